@@ -1,0 +1,110 @@
+package blob
+
+import (
+	"context"
+	"errors"
+	"io"
+	"sync"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+)
+
+// Buckets keeps each namespace's blobs in a JetStream object store of its own.
+type Buckets struct {
+	js jetstream.JetStream
+
+	mu   sync.Mutex
+	open map[string]jetstream.ObjectStore
+	// Two uploads of one object would each purge the other's chunks.
+	uploading sync.Map
+}
+
+// NewBuckets returns Buckets that are created when first used.
+func NewBuckets(js jetstream.JetStream) *Buckets {
+	return &Buckets{js: js, open: map[string]jetstream.ObjectStore{}}
+}
+
+// Backend returns a namespace's bucket.
+func (b *Buckets) Backend(namespace string) Backend {
+	return bucket{b, namespace}
+}
+
+// Store returns a Store over a namespace's bucket.
+func (b *Buckets) Store(namespace string) *Store {
+	return NewStore(b.Backend(namespace))
+}
+
+type bucket struct {
+	all       *Buckets
+	namespace string
+}
+
+func (b bucket) objects(ctx context.Context) (jetstream.ObjectStore, error) {
+	b.all.mu.Lock()
+	defer b.all.mu.Unlock()
+	if objects, ok := b.all.open[b.namespace]; ok {
+		return objects, nil
+	}
+	objects, err := b.all.js.CreateOrUpdateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: "artifacts-" + b.namespace})
+	if err != nil {
+		return nil, err
+	}
+	b.all.open[b.namespace] = objects
+	return objects, nil
+}
+
+func (b bucket) Has(ctx context.Context, sha256 string) (bool, error) {
+	objects, err := b.objects(ctx)
+	if err != nil {
+		return false, err
+	}
+	_, err = objects.GetInfo(ctx, sha256)
+	if errors.Is(err, jetstream.ErrObjectNotFound) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+func (b bucket) Put(ctx context.Context, blob *eventsv1.Blob, content io.Reader) error {
+	objects, err := b.objects(ctx)
+	if err != nil {
+		return err
+	}
+	key, done := b.namespace+"/"+blob.GetSha256(), make(chan struct{})
+	for {
+		other, busy := b.all.uploading.LoadOrStore(key, done)
+		if !busy {
+			break
+		}
+		select {
+		case <-other.(chan struct{}):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	defer close(done)
+	defer b.all.uploading.Delete(key)
+	if present, err := b.Has(ctx, blob.GetSha256()); err != nil || present {
+		return err
+	}
+	meta := jetstream.ObjectMeta{Name: blob.GetSha256(), Opts: &jetstream.ObjectMetaOptions{ChunkSize: chunkSize}}
+	_, err = objects.Put(ctx, meta, Verified(content, blob))
+	return err
+}
+
+// Every chunk is a synced write, so they are as large as a message allows.
+const chunkSize = 512 << 10
+
+func (b bucket) Open(ctx context.Context, sha256 string) (io.ReadCloser, error) {
+	objects, err := b.objects(ctx)
+	if err != nil {
+		return nil, err
+	}
+	content, err := objects.Get(ctx, sha256)
+	if errors.Is(err, jetstream.ErrObjectNotFound) {
+		return nil, ErrNotFound
+	}
+	return content, err
+}
