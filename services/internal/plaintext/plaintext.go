@@ -1,0 +1,66 @@
+// Package plaintext reads text the same way whichever editor or system saved it.
+package plaintext
+
+import (
+	"bufio"
+	"io"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
+)
+
+// NewReader streams r as composed UTF-8 with no byte order mark and with LF
+// line ends. It recognises UTF-16; any other bytes pass through.
+func NewReader(r io.Reader) io.Reader {
+	buffered := bufio.NewReaderSize(r, 64<<10)
+	head, _ := buffered.Peek(512) // A read error comes back with the first Read.
+	return transform.NewReader(buffered, transform.Chain(unicode.BOMOverride(unmarked(head)), lineEnds{}, norm.NFC))
+}
+
+// Normalize puts text in the form that NewReader gives, so that the two compare.
+func Normalize(text string) string {
+	normal, _, _ := transform.String(transform.Chain(lineEnds{}, norm.NFC), text) // Neither can fail.
+	return normal
+}
+
+// unmarked tells UTF-16 that lacks its mark by the zero half of each ASCII character.
+func unmarked(head []byte) transform.Transformer {
+	var zeros [2]int
+	for i, b := range head {
+		if b == 0 {
+			zeros[i%2]++
+		}
+	}
+	switch enough := len(head) / 4; {
+	case zeros[1] > enough && zeros[0] < zeros[1]/8+1:
+		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder()
+	case zeros[0] > enough && zeros[1] < zeros[0]/8+1:
+		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewDecoder()
+	default:
+		return transform.Nop
+	}
+}
+
+// lineEnds turns CRLF into LF.
+type lineEnds struct{ transform.NopResetter }
+
+func (lineEnds) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {
+	for ; read < len(src); read++ {
+		if src[read] == '\r' {
+			last := read+1 == len(src)
+			if last && !atEOF {
+				return written, read, transform.ErrShortSrc
+			}
+			if !last && src[read+1] == '\n' {
+				continue
+			}
+		}
+		if written == len(dst) {
+			return written, read, transform.ErrShortDst
+		}
+		dst[written] = src[read]
+		written++
+	}
+	return written, read, nil
+}
