@@ -1,0 +1,227 @@
+package casefile
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+
+	"github.com/agentloop-dev/agentloop/services/internal/textfile"
+)
+
+// ErrNoTitle says that a text file is no case.
+var ErrNoTitle = errors.New("it has no title")
+
+// Parse reads a case in either language. It fails only if content is not text
+// or has no title.
+func Parse(content []byte) (Case, error) {
+	text, err := textfile.Decode(content)
+	if err != nil {
+		return Case{}, err
+	}
+	var p parser
+	p.lines = p.readFrontMatter(strings.Split(text, "\n"))
+	p.fences = newFenceFinder(p.lines)
+	for p.next < len(p.lines) {
+		p.next++
+		p.read(scan(p.lines[p.next-1]))
+	}
+	return p.finish()
+}
+
+type parser struct {
+	result Case
+	lines  []string
+	next   int
+	fences fenceFinder
+	// section is noLabel until the first heading below the title.
+	section label
+	// owner is the trigger or lesson line that later lines may add to.
+	owner line
+	// wrapping says that the line before was owner's text.
+	wrapping bool
+
+	// frontTitle is the front matter's, which serves if the body has none.
+	frontTitle      string
+	trigger, guards []string
+	// lessons holds the lines of each Do and each Don't.
+	lessons map[label][][]string
+	pattern []string
+	// code is what the artifact section has inside fences, and prose the rest.
+	code, prose []string
+}
+
+func (p *parser) read(l line) {
+	if p.addToOwner(l) {
+		return
+	}
+	p.owner, p.wrapping = line{}, false
+	switch {
+	case l.fence != "":
+		p.readFence(l)
+	case l.label.isSection() && (p.result.Title != "" || l.level != 1 || l.value == ""):
+		p.section = l.label
+		p.skipUnderline(l)
+		if l.value != "" {
+			p.keep(l.value)
+		}
+	case p.readTitle(l):
+	case l.label.isLesson():
+		p.owner, p.wrapping = l, true
+		p.addLesson(l.label, l.value)
+	case p.isField(l) && p.setField(l.label, l.value):
+		if l.label == triggerLabel {
+			p.owner, p.wrapping = l, true
+		}
+	case l.level > 0:
+		p.section = patternLabel
+		p.keep(l.raw)
+	default:
+		p.keep(unescape(l.raw))
+	}
+}
+
+// readTitle takes the first heading, underlined line or "Case:" line.
+func (p *parser) readTitle(l line) bool {
+	if p.result.Title != "" || l.text == "" || p.section != noLabel && l.level != 1 {
+		return false
+	}
+	switch {
+	case l.label == titleLabel:
+		p.result.Title = l.value
+		p.skipUnderline(l)
+	case p.frontTitle != "":
+		return false
+	case l.level == 1, l.label == noLabel && (l.level > 1 || !l.bullet && p.skipUnderline(l)):
+		p.result.Title = l.text
+	default:
+		return false
+	}
+	return true
+}
+
+func (p *parser) skipUnderline(l line) bool {
+	if l.level > 0 || p.next == len(p.lines) || !isRule(strings.TrimSpace(p.lines[p.next])) {
+		return false
+	}
+	p.next++
+	return true
+}
+
+// isField asks for more than a colon below the header, where a sentence may
+// well begin with "Context:".
+func (p *parser) isField(l line) bool {
+	plainlyMeant := l.label == pinnedLabel || l.label == guardLabel && strings.HasPrefix(l.value, "`")
+	return l.label.isField() && (p.section == noLabel || l.emphasis || l.level > 0 || plainlyMeant)
+}
+
+// addToOwner takes wrapped lines, and the items listed under a label.
+func (p *parser) addToOwner(l line) bool {
+	if p.owner.label == noLabel || l.isStructure() || isRule(l.text) {
+		return false
+	}
+	nested, bare := l.indent > p.owner.indent, p.owner.value == ""
+	switch {
+	case l.text == "":
+		p.wrapping = false
+		return true
+	case l.bullet && (nested || bare && !p.owner.bullet):
+	case !l.bullet && p.wrapping && (nested || bare || p.owner.bullet):
+	case !l.bullet && p.owner.level > 0:
+	default:
+		return false
+	}
+	switch lessons := p.lessons[p.owner.label]; {
+	case p.owner.label == triggerLabel:
+		p.trigger = append(p.trigger, l.text)
+	case l.bullet || !p.wrapping:
+		p.addLesson(p.owner.label, l.text)
+	default:
+		lessons[len(lessons)-1] = append(lessons[len(lessons)-1], l.text)
+	}
+	p.wrapping = true
+	return true
+}
+
+func (p *parser) addLesson(kind label, text string) {
+	if p.lessons == nil {
+		p.lessons = map[label][][]string{}
+	}
+	p.lessons[kind] = append(p.lessons[kind], []string{text})
+}
+
+// readFence takes a code block. One that never closes ends where the template
+// goes on.
+func (p *parser) readFence(opener line) {
+	start := p.next
+	end, closed := p.fences.closer(start-1, opener.fence)
+	if closed {
+		p.next = end + 1
+	} else {
+		for end = start; end < len(p.lines); end++ {
+			if l := scan(p.lines[end]); l.value == "" && l.label.isSection() || l.bullet && l.label.isLesson() {
+				break
+			}
+		}
+		p.next = end
+	}
+	if p.section != artifactLabel {
+		p.pattern = append(p.pattern, p.lines[start-1:p.next]...)
+		return
+	}
+	if len(p.code) == 0 {
+		p.result.ArtifactLanguage, _, _ = strings.Cut(opener.value, " ")
+	} else {
+		p.code = append(p.code, "")
+	}
+	p.code = append(p.code, p.lines[start:end]...)
+}
+
+func (p *parser) keep(text string) {
+	if p.section == artifactLabel {
+		p.prose = append(p.prose, text)
+	} else {
+		p.pattern = append(p.pattern, text)
+	}
+}
+
+func (p *parser) finish() (Case, error) {
+	c := p.result
+	if c.Title = cmp.Or(c.Title, p.frontTitle); c.Title == "" {
+		return Case{}, ErrNoTitle
+	}
+	c.Trigger = joinWrapped(p.trigger)
+	c.Guard = anyOf(p.guards)
+	c.Do, c.Dont = p.lessonsOf(doLabel), p.lessonsOf(dontLabel)
+	c.Pattern, c.Artifact = joinBlock(p.pattern), joinBlock(p.code)
+	if prose := joinBlock(p.prose); c.Artifact == "" {
+		c.Artifact = prose
+	} else if prose != "" {
+		c.Pattern = joinBlock([]string{c.Pattern, "", prose})
+	}
+	return c, nil
+}
+
+func (p *parser) lessonsOf(kind label) []string {
+	var lessons []string
+	for _, lines := range p.lessons[kind] {
+		if lesson := joinWrapped(lines); lesson != "" {
+			lessons = append(lessons, lesson)
+		}
+	}
+	return lessons
+}
+
+func joinWrapped(lines []string) string {
+	return strings.TrimSpace(strings.Join(lines, " "))
+}
+
+// joinBlock joins lines, less the blank ones at either end.
+func joinBlock(lines []string) string {
+	for len(lines) > 0 && strings.TrimSpace(lines[0]) == "" {
+		lines = lines[1:]
+	}
+	for len(lines) > 0 && strings.TrimSpace(lines[len(lines)-1]) == "" {
+		lines = lines[:len(lines)-1]
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,114 @@
+package casefile
+
+import (
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+)
+
+// label is a part of the template.
+type label int
+
+const (
+	noLabel label = iota
+	titleLabel
+	dateLabel
+	domainLabel
+	typeLabel
+	triggerLabel
+	guardLabel
+	pinnedLabel
+	sourceLabel
+	patternLabel
+	artifactLabel
+	lessonsLabel
+	doLabel
+	dontLabel
+)
+
+func (l label) isField() bool   { return dateLabel <= l && l <= sourceLabel }
+func (l label) isSection() bool { return patternLabel <= l && l <= lessonsLabel }
+func (l label) isLesson() bool  { return l == doLabel || l == dontLabel }
+
+// spellings holds the English that is written, the Japanese that is written,
+// and then what else is read.
+type spellings []string
+
+func (s spellings) in(language string) string {
+	if language == "ja" {
+		return s[1]
+	}
+	return s[0]
+}
+
+var labels = map[label]spellings{
+	titleLabel:   {"Case", "ケース", "Title", "タイトル", "事例"},
+	dateLabel:    {"Date", "日付", "日時", "作成日"},
+	domainLabel:  {"Domain", "ドメイン", "分野"},
+	typeLabel:    {"Type", "タイプ", "種別", "種類"},
+	triggerLabel: {"Trigger/Context", "トリガー/コンテキスト", "Trigger", "Context", "トリガー", "コンテキスト"},
+	guardLabel:   {"Guard", "Guard", "ガード"},
+	pinnedLabel:  {"Pinned", "Pinned", "ピン留め"},
+	sourceLabel:  {"Source", "Source", "出典"},
+	patternLabel: {"Pattern/Technique", "パターン/テクニック", "Pattern", "Technique", "パターン", "テクニック"},
+	artifactLabel: {
+		"Artifact/Snippet/Prompt", "具体的な成果物/コードスニペット/プロンプト",
+		"Concrete Artifact/Code Snippet/Prompt", "Concrete Artifact/Snippet/Prompt", "Artifact/Code Snippet/Prompt",
+		"Artefact/Snippet/Prompt", "Artifact", "Snippet", "具体的な成果物", "成果物", "コードスニペット",
+	},
+	lessonsLabel: {"Lessons and Heuristics", "教訓とヒューリスティック", "Lessons", "Lessons Learned", "Heuristics", "教訓とヒューリスティクス", "教訓"},
+	doLabel:      {"Do", "Do", "Dos", "すべきこと", "やること", "推奨"},
+	dontLabel:    {"Don't", "Don't", "Don'ts", "Do not", "Avoid", "避けるべきこと", "やらないこと", "禁止"},
+}
+
+var domains = map[string]spellings{
+	"engineering": {"engineering", "エンジニアリング"},
+	"copywriting": {"copywriting", "コピーライティング"},
+	"sales":       {"sales", "セールス"},
+	"research":    {"research", "リサーチ"},
+}
+
+var types = map[eventsv1.CaseType]spellings{
+	eventsv1.CaseType_CASE_TYPE_POSITIVE: {"positive", "ポジティブ", "肯定的"},
+	eventsv1.CaseType_CASE_TYPE_NEGATIVE: {"negative", "ネガティブ", "否定的"},
+}
+
+var (
+	labelOf  = bySpelling(labels)
+	domainOf = bySpelling(domains)
+	typeOf   = bySpelling(types)
+	truthOf  = bySpelling(map[bool]spellings{true: {"true", "はい", "yes", "on"}, false: {"false", "いいえ", "no", "off"}})
+)
+
+// Domain returns a standard domain in lower-case English, however it is
+// spelled, and any other word as it is.
+func Domain(word string) string {
+	if standard, ok := domainOf[fold(strings.Trim(word, "[]"))]; ok {
+		return standard
+	}
+	return word
+}
+
+func bySpelling[T comparable](words map[T]spellings) map[string]T {
+	index := map[string]T{}
+	for meaning, all := range words {
+		for _, spelling := range all {
+			index[fold(spelling)] = meaning
+		}
+	}
+	return index
+}
+
+// fold drops what varies between people typing the same word: letter case,
+// width, spaces, emphasis, apostrophes, slashes and emoji.
+func fold(word string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.In(r, unicode.White_Space, unicode.So, unicode.Mn, unicode.Cf) || strings.ContainsRune("*_`'’‘ʼ/・", r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, strings.ReplaceAll(norm.NFKC.String(word), "&", "and"))
+}
