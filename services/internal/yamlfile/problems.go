@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/agnivade/levenshtein"
+	"github.com/agext/levenshtein"
 )
 
 const (
@@ -108,7 +108,7 @@ func Nearest(word string, known []string) string {
 		if len(candidate) > maxCompared {
 			continue
 		}
-		if distance := levenshtein.ComputeDistance(word, strings.ToLower(candidate)); distance < least {
+		if distance := levenshtein.Distance(word, strings.ToLower(candidate), nil); distance < least {
 			nearest, least = candidate, distance
 		}
 	}

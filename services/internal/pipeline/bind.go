@@ -1,0 +1,129 @@
+package pipeline
+
+import (
+	"maps"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/gate"
+	"github.com/agentloop-dev/agentloop/services/internal/render"
+	"github.com/agentloop-dev/agentloop/services/internal/yamlfile"
+)
+
+// Request is what one loop brings to a pipeline.
+type Request struct {
+	Goal   string
+	Inputs map[string]*eventsv1.Input
+	// Agents and Environment are the project's, from agentloop.yaml.
+	Agents      map[string]*eventsv1.Agent
+	Environment *eventsv1.Environment
+}
+
+// Bind returns the pipeline and the inputs that a loop runs with, having tried
+// every template. The results share nothing with request or the Pipeline.
+func (p *Pipeline) Bind(request Request) (*eventsv1.Pipeline, map[string]*eventsv1.Input, error) {
+	var problems yamlfile.Problems
+	inputs := p.bindInputs(request.Inputs, &problems)
+	inputsSound := problems.Count() == 0
+	spec := p.Spec()
+	spec.Environment = mergeEnvironments(request.Environment, p.spec.GetEnvironment())
+	spec.Agents = map[string]*eventsv1.Agent{}
+	available := p.agentsWith(request.Agents)
+	values := render.ValuesOf(request.Goal, inputs)
+	lacking := map[string]bool{}
+	for _, s := range p.stages {
+		switch name := s.spec.GetAgent(); {
+		case lacking[name] || spec.GetAgents()[name] != nil:
+		case available[name] == nil:
+			lacking[name] = true
+			s.reportNoAgent(available, &problems)
+		default:
+			spec.Agents[name] = proto.CloneOf(available[name])
+			if inputsSound {
+				p.tryAgent(s, available[name], values, &problems)
+			}
+		}
+		if inputsSound {
+			s.tryTemplates(values, &problems)
+		}
+	}
+	if err := problems.Err(); err != nil {
+		return nil, nil, err
+	}
+	return spec, inputs, nil
+}
+
+// CheckAgents reports the stages whose agent exists nowhere. A missing default
+// is left to Bind, since a shared pipeline expects each project to bring one.
+func (p *Pipeline) CheckAgents(projectAgents map[string]*eventsv1.Agent) error {
+	var problems yamlfile.Problems
+	available := p.agentsWith(projectAgents)
+	for _, s := range p.stages {
+		if name := s.spec.GetAgent(); name != defaultAgent && available[name] == nil {
+			s.reportNoAgent(available, &problems)
+		}
+	}
+	return problems.Err()
+}
+
+func (p *Pipeline) agentsWith(projectAgents map[string]*eventsv1.Agent) map[string]*eventsv1.Agent {
+	agents := map[string]*eventsv1.Agent{}
+	maps.Copy(agents, projectAgents)
+	maps.Copy(agents, p.spec.GetAgents())
+	return agents
+}
+
+func (s *stage) reportNoAgent(available map[string]*eventsv1.Agent, problems *yamlfile.Problems) {
+	if problems.Full() {
+		return
+	}
+	name, known := s.spec.GetAgent(), slices.Sorted(maps.Keys(available))
+	cause, other := "names the unknown agent "+yamlfile.Quote(name), ""
+	if name == defaultAgent {
+		cause = "has no agent"
+	}
+	if len(known) > 0 {
+		other = `, or set the stage's "agent:" to one of: ` + yamlfile.List(known)
+	}
+	if nearest := yamlfile.Nearest(name, known); nearest != "" {
+		problems.Add(s.agentAt, "%s %s; did you mean %q?", s.name(), cause, nearest)
+		return
+	}
+	problems.Add(s.agentAt, `%s %s; put "agents: {%s: {command: ./my-agent.sh}}" in agentloop.yaml, with a program that reads its prompt on standard input%s`,
+		s.name(), cause, name, other)
+}
+
+func (p *Pipeline) tryAgent(user *stage, agent *eventsv1.Agent, values render.Values, problems *yamlfile.Problems) {
+	name, files := user.spec.GetAgent(), agent.GetTemplate().GetFiles()
+	for _, file := range slices.Sorted(maps.Keys(files)) {
+		if _, err := values.Text(files[file]); err == nil {
+			continue
+		} else if at, own := p.templateAt[name][file]; own {
+			problems.Add(at, "%v", err)
+		} else {
+			problems.Add(user.agentAt, "in the template for %s of agent %q in agentloop.yaml, %v", file, name, err)
+		}
+	}
+}
+
+func (s *stage) tryTemplates(values render.Values, problems *yamlfile.Problems) {
+	if _, err := values.Text(s.spec.GetPrompt()); err != nil {
+		problems.Add(s.promptAt, "%v", err)
+	}
+	for i, template := range s.spec.GetOnly() {
+		glob, err := values.Glob(template)
+		if err == nil {
+			_, err = cleanOnly(glob)
+		}
+		if err != nil {
+			problems.Add(s.onlyAt[i], "only: %v", err)
+		}
+	}
+	for i, spec := range s.spec.GetGates() {
+		if _, err := gate.New(spec, values); err != nil {
+			problems.Add(s.gateAt[i].of(err), "%v", err)
+		}
+	}
+}

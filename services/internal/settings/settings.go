@@ -1,0 +1,130 @@
+// Package settings reads a project's agentloop.yaml, and the AGENTLOOP_
+// variables that override it.
+package settings
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/pipeline"
+	"github.com/agentloop-dev/agentloop/services/internal/yamlfile"
+)
+
+const fileName = "agentloop.yaml"
+
+// Settings has every default filled in.
+type Settings struct {
+	Project string
+	// Language is "en" or "ja".
+	Language    string
+	Agents      map[string]*eventsv1.Agent
+	Environment *eventsv1.Environment
+	// Concurrency is how many tasks run at once.
+	Concurrency int
+	// Lease is how long a silent worker keeps its task.
+	Lease time.Duration
+	// Redeliveries is how often a step is tried again after faults of the infrastructure.
+	Redeliveries int
+	// WorkDir is where workspaces are made: an absolute path, or empty for the usual place.
+	WorkDir string
+	// CasesPerStage is how many cases of each type a stage is given.
+	CasesPerStage int
+	// CaseBudget is how many bytes of cases a stage is given.
+	CaseBudget int64
+	Limits     Limits
+}
+
+// Limits are in bytes, but for Stages.
+type Limits struct {
+	Goal, Pipeline, Case, Artifact, Output int64
+	Stages                                 int
+}
+
+var (
+	keys = []string{
+		"project", "language", "agents", "environment", "concurrency", "lease", "redeliveries",
+		"work_dir", "cases_per_stage", "case_budget", "limits",
+	}
+	limitKeys = []string{"goal", "pipeline", "case", "artifact", "output", "stages"}
+)
+
+// Load reads the settings of the project in dir. The file may be missing or
+// empty. A variable that is not empty wins over it.
+func Load(dir string, getenv func(string) string) (Settings, error) {
+	absolute, err := filepath.Abs(dir)
+	if err != nil {
+		return Settings{}, fmt.Errorf("finding the project folder: %w", err)
+	}
+	source, err := os.ReadFile(filepath.Join(dir, fileName))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return Settings{}, fmt.Errorf("reading the settings: %w; make %s a readable file, or remove it", err, fileName)
+	}
+	var problems yamlfile.Problems
+	root, err := yamlfile.Parse(fileName, source, &problems)
+	if err != nil {
+		return Settings{}, err
+	}
+	fields := root.Fields(keys)
+	get := overridden(fields, "AGENTLOOP_", getenv)
+	settings := Settings{
+		Project:       strings.ToValidUTF8(get("project").Word(filepath.Base(absolute)), "_"),
+		Language:      readLanguage(get("language")),
+		Agents:        pipeline.ReadAgents(fields.Get("agents")),
+		Environment:   pipeline.ReadEnvironment(fields.Get("environment")),
+		Concurrency:   readCount(get("concurrency"), 16, 1),
+		Lease:         get("lease").Duration(15*time.Second, 100*time.Millisecond),
+		Redeliveries:  readCount(get("redeliveries"), 5, 0),
+		WorkDir:       readFolder(get("work_dir"), absolute, getenv("HOME")),
+		CasesPerStage: readCount(get("cases_per_stage"), 3, 0),
+		CaseBudget:    get("case_budget").Size(24 << 10),
+		Limits:        readLimits(overridden(fields.Get("limits").Fields(limitKeys, "items"), "AGENTLOOP_LIMITS_", getenv)),
+	}
+	if err := problems.Err(); err != nil {
+		return Settings{}, err
+	}
+	return settings, nil
+}
+
+// overridden returns a lookup in which a key's variable comes before the file.
+func overridden(fields yamlfile.Fields, prefix string, getenv func(string) string) func(key string) yamlfile.Value {
+	return func(key string) yamlfile.Value {
+		value, variable := fields.Get(key), prefix+strings.ToUpper(key)
+		if text := getenv(variable); text != "" {
+			return yamlfile.Scalar(variable, key, text, value.Problems())
+		}
+		return value
+	}
+}
+
+func readLimits(get func(key string) yamlfile.Value) Limits {
+	return Limits{
+		Goal:     get("goal").Size(1 << 20),
+		Pipeline: get("pipeline").Size(pipeline.DefaultFileBytes),
+		Case:     get("case").Size(1 << 20),
+		Artifact: get("artifact").Size(1 << 30),
+		Output:   get("output").Size(16 << 20),
+		Stages:   readCount(get("stages"), pipeline.DefaultStages, 1),
+	}
+}
+
+func readCount(value yamlfile.Value, fallback, least int64) int {
+	return int(value.Int(fallback, least, math.MaxInt32))
+}
+
+func readFolder(value yamlfile.Value, project, home string) string {
+	folder := value.Word("")
+	if rest, inHome := strings.CutPrefix(folder+"/", "~/"); inHome && home != "" {
+		return filepath.Join(home, rest)
+	}
+	if folder == "" || filepath.IsAbs(folder) {
+		return folder
+	}
+	return filepath.Join(project, folder)
+}
