@@ -33,7 +33,7 @@ func (p *Pipeline) Bind(request Request) (*eventsv1.Pipeline, map[string]*events
 	available := p.agentsWith(request.Agents)
 	values := render.ValuesOf(request.Goal, inputs)
 	lacking := map[string]bool{}
-	for _, s := range p.stages {
+	for i, s := range p.stages {
 		switch name := s.spec.GetAgent(); {
 		case lacking[name] || spec.GetAgents()[name] != nil:
 		case available[name] == nil:
@@ -47,6 +47,7 @@ func (p *Pipeline) Bind(request Request) (*eventsv1.Pipeline, map[string]*events
 		}
 		if inputsSound {
 			s.tryTemplates(values, &problems)
+			spec.Stages[i].Only = s.bindOnly(values, &problems)
 		}
 	}
 	if err := problems.Err(); err != nil {
@@ -112,18 +113,25 @@ func (s *stage) tryTemplates(values render.Values, problems *yamlfile.Problems) 
 	if _, err := values.Text(s.spec.GetPrompt()); err != nil {
 		problems.Add(s.promptAt, "%v", err)
 	}
-	for i, template := range s.spec.GetOnly() {
-		glob, err := values.Glob(template)
-		if err == nil {
-			_, err = cleanOnly(glob)
-		}
-		if err != nil {
-			problems.Add(s.onlyAt[i], "only: %v", err)
-		}
-	}
 	for i, spec := range s.spec.GetGates() {
 		if _, err := gate.New(spec, values); err != nil {
 			problems.Add(s.gateAt[i].of(err), "%v", err)
 		}
 	}
+}
+
+// bindOnly keeps each template, unless what it renders to, such as ./a.go,
+// would match nothing until cleaned.
+func (s *stage) bindOnly(values render.Values, problems *yamlfile.Problems) []string {
+	globs := slices.Clone(s.spec.GetOnly())
+	for i, template := range globs {
+		if glob, err := values.Glob(template); err != nil {
+			problems.Add(s.onlyAt[i], "%v", err)
+		} else if cleaned, err := cleanOnly(glob); err != nil {
+			problems.Add(s.onlyAt[i], "only: %v", err)
+		} else if cleaned != glob {
+			globs[i] = cleaned
+		}
+	}
+	return globs
 }

@@ -1,0 +1,144 @@
+// Package library is a project's memory: it reads the cases in a Store, finds
+// those that bear on a piece of work, and saves each lesson once.
+package library
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/agentloop-dev/agentloop/services/internal/blob"
+	"github.com/agentloop-dev/agentloop/services/internal/casefile"
+	"github.com/agentloop-dev/agentloop/services/internal/textfile"
+	"github.com/agentloop-dev/agentloop/services/memory/internal/rank"
+)
+
+// Library is safe for concurrent use.
+type Library struct {
+	store Store
+
+	mu    sync.Mutex
+	known map[string]known
+	view  *View
+}
+
+// known is a file as it was last read.
+type known struct {
+	version string
+	record  *record
+}
+
+// record is what one content of one file comes to. Views share it.
+type record struct {
+	entry  Entry
+	sha256 string
+	// warning is set instead of the entry's case if the file is unusable.
+	warning string
+	// untouched says that the file is byte for byte as Save wrote it.
+	untouched bool
+
+	analyzed sync.Once
+	terms    *rank.Terms
+	// wording is equal for cases that say the same thing.
+	wording func() string
+}
+
+// New returns the library of the cases in store.
+func New(store Store) *Library {
+	return &Library{store: store}
+}
+
+// View returns the cases as they are now. It reads only the files that have
+// changed, and returns the same View if none has.
+func (l *Library) View(ctx context.Context) (*View, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	listings, err := l.store.List(ctx)
+	if err != nil {
+		return nil, err
+	}
+	current := make(map[string]known, len(listings))
+	records := make([]*record, 0, len(listings))
+	for _, listing := range listings {
+		file := l.known[listing.File]
+		if file.version == "" || file.version != listing.Version {
+			if file, err = l.read(ctx, listing, file.record); errors.Is(err, fs.ErrNotExist) {
+				continue
+			} else if err != nil {
+				return nil, err
+			}
+		}
+		current[listing.File], records = file, append(records, file.record)
+	}
+	l.known = current
+	if l.view == nil || !slices.Equal(l.view.files, records) {
+		l.view = newView(records)
+	}
+	return l.view, nil
+}
+
+// read keeps the previous record if the file turns out to be the same.
+func (l *Library) read(ctx context.Context, listing Listing, previous *record) (known, error) {
+	content, err := l.store.Read(ctx, listing.File)
+	if unusable, ok := errors.AsType[*UnusableError](err); ok {
+		skipped := skip(listing.File, unusable)
+		if previous != nil && previous.warning == skipped.warning {
+			skipped = previous
+		}
+		// With no version it is tried again, since the fault may pass.
+		return known{record: skipped}, nil
+	}
+	if err != nil {
+		return known{}, err
+	}
+	hash := blob.Hash(content)
+	if previous != nil && previous.sha256 == hash {
+		return known{listing.Version, previous}, nil
+	}
+	parsed := parse(listing.File, content)
+	parsed.sha256 = hash
+	return known{listing.Version, parsed}, nil
+}
+
+func parse(file string, content []byte) *record {
+	if !isPlainName(file) {
+		return skip(file, &UnusableError{"its name is not plain UTF-8 text", "rename it"})
+	}
+	text, err := textfile.Decode(content)
+	if err != nil {
+		return skip(file, &UnusableError{"it is " + err.Error(), "save it as UTF-8, or remove it"})
+	}
+	parsed, err := casefile.Parse([]byte(text))
+	if err != nil {
+		return skip(file, &UnusableError{err.Error(), `start it with a line like "# Case: what happened", or remove it`})
+	}
+	for caseType, folder := range folders {
+		if path.Dir(file) == folder {
+			parsed.Type = caseType
+		}
+	}
+	return &record{
+		entry:     Entry{File: file, Case: parsed, Text: text},
+		untouched: isSealed(content, parsed.Source),
+		wording:   sync.OnceValue(func() string { return wordingOf(parsed) }),
+	}
+}
+
+func skip(file string, why *UnusableError) *record {
+	shown := file
+	if !isPlainName(file) {
+		shown = fmt.Sprintf("%q", file)
+	}
+	return &record{entry: Entry{File: file}, warning: fmt.Sprintf("skipped the case %s: %v", shown, why)}
+}
+
+func isPlainName(file string) bool {
+	return utf8.ValidString(file) && !strings.ContainsFunc(file, unicode.IsControl)
+}

@@ -1,0 +1,121 @@
+package library
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/agentloop-dev/agentloop/services/internal/casefile"
+	"github.com/agentloop-dev/agentloop/services/memory/internal/rank"
+)
+
+// A case gains seenBoost of its score each time the loops that met it double,
+// up to mostBoost.
+const seenBoost, mostBoost = 0.04, 0.2
+
+// Entry is a case in the library. Its folder decides its Type.
+type Entry struct {
+	// File is like "negative-cases/CASE-001-x.md".
+	File string
+	casefile.Case
+	// Text is the Markdown, in UTF-8.
+	Text string
+}
+
+// Query describes a piece of work.
+type Query struct {
+	// Text is what the work is about: a goal, inputs, a failure.
+	Text string
+	// Context counts for much less: a role and its prompt.
+	Context string
+	// Include holds files that Select gives whatever their rank.
+	Include []string
+	// Seen holds, by file, how many loops met the case.
+	Seen map[string]int
+}
+
+// Hit is a case found for a Query.
+type Hit struct {
+	*Entry
+	Score float64
+	// Text is the entry's, shortened if Select had to.
+	Text string
+}
+
+// View is the library at one moment. It is safe for concurrent use, and
+// callers must not change what it returns.
+type View struct {
+	// files holds every file in order of name, and cases the usable ones.
+	files, cases []*record
+	warnings     []string
+	// These are built on first use: Save needs no index, and Select no lessons.
+	index     func() *rank.Index
+	byKey     func() map[identity]*record
+	byWording func() map[identity]*record
+}
+
+func newView(files []*record) *View {
+	v := &View{files: files}
+	for _, file := range files {
+		if file.warning != "" {
+			v.warnings = append(v.warnings, file.warning)
+		} else {
+			v.cases = append(v.cases, file)
+		}
+	}
+	v.index = sync.OnceValue(v.buildIndex)
+	v.byKey = v.lookup(func(r *record) string { return keyOf(r.entry.Source) })
+	v.byWording = v.lookup(func(r *record) string { return r.wording() })
+	return v
+}
+
+// Warnings names each file that was skipped, with the cause and the remedy.
+func (v *View) Warnings() []string {
+	return slices.Clone(v.warnings)
+}
+
+// Cases returns every usable case, in order of file.
+func (v *View) Cases() []Entry {
+	entries := make([]Entry, len(v.cases))
+	for i, found := range v.cases {
+		entries[i] = found.entry
+	}
+	return entries
+}
+
+// Rank returns the relevant cases of either type, best first and then by file.
+// A limit of zero or less means all.
+func (v *View) Rank(q Query, limit int) []Hit {
+	matches := v.index().Search(q.Text, q.Context)
+	hits := make([]Hit, len(matches))
+	for i, match := range matches {
+		entry := &v.cases[match.Document].entry
+		boost := min(mostBoost, seenBoost*math.Log2(float64(max(1, q.Seen[entry.File]))))
+		hits[i] = Hit{Entry: entry, Score: match.Score * (1 + boost), Text: entry.Text}
+	}
+	slices.SortFunc(hits, func(a, b Hit) int {
+		return cmp.Or(cmp.Compare(b.Score, a.Score), strings.Compare(a.File, b.File))
+	})
+	if limit > 0 && len(hits) > limit {
+		return hits[:limit]
+	}
+	return hits
+}
+
+func (v *View) buildIndex() *rank.Index {
+	analyzer := rank.NewAnalyzer()
+	documents := make([]*rank.Terms, len(v.cases))
+	for i, found := range v.cases {
+		found.analyzed.Do(func() {
+			c := found.entry.Case
+			found.terms = analyzer.Analyze(rank.Document{
+				Title: c.Title, Trigger: c.Trigger, Lessons: strings.Join(slices.Concat(c.Do, c.Dont), "\n"),
+				Body: c.Pattern, Code: c.Artifact,
+			})
+		})
+		documents[i] = found.terms
+	}
+	return rank.NewIndex(documents)
+}
