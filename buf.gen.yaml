@@ -1,5 +1,4 @@
 version: v2
-clean: true
 plugins:
   - local: protoc-gen-go
     out: pkg/api

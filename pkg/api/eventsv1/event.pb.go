@@ -1017,7 +1017,8 @@ func (x *StagePlan) GetFeedback() string {
 	return ""
 }
 
-// StageReady opens a task for the stage's agent.
+// StageReady opens a task for the stage's agent, or its Verify step if it
+// delivered its work before an escalation.
 type StageReady struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields

@@ -614,11 +614,13 @@ type Stage struct {
 	Harvest map[string]string `protobuf:"bytes,8,rep,name=harvest,proto3" json:"harvest,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	Protect []string          `protobuf:"bytes,9,rep,name=protect,proto3" json:"protect,omitempty"`
 	// Go templates of globs.
-	Only          []string             `protobuf:"bytes,10,rep,name=only,proto3" json:"only,omitempty"`
-	OnFail        string               `protobuf:"bytes,11,opt,name=on_fail,json=onFail,proto3" json:"on_fail,omitempty"`
-	Pool          string               `protobuf:"bytes,12,opt,name=pool,proto3" json:"pool,omitempty"`
-	Timeout       *durationpb.Duration `protobuf:"bytes,13,opt,name=timeout,proto3" json:"timeout,omitempty"`
-	Gates         []*Gate              `protobuf:"bytes,14,rep,name=gates,proto3" json:"gates,omitempty"`
+	Only    []string             `protobuf:"bytes,10,rep,name=only,proto3" json:"only,omitempty"`
+	OnFail  string               `protobuf:"bytes,11,opt,name=on_fail,json=onFail,proto3" json:"on_fail,omitempty"`
+	Pool    string               `protobuf:"bytes,12,opt,name=pool,proto3" json:"pool,omitempty"`
+	Timeout *durationpb.Duration `protobuf:"bytes,13,opt,name=timeout,proto3" json:"timeout,omitempty"`
+	Gates   []*Gate              `protobuf:"bytes,14,rep,name=gates,proto3" json:"gates,omitempty"`
+	// What each gate asks, in words. Set when the loop is submitted.
+	PassCriteria  []string `protobuf:"bytes,15,rep,name=pass_criteria,json=passCriteria,proto3" json:"pass_criteria,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -751,6 +753,13 @@ func (x *Stage) GetGates() []*Gate {
 	return nil
 }
 
+func (x *Stage) GetPassCriteria() []string {
+	if x != nil {
+		return x.PassCriteria
+	}
+	return nil
+}
+
 type Gate struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Kind          string                 `protobuf:"bytes,1,opt,name=kind,proto3" json:"kind,omitempty"`
@@ -855,7 +864,7 @@ const file_agentloop_events_v1_pipeline_proto_rawDesc = "" +
 	"\n" +
 	"FilesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xdf\x03\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x84\x04\n" +
 	"\x05Stage\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04role\x18\x02 \x01(\tR\x04role\x12\x16\n" +
@@ -871,7 +880,8 @@ const file_agentloop_events_v1_pipeline_proto_rawDesc = "" +
 	"\aon_fail\x18\v \x01(\tR\x06onFail\x12\x12\n" +
 	"\x04pool\x18\f \x01(\tR\x04pool\x123\n" +
 	"\atimeout\x18\r \x01(\v2\x19.google.protobuf.DurationR\atimeout\x12/\n" +
-	"\x05gates\x18\x0e \x03(\v2\x19.agentloop.events.v1.GateR\x05gates\x1a:\n" +
+	"\x05gates\x18\x0e \x03(\v2\x19.agentloop.events.v1.GateR\x05gates\x12#\n" +
+	"\rpass_criteria\x18\x0f \x03(\tR\fpassCriteria\x1a:\n" +
 	"\fHarvestEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"M\n" +

@@ -1,0 +1,139 @@
+package dispatcher
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
+	"github.com/agentloop-dev/agentloop/services/internal/loop"
+)
+
+// A pull that is short also keeps an idle pool's consumer near the log's end.
+const leaseWait = 2 * time.Second
+
+// Lease waits a short while for one task.
+func (s *Service) Lease(ctx context.Context, request *servicev1.LeaseRequest) (*servicev1.LeaseResponse, error) {
+	if request.GetWorker() == "" || request.GetPool() == "" {
+		return nil, status.Error(codes.InvalidArgument, "a worker must give its name and its pool")
+	}
+	queue, err := s.queue(ctx, eventlog.Pool{Namespace: request.GetNamespace(), Name: request.GetPool()})
+	if err != nil {
+		return nil, err
+	}
+	waiting, cancel := context.WithTimeout(ctx, leaseWait)
+	defer cancel()
+	wake, lease, err := queue.Take(waiting)
+	if lease == "" {
+		return &servicev1.LeaseResponse{}, errors.Join(err, ctx.Err())
+	}
+	// Once started, a task should reach its worker even if this server is stopping.
+	task, err := s.start(context.WithoutCancel(ctx), request, wake, claim{Ref: wake.Ref, Step: wake.Step, Lease: lease, Time: queue.LeaseTime()})
+	switch {
+	case errors.Is(err, loop.ErrStale):
+		err = s.config.Log.Release(lease)
+	case err != nil:
+		err = errors.Join(err, s.config.Log.GiveBack(lease))
+	}
+	return &servicev1.LeaseResponse{Task: task}, err
+}
+
+func (s *Service) start(ctx context.Context, request *servicev1.LeaseRequest, wake eventlog.Wake, held claim) (*servicev1.Task, error) {
+	_, step, err := s.config.Log.Woken(ctx, wake)
+	if err != nil {
+		return nil, err
+	}
+	// A restart of NATS can deliver again a task whose worker is still at it.
+	if held.Attempt = step.Attempt; slices.Contains(request.GetHolding(), held.taskID()) {
+		return nil, s.config.Log.Renew(held.Lease)
+	}
+	state, err := s.config.Log.Update(ctx, wake.Ref, loop.Start{Step: wake.Step, Woken: wake.Woken, Worker: request.GetWorker()})
+	if err != nil {
+		return nil, err
+	}
+	if step = state.Step(wake.Step); step == nil {
+		return nil, loop.ErrStale
+	}
+	held.Attempt = step.Attempt
+	task, err := describe(state, step)
+	if err != nil {
+		return nil, err
+	}
+	task.Id, task.LoopId, task.Lease, task.Traceparent = held.taskID(), wake.ID, durationpb.New(held.Time), wake.Traceparent
+	task.Token, err = held.sign(s.config.Key)
+	return task, err
+}
+
+// Renew extends a lease, then waits until the next renewal is due. A task that
+// is withdrawn meanwhile ends the wait, so that its agent stops at once.
+func (s *Service) Renew(ctx context.Context, request *servicev1.RenewRequest) (*servicev1.RenewResponse, error) {
+	held, err := verify(s.config.Key, request.GetToken())
+	if err != nil {
+		return nil, err
+	}
+	// NATS would let a worker that has lost its task renew it, so the log decides first.
+	state, err := s.config.Log.Update(ctx, held.Ref, loop.Overdue{Step: held.Step, Attempt: held.Attempt})
+	if err != nil && !errors.Is(err, loop.ErrStale) {
+		return nil, err
+	}
+	withdrawn := state.Leased(held.Step, held.Attempt) == nil
+	if withdrawn {
+		return &servicev1.RenewResponse{Withdrawn: true}, s.releaseIfClosed(state, held)
+	}
+	if err := s.config.Log.Renew(held.Lease); err != nil {
+		return nil, err
+	}
+	waiting, cancel := context.WithTimeout(ctx, held.Time/4)
+	defer cancel()
+	err = s.config.Log.Watch(waiting, held.Ref, func(now *loop.State, _ []*eventsv1.Event) bool {
+		state, withdrawn = now, now.Leased(held.Step, held.Attempt) == nil
+		return !withdrawn
+	})
+	if waiting.Err() != nil {
+		err = nil
+	}
+	return &servicev1.RenewResponse{Withdrawn: withdrawn}, errors.Join(err, s.releaseIfClosed(state, held))
+}
+
+// Report records a task's result and ends its lease.
+func (s *Service) Report(ctx context.Context, request *servicev1.ReportRequest) (*servicev1.ReportResponse, error) {
+	held, err := verify(s.config.Key, request.GetToken())
+	if err != nil {
+		return nil, err
+	}
+	var input loop.Input
+	switch result := request.GetResult().(type) {
+	case *servicev1.ReportRequest_Work:
+		input = loop.Deliver{Step: held.Step, Attempt: held.Attempt, Work: result.Work}
+	case *servicev1.ReportRequest_Outcome:
+		input = loop.Checked{Step: held.Step, Attempt: held.Attempt, Outcome: result.Outcome}
+	case *servicev1.ReportRequest_Fault:
+		fault := result.Fault
+		input = loop.Fault{Step: held.Step, Attempt: held.Attempt, Cause: fault.GetCause(), Log: fault.GetLog(), Usage: fault.GetUsage()}
+	default:
+		return nil, status.Error(codes.InvalidArgument, "a report needs a result")
+	}
+	state, err := s.config.Log.Update(context.WithoutCancel(ctx), held.Ref, input)
+	switch {
+	case errors.Is(err, loop.ErrStale):
+		return &servicev1.ReportResponse{}, s.releaseIfClosed(state, held)
+	case err != nil:
+		return nil, err
+	}
+	return &servicev1.ReportResponse{Counted: true}, s.config.Log.Release(held.Lease)
+}
+
+// releaseIfClosed spares the message of an open step: it may be another attempt's lease by now.
+func (s *Service) releaseIfClosed(state *loop.State, held claim) error {
+	if state.Step(held.Step) != nil {
+		return nil
+	}
+	return s.config.Log.Release(held.Lease)
+}

@@ -1,0 +1,102 @@
+// Package gateway is the service that clients call. It validates requests,
+// turns them into inputs of the state machine, and answers queries from the log.
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"regexp"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/internal/blob"
+	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
+	"github.com/agentloop-dev/agentloop/services/internal/loop"
+	"github.com/agentloop-dev/agentloop/services/internal/settings"
+)
+
+// Config is what a gateway needs.
+type Config struct {
+	Log    *eventlog.Log
+	Blobs  *blob.Buckets
+	Memory servicev1.MemoryServiceClient
+	Limits settings.Limits
+	// PoolAlive reports whether a pool's workers may still come for its tasks.
+	PoolAlive func(eventlog.Pool) bool
+}
+
+// Register adds the gateway and artifact services to a server.
+func Register(server grpc.ServiceRegistrar, config Config) {
+	servicev1.RegisterGatewayServiceServer(server, &gateway{Config: config})
+	servicev1.RegisterArtifactServiceServer(server, &artifacts{blobs: config.Blobs})
+}
+
+type gateway struct {
+	servicev1.UnimplementedGatewayServiceServer
+	Config
+}
+
+type namespaced interface{ GetNamespace() string }
+
+type aboutLoop interface {
+	namespaced
+	GetId() string
+}
+
+var namespaceName = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,62}$`)
+
+func namespaceOf(request namespaced) (string, error) {
+	namespace := cmp.Or(request.GetNamespace(), "default")
+	if !namespaceName.MatchString(namespace) {
+		return "", invalid("the namespace %q is not usable; use up to 63 lower-case letters, digits and hyphens", namespace)
+	}
+	return namespace, nil
+}
+
+func refOf(request aboutLoop) (eventlog.Ref, error) {
+	namespace, err := namespaceOf(request)
+	if err != nil {
+		return eventlog.Ref{}, err
+	}
+	return eventlog.Ref{Namespace: namespace, ID: request.GetId()}, checkID(request.GetId())
+}
+
+func (g *gateway) load(ctx context.Context, request aboutLoop) (eventlog.Ref, *loop.State, error) {
+	ref, err := refOf(request)
+	if err != nil {
+		return ref, nil, err
+	}
+	state, err := g.Log.Load(ctx, ref)
+	return ref, state, named(ref, err)
+}
+
+func (g *gateway) update(ctx context.Context, request aboutLoop, input loop.Input) (*servicev1.Loop, error) {
+	ref, err := refOf(request)
+	if err != nil {
+		return nil, err
+	}
+	state, err := g.Log.Update(ctx, ref, input)
+	if err != nil {
+		return nil, named(ref, err)
+	}
+	return g.view(ref, state), nil
+}
+
+// named says which loop an error is about.
+func named(ref eventlog.Ref, err error) error {
+	switch {
+	case errors.Is(err, loop.ErrNotFound):
+		return status.Errorf(codes.NotFound, "there is no loop %q; `agentloop list` shows the loops", ref.ID)
+	case errors.Is(err, loop.ErrIDTaken):
+		return status.Errorf(codes.AlreadyExists, "loop %q exists with another pipeline, goal or inputs; choose another --id", ref.ID)
+	}
+	return err
+}
+
+func invalid(format string, args ...any) error {
+	return status.Errorf(codes.InvalidArgument, format, args...)
+}

@@ -1,0 +1,112 @@
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/internal/gate"
+	"github.com/agentloop-dev/agentloop/services/internal/loop"
+	"github.com/agentloop-dev/agentloop/services/internal/pipeline"
+	"github.com/agentloop-dev/agentloop/services/internal/render"
+	"github.com/agentloop-dev/agentloop/services/internal/settings"
+	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
+)
+
+const (
+	maxIDBytes          = 200
+	defaultRedeliveries = 5
+)
+
+func (g *gateway) Submit(ctx context.Context, request *servicev1.SubmitRequest) (*servicev1.SubmitResponse, error) {
+	submitted, err := g.validate(request)
+	if err != nil {
+		return nil, invalid("%v", err)
+	}
+	submitted.Traceparent = telemetry.Traceparent(telemetry.EnsureTrace(ctx))
+	view, err := g.update(ctx, request, loop.Submit{Request: submitted})
+	return &servicev1.SubmitResponse{Loop: view}, err
+}
+
+func (g *gateway) validate(request *servicev1.SubmitRequest) (*eventsv1.Submitted, error) {
+	if size := int64(len(request.GetGoal())); size > g.Limits.Goal {
+		return nil, fmt.Errorf("the goal is %d bytes, over the limit of %d (limits.goal); pass it as a file with --input NAME=@PATH", size, g.Limits.Goal)
+	}
+	parsed, err := pipeline.Parse(cmp.Or(request.GetPipelineFile(), "pipeline"), request.GetPipelineSource(),
+		pipeline.Limits{FileBytes: g.Limits.Pipeline, Stages: g.Limits.Stages})
+	if err != nil {
+		return nil, err
+	}
+	bound, inputs, err := parsed.Bind(pipeline.Request{
+		Goal: request.GetGoal(), Inputs: request.GetInputs(), Agents: request.GetAgents(), Environment: request.GetEnvironment(),
+	})
+	if err != nil {
+		return nil, err
+	}
+	if (bound.GetWorkspace() == eventsv1.Workspace_WORKSPACE_PROJECT) != (request.GetSnapshot() != nil) {
+		return nil, fmt.Errorf("%s: send a snapshot with `workspace: project`, and only then", bound.GetName())
+	}
+	asked := cmp.Or(inputs["language"].GetText(), request.GetLanguage(), "en")
+	language, known := settings.Language(asked)
+	if !known {
+		return nil, fmt.Errorf("the language %q is not supported; use en or ja", asked)
+	}
+	if err := describeGates(bound, render.ValuesOf(request.GetGoal(), inputs)); err != nil {
+		return nil, err
+	}
+	redeliveries := int32(defaultRedeliveries)
+	if request.MaxRedeliveries != nil {
+		redeliveries = max(0, request.GetMaxRedeliveries())
+	}
+	return &eventsv1.Submitted{
+		Pipeline: bound, Goal: request.GetGoal(), Inputs: inputs, Labels: request.GetLabels(),
+		Project: request.GetProject(), Language: language, Snapshot: request.GetSnapshot(),
+		Pool: poolOf(request), Fingerprint: fingerprint(request), MaxRedeliveries: redeliveries,
+	}, nil
+}
+
+func describeGates(bound *eventsv1.Pipeline, values render.Values) error {
+	for _, stage := range bound.GetStages() {
+		for _, spec := range stage.GetGates() {
+			built, err := gate.New(spec, values)
+			if err != nil {
+				return fmt.Errorf("stage %s: %w", stage.GetId(), err)
+			}
+			stage.PassCriteria = append(stage.PassCriteria, built.Criterion())
+		}
+	}
+	return nil
+}
+
+func checkID(id string) error {
+	if id == "" || len(id) > maxIDBytes || strings.ContainsFunc(id, unicode.IsControl) {
+		return invalid("%.40q is not usable as a loop's ID; use 1 to %d bytes of text on one line", id, maxIDBytes)
+	}
+	return nil
+}
+
+func poolOf(request interface{ GetPool() string }) string {
+	return cmp.Or(request.GetPool(), "default")
+}
+
+// fingerprint is stored, so its recipe must never change.
+func fingerprint(request *servicev1.SubmitRequest) string {
+	sum := sha256.New()
+	fmt.Fprintf(sum, "%x %x\n", request.GetPipelineSource(), request.GetGoal())
+	for _, name := range slices.Sorted(maps.Keys(request.GetInputs())) {
+		input := request.GetInputs()[name]
+		fmt.Fprintf(sum, "%x %x\n", name, input.GetText())
+		for _, file := range input.GetFiles() {
+			fmt.Fprintf(sum, "\t%x %s\n", file.GetPath(), file.GetAfter().GetBlob().GetSha256())
+		}
+	}
+	return hex.EncodeToString(sum.Sum(nil))
+}

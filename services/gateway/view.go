@@ -1,0 +1,101 @@
+package gateway
+
+import (
+	"slices"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
+	"github.com/agentloop-dev/agentloop/services/internal/loop"
+	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
+)
+
+// interrupted reports whether a loop will need a pool that has gone.
+func (g *gateway) interrupted(ref eventlog.Ref, state *loop.State) bool {
+	return state.Status == eventsv1.Status_STATUS_RUNNING && state.Ending == eventsv1.Status_STATUS_UNSPECIFIED &&
+		!g.PoolAlive(eventlog.Pool{Namespace: ref.Namespace, Name: state.Pool})
+}
+
+func (g *gateway) summary(ref eventlog.Ref, state *loop.State) *servicev1.Loop {
+	view := &servicev1.Loop{
+		Id: ref.ID, Seq: state.Seq, Project: state.Request.GetProject(), Pipeline: state.Pipeline().GetName(),
+		Goal: state.Request.GetGoal(), Labels: state.Request.GetLabels(), Workspace: state.Pipeline().GetWorkspace(),
+		Status: state.Status, Phase: state.Phase(), Cycle: state.Cycle, CurrentStage: currentStage(state),
+		TraceId:   telemetry.TraceID(state.Request.GetTraceparent()),
+		CreatedAt: timestamppb.New(state.Created), UpdatedAt: timestamppb.New(state.Updated),
+		Escalation: state.Escalation, Interrupted: g.interrupted(ref, state),
+		Cases: state.Cases(), Usage: state.Usage, NegativePatternsAvoided: int32(len(state.Avoided)),
+	}
+	for _, saved := range view.GetCases() {
+		if saved.GetType() == eventsv1.CaseType_CASE_TYPE_POSITIVE {
+			view.PositivePatternsHarvested++
+		}
+	}
+	switch what, since := state.Waiting(); {
+	case state.Ended():
+		view.CompletedAt = view.GetUpdatedAt()
+	case view.GetInterrupted():
+		view.Waiting = &servicev1.Waiting{For: "`agentloop resume`: the command that ran the loop has ended", Since: view.GetUpdatedAt()}
+	default:
+		view.Waiting = &servicev1.Waiting{For: what, Since: timestamppb.New(since)}
+	}
+	return view
+}
+
+func (g *gateway) view(ref eventlog.Ref, state *loop.State) *servicev1.Loop {
+	view := g.summary(ref, state)
+	for i := range state.Stages {
+		view.Stages = append(view.Stages, stageView(state, &state.Stages[i]))
+	}
+	if state.Status == eventsv1.Status_STATUS_COMPLETED {
+		view.Artifacts = paths(state.Change())
+	}
+	return view
+}
+
+func stageView(state *loop.State, stage *loop.Stage) *servicev1.StageState {
+	view := &servicev1.StageState{
+		Id: stage.Spec.GetId(), Role: stage.Spec.GetRole(), Needs: stage.Spec.GetNeeds(), PassCriteria: stage.Spec.GetPassCriteria(),
+		Files: paths(stage.Work.GetFiles()), Summary: stage.Work.GetSummary(),
+		Attempts: stage.Attempts, Evidence: stage.Verdicts, Digest: stage.Digest, Approval: stage.Approval,
+	}
+	for _, given := range stage.Cases {
+		view.Cases = append(view.Cases, given.GetFile())
+	}
+	switch {
+	case stage.Status == loop.Passed:
+		view.Status = servicev1.StageStatus_STAGE_STATUS_COMPLETED
+	case stage.Status == loop.Failed:
+		view.Status = servicev1.StageStatus_STAGE_STATUS_FAILED
+	case state.Ended():
+		view.Status = servicev1.StageStatus_STAGE_STATUS_SKIPPED
+	case stage.Status == loop.Pending:
+		view.Status = servicev1.StageStatus_STAGE_STATUS_PENDING
+	default:
+		view.Status = servicev1.StageStatus_STAGE_STATUS_IN_PROGRESS
+	}
+	return view
+}
+
+// currentStage is the first at work, else the first that failed, else the first
+// to come, else the last.
+func currentStage(state *loop.State) string {
+	for _, statuses := range [][]loop.StageStatus{{loop.Executing, loop.Held, loop.Verifying}, {loop.Failed}, {loop.Pending}} {
+		for _, stage := range state.Stages {
+			if slices.Contains(statuses, stage.Status) {
+				return stage.Spec.GetId()
+			}
+		}
+	}
+	return state.Stages[len(state.Stages)-1].Spec.GetId()
+}
+
+func paths(files []*eventsv1.FileChange) []string {
+	var paths []string
+	for _, file := range files {
+		paths = append(paths, file.GetPath())
+	}
+	return paths
+}

@@ -1,0 +1,88 @@
+package eventlog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"github.com/synadia-io/orbit.go/jetstreamext"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/loop"
+	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
+)
+
+const (
+	// wakeHeader holds the ID of the step that a message wakes, and its Woken.
+	wakeHeader = "Loop-Wake"
+	wakeFormat = "%d-%d"
+	// maxBody leaves room for headers within NATS's default 1 MiB.
+	maxBody = 900 << 10
+	// errWriteInFlight is a replicated stream's answer to a racing compare-and-set.
+	errWriteInFlight jetstream.ErrorCode = 10164
+)
+
+// append writes one transition if head is still the loop's last message, and
+// returns the new head. Each wake needs a message of its own, since a task's
+// message is its lease.
+func (l *Log) append(ctx context.Context, ref Ref, head uint64, decision loop.Decision) (uint64, error) {
+	var messages []*nats.Msg
+	for _, step := range decision.Wake {
+		message := nats.NewMsg(ref.wakeSubject(decision.State, step))
+		message.Header.Set(wakeHeader, fmt.Sprintf(wakeFormat, step.ID, step.Woken))
+		messages = append(messages, message)
+	}
+	if len(messages) == 0 {
+		messages = append(messages, nats.NewMsg(ref.quietSubject(decision.State)))
+	}
+	for _, message := range messages {
+		message.Header.Set(jetstream.ExpectedLastSubjSeqHeader, strconv.FormatUint(head, 10))
+		message.Header.Set(jetstream.ExpectedLastSubjSeqSubjHeader, ref.filter())
+		message.Header.Set(telemetry.Header, decision.State.Request.GetTraceparent())
+	}
+	var err error
+	if messages[0].Data, err = l.encode(ctx, ref.Namespace, decision.Events); err != nil {
+		return 0, err
+	}
+	if len(messages) > 1 {
+		ack, err := jetstreamext.PublishMsgBatch(ctx, l.js, messages)
+		if err != nil {
+			return 0, err
+		}
+		return ack.Sequence, nil
+	}
+	ack, err := l.js.PublishMsg(ctx, messages[0])
+	if err != nil {
+		return 0, err
+	}
+	return ack.Sequence, nil
+}
+
+func (l *Log) encode(ctx context.Context, namespace string, events []*eventsv1.Event) ([]byte, error) {
+	body, err := proto.Marshal(&eventsv1.Entry{Events: events})
+	if err != nil || len(body) <= maxBody {
+		return body, err
+	}
+	spilled, err := l.blobs.Store(namespace).PutBytes(ctx, body)
+	if err != nil {
+		return nil, err
+	}
+	return proto.Marshal(&eventsv1.Entry{Spilled: spilled})
+}
+
+// retryable reports whether to read the log again and decide anew. After a
+// time-out the write may have landed, which reading shows.
+func retryable(err error) bool {
+	if apiErr, ok := errors.AsType[*jetstream.APIError](err); ok {
+		switch apiErr.ErrorCode {
+		case jetstream.JSErrCodeStreamWrongLastSequence, errWriteInFlight, jetstreamext.JSErrCodeAtomicPublishTooManyInflight:
+			return true
+		default:
+		}
+	}
+	return errors.Is(err, nats.ErrTimeout) || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, jetstream.ErrNoStreamResponse)
+}

@@ -1,0 +1,151 @@
+// Package eventlog keeps every loop's events in one JetStream stream, which is
+// also the queue: a message's subject names who acts next, so one write both
+// records a fact and schedules what follows.
+package eventlog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/blob"
+	"github.com/agentloop-dev/agentloop/services/internal/loop"
+)
+
+// StreamName is the stream that holds the log.
+const StreamName = "loops"
+
+const (
+	cachedLoops = 4096
+	// contention bounds how long an update goes on losing the compare-and-set.
+	contention = 30 * time.Second
+)
+
+// Ref names a loop.
+type Ref struct {
+	Namespace, ID string
+}
+
+// Log reads and appends. The services of one process share one, so that each
+// loop is cached once and has one append in flight.
+type Log struct {
+	js     jetstream.JetStream
+	stream jetstream.Stream
+	blobs  *blob.Buckets
+	cache  *lru.Cache[Ref, *cached]
+}
+
+// cached is a loop as of some message. It may be behind, but never wrong.
+type cached struct {
+	mu     sync.Mutex
+	head   uint64
+	events []*eventsv1.Event
+	state  *loop.State
+}
+
+// Open creates the stream if it is missing.
+func Open(ctx context.Context, js jetstream.JetStream, blobs *blob.Buckets) (*Log, error) {
+	stream, err := js.Stream(ctx, StreamName)
+	if errors.Is(err, jetstream.ErrStreamNotFound) {
+		// No MaxAge, ever: it would delete the head of a waiting loop.
+		stream, err = js.CreateStream(ctx, jetstream.StreamConfig{
+			Name:               StreamName,
+			Subjects:           []string{"loops.>", "timers.>"},
+			AllowDirect:        true,
+			AllowAtomicPublish: true,
+			AllowMsgSchedules:  true,
+			RePublish:          &jetstream.RePublish{Source: "loops.>", Destination: "appended.>", HeadersOnly: true},
+		})
+	}
+	if err != nil {
+		return nil, fmt.Errorf("opening the event log: %w", err)
+	}
+	cache, err := lru.New[Ref, *cached](cachedLoops)
+	return &Log{js: js, stream: stream, blobs: blobs, cache: cache}, err
+}
+
+func (l *Log) lock(ref Ref) *cached {
+	entry, ok := l.cache.Get(ref)
+	if !ok {
+		entry = &cached{state: &loop.State{}}
+		if earlier, raced, _ := l.cache.PeekOrAdd(ref, entry); raced {
+			entry = earlier
+		}
+	}
+	entry.mu.Lock()
+	return entry
+}
+
+// latest is a position past every message.
+const latest = ^uint64(0)
+
+// Load returns a loop as it is now, or loop.ErrNotFound.
+func (l *Log) Load(ctx context.Context, ref Ref) (*loop.State, error) {
+	state, _, err := l.loadThrough(ctx, ref, latest)
+	return state, err
+}
+
+// loadThrough reads nothing if the cache has reached that position of the stream.
+func (l *Log) loadThrough(ctx context.Context, ref Ref, position uint64) (*loop.State, []*eventsv1.Event, error) {
+	entry := l.lock(ref)
+	defer entry.mu.Unlock()
+	if entry.head < position && !entry.state.Ended() {
+		if err := l.catchUp(ctx, ref, entry); err != nil {
+			return nil, nil, err
+		}
+	}
+	if !entry.state.Exists() {
+		return nil, nil, loop.ErrNotFound
+	}
+	return entry.state, slices.Clip(entry.events), nil
+}
+
+func (l *Log) catchUp(ctx context.Context, ref Ref, entry *cached) error {
+	var events []*eventsv1.Event
+	head, err := l.read(ctx, ref.Namespace, ref.filter(), entry.head, func(more []*eventsv1.Event) {
+		events = append(events, more...)
+	})
+	if err != nil || head == entry.head {
+		return err
+	}
+	entry.head, entry.events, entry.state = head, append(entry.events, events...), loop.Replay(entry.state, events)
+	return nil
+}
+
+// Update decides what follows from input, appends it, and returns the loop as
+// it then stands. When it loses the compare-and-set, it decides again.
+func (l *Log) Update(ctx context.Context, ref Ref, input loop.Input) (*loop.State, error) {
+	entry := l.lock(ref)
+	defer entry.mu.Unlock()
+	giveUp := time.Now().Add(contention)
+	for fresh := false; ; fresh = true {
+		decision, err := loop.Decide(entry.state, input, time.Now())
+		if err == nil && len(decision.Events) > 0 {
+			var head uint64
+			if head, err = l.append(ctx, ref, entry.head, decision); err == nil {
+				entry.head, entry.events, entry.state = head, append(entry.events, decision.Events...), decision.State
+				return entry.state, nil
+			}
+			if !retryable(err) || time.Now().After(giveUp) {
+				return nil, fmt.Errorf("appending to the event log: %w", err)
+			}
+			if fresh {
+				time.Sleep(rand.N(5 * time.Millisecond)) //nolint:gosec // jitter
+			}
+		} else if fresh {
+			// Only the latest state may say that there is nothing to write.
+			return entry.state, err
+		}
+		if err := l.catchUp(ctx, ref, entry); err != nil {
+			return nil, err
+		}
+	}
+}

@@ -1,0 +1,136 @@
+package eventlog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"github.com/synadia-io/orbit.go/jetstreamext"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/loop"
+)
+
+const (
+	maxPage      = 1000
+	maxPageBytes = 8 << 20
+	// A watcher also reads this often, in case it missed a notice.
+	watchPoll = time.Second
+)
+
+// read gives visit the events of each message on filter after a position, and
+// returns the last one's position.
+//
+// It asks for one message and then for exactly as many as that one says are
+// pending: a larger batch would scan to the stream's end and stall appends.
+func (l *Log) read(ctx context.Context, namespace, filter string, after uint64, visit func([]*eventsv1.Event)) (uint64, error) {
+	for pending := 1; pending > 0; {
+		page, err := jetstreamext.GetBatch(ctx, l.js, StreamName, min(pending, maxPage),
+			jetstreamext.GetBatchSeq(after+1), jetstreamext.GetBatchSubject(filter), jetstreamext.GetBatchMaxBytes(maxPageBytes))
+		if err != nil {
+			return after, fmt.Errorf("reading the event log: %w", err)
+		}
+		pending = 0
+		for message, err := range page {
+			if errors.Is(err, jetstreamext.ErrNoMessages) {
+				break
+			}
+			if err != nil {
+				return after, fmt.Errorf("reading the event log: %w", err)
+			}
+			events, err := l.decode(ctx, namespace, message.Data)
+			if err != nil {
+				return after, fmt.Errorf("reading message %d of the event log: %w", message.Sequence, err)
+			}
+			visit(events)
+			after = message.Sequence
+			pending, _ = strconv.Atoi(message.Header.Get("Nats-Num-Pending"))
+		}
+	}
+	return after, nil
+}
+
+func (l *Log) decode(ctx context.Context, namespace string, body []byte) ([]*eventsv1.Event, error) {
+	var entry eventsv1.Entry
+	if err := proto.Unmarshal(body, &entry); err != nil || entry.GetSpilled() == nil {
+		return entry.GetEvents(), err
+	}
+	body, err := l.blobs.Store(namespace).Bytes(ctx, entry.GetSpilled())
+	if err != nil {
+		return nil, err
+	}
+	return l.decode(ctx, namespace, body)
+}
+
+// Watch calls visit with a loop and all its events, at once and after each
+// change, until visit returns false or ctx ends. Changes may be merged.
+func (l *Log) Watch(ctx context.Context, ref Ref, visit func(*loop.State, []*eventsv1.Event) bool) error {
+	notices := make(chan *nats.Msg, 64)
+	subscription, err := l.js.Conn().ChanSubscribe("appended"+strings.TrimPrefix(ref.filter(), "loops"), notices)
+	if err != nil {
+		return err
+	}
+	defer subscription.Unsubscribe() //nolint:errcheck // it fails only on a closed connection
+	poll := time.NewTicker(watchPoll)
+	defer poll.Stop()
+	var seen uint64
+	for position := latest; ; {
+		state, events, err := l.loadThrough(ctx, ref, position)
+		if err != nil {
+			return err
+		}
+		if state.Seq > seen && !visit(state, events) {
+			return nil
+		}
+		seen = state.Seq
+		select {
+		case notice := <-notices:
+			position, _ = strconv.ParseUint(notice.Header.Get(jetstream.SequenceHeader), 10, 64)
+		case <-poll.C:
+			position = latest
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+// Loops returns every loop of a namespace, in no order.
+func (l *Log) Loops(ctx context.Context, namespace string) ([]Ref, error) {
+	// Info writes to its handle, so it gets one of its own.
+	stream, err := l.js.Stream(ctx, StreamName)
+	if err != nil {
+		return nil, err
+	}
+	// Each loop has exactly one subject that wakes Learn.
+	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(everyLoop(next(loop.Learn), namespace)))
+	if err != nil {
+		return nil, err
+	}
+	var refs []Ref
+	for subject := range info.State.Subjects {
+		ref, err := refOf(subject)
+		if err != nil {
+			return nil, err
+		}
+		refs = append(refs, ref)
+	}
+	return refs, nil
+}
+
+// Endings gives visit the ending of each loop that ended after a position of
+// the log, and returns the position to go on from.
+func (l *Log) Endings(ctx context.Context, namespace string, after uint64, visit func(*eventsv1.Ended)) (uint64, error) {
+	return l.read(ctx, namespace, everyLoop(nextEnded, namespace), after, func(events []*eventsv1.Event) {
+		visit(events[len(events)-1].GetEnded())
+	})
+}
+
+func everyLoop(next, namespace string) string {
+	return "loops." + next + "." + noPool + "." + token(namespace) + ".*"
+}

@@ -1,0 +1,195 @@
+package loop
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+)
+
+// Replay returns the state after events from the log.
+func Replay(s *State, events []*eventsv1.Event) *State {
+	next := s.clone()
+	for _, event := range events {
+		next.apply(event)
+	}
+	return next
+}
+
+func (s *State) apply(e *eventsv1.Event) {
+	previous := s.Updated
+	s.Seq, s.Updated = e.GetSeq(), e.GetTime().AsTime()
+	s.lastPhase = cmp.Or(e.GetPhase(), s.lastPhase)
+	s.compressed = false
+	stage := s.Stage(e.GetStage())
+
+	switch kind := e.GetKind().(type) {
+	case *eventsv1.Event_Submitted:
+		s.submit(kind.Submitted)
+	case *eventsv1.Event_CycleStarted:
+		s.Cycle, s.mayStart = e.GetCycle(), false
+		if kind.CycleStarted.GetRetry() {
+			s.retries++
+		}
+		s.open(Step{Kind: Learn})
+	case *eventsv1.Event_Learned:
+		s.Learned, s.learnedCycle = kind.Learned.GetCases(), s.Cycle
+		s.close(e.GetStep())
+		s.open(Step{Kind: Plan})
+	case *eventsv1.Event_Planned:
+		s.close(e.GetStep())
+		s.plan(kind.Planned)
+	case *eventsv1.Event_StageReady:
+		s.mayStart = false
+		if stage.Status == Held {
+			s.verify(stage)
+		} else {
+			stage.Status = Executing
+			s.open(Step{Kind: AgentTask, Stage: e.GetStage()})
+		}
+	case *eventsv1.Event_TaskStarted:
+		step, started := s.Step(e.GetStep()), kind.TaskStarted
+		step.Attempt, step.Worker = started.GetAttempt(), started.GetWorker()
+		step.Since, step.Deadline = s.Updated, started.GetDeadline().AsTime()
+	case *eventsv1.Event_WorkDelivered:
+		stage.Work, stage.Delivered = kind.WorkDelivered.GetWork(), s.Seq
+		stage.Digest = s.digest(stage)
+		stage.Attempts++
+		s.spend(stage.Work.GetUsage())
+		s.close(e.GetStep())
+		s.verify(stage)
+	case *eventsv1.Event_CheckRequested:
+		s.close(e.GetStep())
+		s.open(Step{Kind: CheckTask, Stage: e.GetStage(), Check: kind.CheckRequested.GetCheck()})
+	case *eventsv1.Event_CheckFinished:
+		s.checks = append(s.checks, finishedCheck{s.Step(e.GetStep()).Check.GetKey(), kind.CheckFinished.GetOutcome()})
+		s.close(e.GetStep())
+		s.verify(stage)
+	case *eventsv1.Event_StagePassed:
+		s.close(e.GetStep())
+		s.pass(stage, kind.StagePassed.GetVerdicts())
+	case *eventsv1.Event_StageFailed:
+		s.close(e.GetStep())
+		stage.Status, stage.Verdicts = Failed, kind.StageFailed.GetVerdicts()
+		s.Failures = append(s.Failures, Failure{s.Seq, s.Cycle, e.GetStage(), stage.Work, stage.Verdicts})
+	case *eventsv1.Event_StageApproved:
+		stage.Status, stage.Approval = Passed, kind.StageApproved
+	case *eventsv1.Event_CycleEnded:
+		s.Ending = kind.CycleEnded.GetEnding()
+		s.open(Step{Kind: Compress})
+	case *eventsv1.Event_Compressed:
+		s.close(e.GetStep())
+		s.Saved = append(s.Saved, kind.Compressed.GetCases()...)
+		s.Unsaved, s.compressed = len(s.Failures), true
+	case *eventsv1.Event_Ended:
+		s.Status = kind.Ended.GetStatus()
+	case *eventsv1.Event_StepDeferred:
+		s.deferStep(s.Step(e.GetStep()), kind.StepDeferred)
+	case *eventsv1.Event_StepDue:
+		step := s.Step(e.GetStep())
+		step.NotBefore, step.Woken, step.Since = time.Time{}, s.Seq, s.Updated
+	case *eventsv1.Event_Escalated:
+		s.Status, s.Escalation = eventsv1.Status_STATUS_ESCALATED, kind.Escalated
+		s.EscalatedSeq, s.EscalatedAt = s.Seq, s.Updated
+		s.dropSteps()
+	case *eventsv1.Event_Resumed:
+		s.resume(kind.Resumed, previous)
+	case *eventsv1.Event_CancelRequested:
+		s.Status, s.Escalation = eventsv1.Status_STATUS_RUNNING, nil
+		s.dropSteps()
+	}
+}
+
+func (s *State) submit(request *eventsv1.Submitted) {
+	s.Request, s.Pool, s.Created = request, request.GetPool(), s.Updated
+	s.Status, s.mayStart = eventsv1.Status_STATUS_RUNNING, true
+	s.budget = s.Pipeline().GetBudget()
+	s.graph = newGraph(s.Pipeline().GetStages())
+	for _, spec := range s.Pipeline().GetStages() {
+		s.Stages = append(s.Stages, Stage{Spec: spec})
+	}
+}
+
+func (s *State) plan(planned *eventsv1.Planned) {
+	s.plannedCycle = s.Cycle
+	cases := map[string]*eventsv1.Case{}
+	for _, given := range planned.GetCases() {
+		cases[given.GetFile()] = given
+	}
+	for _, plan := range planned.GetStages() {
+		stage := s.Stage(plan.GetId())
+		*stage = Stage{Spec: stage.Spec, Attempts: stage.Attempts, Feedback: plan.GetFeedback()}
+		for _, file := range plan.GetCases() {
+			stage.Cases = append(stage.Cases, cases[file])
+		}
+	}
+}
+
+func (s *State) verify(stage *Stage) {
+	stage.Status = Verifying
+	s.open(Step{Kind: Verify, Stage: stage.Spec.GetId()})
+}
+
+func (s *State) pass(stage *Stage, verdicts []*eventsv1.Verdict) {
+	stage.Status, stage.Verdicts = Passed, verdicts
+	for _, given := range stage.Cases {
+		if given.GetType() == eventsv1.CaseType_CASE_TYPE_NEGATIVE && !slices.Contains(s.Avoided, given.GetFile()) {
+			s.Avoided = append(s.Avoided, given.GetFile())
+		}
+	}
+}
+
+func (s *State) deferStep(step *Step, deferred *eventsv1.StepDeferred) {
+	s.spend(deferred.GetUsage())
+	step.Faults++
+	step.Fault, step.Worker, step.Since = deferred.GetCause(), "", s.Updated
+	if deferred.GetNotBefore() != nil {
+		step.NotBefore, step.Woken = deferred.GetNotBefore().AsTime(), s.Seq
+	}
+}
+
+func (s *State) resume(resumed *eventsv1.Resumed, idleSince time.Time) {
+	s.Pool, s.budget = resumed.GetPool(), raised(s.budget, resumed.GetBudget())
+	if hint := resumed.GetFeedback(); hint != "" && !slices.Contains(s.Hints, hint) {
+		s.Hints = append(s.Hints, hint)
+	}
+	for i := range s.Steps {
+		step := &s.Steps[i]
+		step.Worker, step.NotBefore, step.Woken, step.Since = "", time.Time{}, s.Seq, s.Updated
+	}
+	if s.Escalation != nil {
+		idleSince = s.EscalatedAt
+		s.Status, s.Escalation, s.retries = eventsv1.Status_STATUS_RUNNING, nil, 0
+		s.mayStart = s.halted == 0
+		if s.halted != 0 {
+			s.open(Step{Kind: s.halted})
+		}
+	}
+	s.idle += s.Updated.Sub(idleSince)
+}
+
+func (s *State) open(step Step) {
+	step.ID, step.Woken, step.Since = s.Seq, s.Seq, s.Updated
+	s.Steps = append(s.Steps, step)
+}
+
+func (s *State) close(id uint64) {
+	s.Steps = slices.DeleteFunc(s.Steps, func(step Step) bool { return step.ID == id })
+}
+
+// dropSteps withdraws all open work. What agents have delivered is kept.
+func (s *State) dropSteps() {
+	s.halted = 0
+	for _, step := range s.Steps {
+		switch step.Kind {
+		case AgentTask:
+			s.Stage(step.Stage).Status = Pending
+		case CheckTask, Verify:
+			s.Stage(step.Stage).Status = Held
+		default:
+			s.halted = step.Kind
+		}
+	}
+	s.Steps = nil
+}

@@ -1,0 +1,177 @@
+package loop
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+)
+
+var (
+	// ErrStale says that the step is closed, or has gone to another attempt.
+	ErrStale = errors.New("the step is no longer open")
+	// ErrNotFound says that the loop was never submitted.
+	ErrNotFound = errors.New("no such loop")
+	// ErrIDTaken says that the loop exists with another pipeline, goal or inputs.
+	ErrIDTaken = errors.New("the ID belongs to a loop with another pipeline, goal or inputs")
+)
+
+// RefusedError says why a person's request does not fit the loop's state.
+type RefusedError struct{ Why string }
+
+func (e *RefusedError) Error() string { return e.Why }
+
+func refuse(format string, args ...any) error {
+	return &RefusedError{fmt.Sprintf(format, args...)}
+}
+
+// Input is a request or an outcome that may move a loop.
+type Input interface {
+	decide(t *transition) error
+}
+
+// Decision is one transition. Without events, there is nothing to do.
+type Decision struct {
+	Events []*eventsv1.Event
+	// Wake holds the steps to schedule with the same write.
+	Wake []Step
+	// State is the loop after Events.
+	State *State
+}
+
+// Decide returns what follows from an input. It leaves s as it is.
+func Decide(s *State, input Input, now time.Time) (Decision, error) {
+	if _, submits := input.(Submit); !submits && !s.Exists() {
+		return Decision{}, ErrNotFound
+	}
+	t := &transition{State: s.clone(), now: now}
+	if err := input.decide(t); err != nil {
+		return Decision{}, err
+	}
+	if t.broken == nil {
+		t.broken = t.saysWhatItWaitsFor()
+	}
+	if t.broken != nil {
+		return Decision{}, t.broken
+	}
+	decision := Decision{Events: t.events, State: t.State}
+	for _, step := range t.Steps {
+		if step.Woken > s.Seq {
+			decision.Wake = append(decision.Wake, step)
+		}
+	}
+	return decision, nil
+}
+
+// transition is a Decision being made. After an event is refused, it emits no more.
+type transition struct {
+	*State
+	now    time.Time
+	events []*eventsv1.Event
+	broken error
+}
+
+func (t *transition) emit(e *eventsv1.Event) {
+	if t.broken != nil {
+		return
+	}
+	e.Seq, e.Time = t.Seq+1, timestamppb.New(t.now)
+	e.Cycle = max(e.GetCycle(), t.Cycle)
+	if step := t.Step(e.GetStep()); step != nil {
+		e.Phase, e.Stage = step.Kind.Phase(), step.Stage
+	}
+	if t.broken = t.admit(e); t.broken == nil {
+		t.apply(e)
+		t.events = append(t.events, e)
+	}
+}
+
+func (t *transition) startCycle(retry bool) {
+	t.emit(&eventsv1.Event{Cycle: t.Cycle + 1, Kind: &eventsv1.Event_CycleStarted{CycleStarted: &eventsv1.CycleStarted{Retry: retry}}})
+}
+
+func (t *transition) endCycle(ending eventsv1.Status) {
+	t.emit(&eventsv1.Event{Kind: &eventsv1.Event_CycleEnded{CycleEnded: &eventsv1.CycleEnded{Ending: ending}}})
+}
+
+func (t *transition) escalate(reason eventsv1.Reason, detail string) {
+	t.emit(&eventsv1.Event{Kind: &eventsv1.Event_Escalated{Escalated: &eventsv1.Escalated{Reason: reason, Detail: detail}}})
+}
+
+// advance readies every stage that can run, and ends the cycle when none is left.
+func (t *transition) advance() {
+	spent, starved := t.spent(t.now), false
+	for i := range t.Stages {
+		if !t.ready(i) {
+			continue
+		}
+		phase := eventsv1.Phase_PHASE_EXECUTE
+		if t.Stages[i].Status == Held {
+			phase = eventsv1.Phase_PHASE_VERIFY
+		} else if spent != "" {
+			starved = true
+			continue
+		}
+		t.emit(&eventsv1.Event{Phase: phase, Stage: t.Stages[i].Spec.GetId(), Kind: &eventsv1.Event_StageReady{StageReady: &eventsv1.StageReady{}}})
+	}
+	switch {
+	case len(t.Steps) > 0:
+	case starved:
+		t.escalate(eventsv1.Reason_REASON_BUDGET, spent)
+	case t.allPassed():
+		t.endCycle(eventsv1.Status_STATUS_COMPLETED)
+	case t.exhausted() && t.Pipeline().GetFailWhenExhausted():
+		t.endCycle(eventsv1.Status_STATUS_FAILED)
+	default:
+		t.endCycle(eventsv1.Status_STATUS_UNSPECIFIED)
+	}
+}
+
+// afterCompress ends the loop, starts its next cycle or calls a person.
+func (t *transition) afterCompress() {
+	switch spent := t.spent(t.now); {
+	case t.Ending != eventsv1.Status_STATUS_UNSPECIFIED:
+		ended := &eventsv1.Ended{Status: t.Ending}
+		for _, saved := range t.Cases() {
+			ended.Cases = append(ended.Cases, saved.GetFile())
+		}
+		t.emit(&eventsv1.Event{Kind: &eventsv1.Event_Ended{Ended: ended}})
+	case t.exhausted():
+		t.escalate(eventsv1.Reason_REASON_RETRIES_EXHAUSTED,
+			fmt.Sprintf("%s failed in cycle %d, and no retry is left", strings.Join(t.failedStages(), ", "), t.Cycle))
+	case spent != "":
+		t.escalate(eventsv1.Reason_REASON_BUDGET, spent)
+	default:
+		t.startCycle(true)
+	}
+}
+
+func (s *State) exhausted() bool {
+	return s.retries >= s.Pipeline().GetMaxRetries()
+}
+
+func (s *State) failedStages() []string {
+	var ids []string
+	for _, stage := range s.Stages {
+		if stage.Status == Failed {
+			ids = append(ids, stage.Spec.GetId())
+		}
+	}
+	return ids
+}
+
+// Cases returns each case that the loop wrote or reinforced, once.
+func (s *State) Cases() []*eventsv1.SavedCase {
+	var cases []*eventsv1.SavedCase
+	for _, saved := range s.Saved {
+		if !slices.ContainsFunc(cases, func(other *eventsv1.SavedCase) bool { return other.GetFile() == saved.GetFile() }) {
+			cases = append(cases, saved)
+		}
+	}
+	return cases
+}

@@ -1,0 +1,165 @@
+package loop
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+)
+
+// ErrInvariant says that an input would have broken one of the loop's rules.
+// It is a service's bug, never the user's or the agent's doing.
+var ErrInvariant = errors.New("the loop's rules forbid this")
+
+// An invariant returns why an event may not follow a state, or "".
+type invariant func(s *State, e *eventsv1.Event) string
+
+// invariants are six of the seven; the last is about states, not events.
+var invariants = []invariant{
+	oneResultPerStep,
+	learnBeforeExecute,
+	endThroughCompress,
+	completeOnEvidence,
+	plansKeepEveryStage,
+	boundedRetries,
+}
+
+func (s *State) admit(e *eventsv1.Event) error {
+	for _, holds := range invariants {
+		if why := holds(s, e); why != "" {
+			return fmt.Errorf("%w: %s", ErrInvariant, why)
+		}
+	}
+	return nil
+}
+
+func learnBeforeExecute(s *State, e *eventsv1.Event) string {
+	switch e.GetKind().(type) {
+	case *eventsv1.Event_Planned:
+		if s.learnedCycle != s.Cycle {
+			return "Plan comes after its cycle's Learn"
+		}
+	case *eventsv1.Event_StageReady:
+		if s.learnedCycle != s.Cycle || s.plannedCycle != s.Cycle {
+			return "a stage executes only after its cycle's Learn and Plan"
+		}
+		if !s.ready(s.graph.index[e.GetStage()]) {
+			return "a stage executes once, after the stages that it needs"
+		}
+	}
+	return ""
+}
+
+func endThroughCompress(s *State, e *eventsv1.Event) string {
+	switch {
+	case e.GetEnded() != nil && (!s.compressed || e.GetEnded().GetStatus() != s.Ending):
+		return "a loop ends only through Compress"
+	case e.GetCycleStarted().GetRetry() && !s.compressed:
+		return "failures are compressed before the next cycle"
+	}
+	return ""
+}
+
+func completeOnEvidence(s *State, e *eventsv1.Event) string {
+	stage := s.Stage(e.GetStage())
+	switch kind := e.GetKind().(type) {
+	case *eventsv1.Event_StagePassed:
+		if stage.Work.GetFailure() != "" || kind.StagePassed.GetDigest() != stage.Digest {
+			return "verdicts count only for the exact files handed on"
+		}
+		gates := stage.Spec.GetGates()
+		for _, verdict := range kind.StagePassed.GetVerdicts() {
+			if !verdict.GetPassed() {
+				return "a stage with a failing verdict does not pass"
+			}
+			if len(gates) > 0 && gates[0].GetKind() == verdict.GetGate() {
+				gates = gates[1:]
+			}
+		}
+		if len(gates) > 0 || len(stage.Spec.GetGates()) == 0 {
+			return "a stage passes only with a verdict for each of its gates"
+		}
+	case *eventsv1.Event_StageApproved:
+		if kind.StageApproved.GetBy() == "" || stage.Work == nil || kind.StageApproved.GetDigest() != stage.Digest {
+			return "an approval names a person and the exact files handed on"
+		}
+	case *eventsv1.Event_CycleEnded:
+		if kind.CycleEnded.GetEnding() == eventsv1.Status_STATUS_COMPLETED && !s.allPassed() {
+			return "a loop completes only when every stage has"
+		}
+	}
+	return ""
+}
+
+// A plan cannot express a change to a gate, so leaving a stage out, or keeping
+// work that stands on a rewound stage, are the only ways to weaken one.
+func plansKeepEveryStage(s *State, e *eventsv1.Event) string {
+	if e.GetSubmitted() != nil && s.Exists() {
+		return "the stages are frozen"
+	}
+	if e.GetPlanned() == nil {
+		return ""
+	}
+	var planned []string
+	for _, plan := range e.GetPlanned().GetStages() {
+		planned = append(planned, plan.GetId())
+	}
+	if !slices.EqualFunc(s.ToRun(planned...), planned, func(stage *Stage, id string) bool { return stage.Spec.GetId() == id }) {
+		return "a plan runs, in order, every stage that has not passed and every stage after one that it rewinds"
+	}
+	return ""
+}
+
+func boundedRetries(s *State, e *eventsv1.Event) string {
+	switch started := e.GetCycleStarted(); {
+	case started.GetRetry() && (s.retries >= s.Pipeline().GetMaxRetries() || !s.anyStage(Failed)):
+		return "only a failure of the work spends a retry, and only while one is left"
+	case started != nil && !started.GetRetry() && !s.mayStart:
+		return "only a person grants a cycle that is no retry"
+	case e.GetStepDeferred() != nil && s.Step(e.GetStep()).Faults > s.Request.GetMaxRedeliveries():
+		return "redeliveries are bounded"
+	}
+	return ""
+}
+
+func oneResultPerStep(s *State, e *eventsv1.Event) string {
+	if s.Ended() {
+		return "an ended loop never changes"
+	}
+	step := s.Step(e.GetStep())
+	is := func(kinds ...StepKind) bool { return step != nil && slices.Contains(kinds, step.Kind) }
+	open := true
+	switch kind := e.GetKind().(type) {
+	case *eventsv1.Event_Learned:
+		open = is(Learn)
+	case *eventsv1.Event_Planned:
+		open = is(Plan)
+	case *eventsv1.Event_TaskStarted:
+		open = is(AgentTask, CheckTask) && step.Worker == "" && kind.TaskStarted.GetAttempt() > step.Attempt
+	case *eventsv1.Event_WorkDelivered:
+		open = is(AgentTask) && s.Leased(step.ID, kind.WorkDelivered.GetAttempt()) != nil
+	case *eventsv1.Event_CheckFinished:
+		open = is(CheckTask) && s.Leased(step.ID, kind.CheckFinished.GetAttempt()) != nil
+	case *eventsv1.Event_CheckRequested:
+		open = is(Verify) && s.Outcome(kind.CheckRequested.GetCheck().GetKey()) == nil
+	case *eventsv1.Event_StagePassed, *eventsv1.Event_StageFailed:
+		open = is(Verify)
+	case *eventsv1.Event_Compressed:
+		open = is(Compress)
+	case *eventsv1.Event_StepDeferred, *eventsv1.Event_StepDue:
+		open = step != nil
+	}
+	if !open {
+		return "a step has one result, from its current attempt"
+	}
+	return ""
+}
+
+// saysWhatItWaitsFor holds between transitions.
+func (s *State) saysWhatItWaitsFor() error {
+	if what, since := s.Waiting(); !s.Ended() && (what == "" || since.IsZero()) {
+		return fmt.Errorf("%w: an unfinished loop always waits for something", ErrInvariant)
+	}
+	return nil
+}

@@ -1,0 +1,175 @@
+package loop
+
+import (
+	"slices"
+	"time"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+)
+
+// State is a loop after some of its events. A State that has been handed out
+// never changes, and neither do the messages that it points to. The zero State
+// is a loop that has not been submitted.
+type State struct {
+	// Seq is that of the last event.
+	Seq              uint64
+	Created, Updated time.Time
+	Request          *eventsv1.Submitted
+	Status           eventsv1.Status
+	Pool             string
+	Cycle            int32
+	// Stages are in the pipeline's order.
+	Stages []Stage
+	// Steps are open, oldest first.
+	Steps []Step
+
+	// Learned are the cases that this cycle's Learn found.
+	Learned []*eventsv1.Case
+	// Hints are what people said when they resumed the loop.
+	Hints    []string
+	Failures []Failure
+	// Unsaved is the index of the first failure that Compress has not seen.
+	Unsaved int
+	// Saved holds what each Compress did, in order.
+	Saved []*eventsv1.SavedCase
+	// Avoided are the negative cases given to a stage that then passed.
+	Avoided []string
+
+	Escalation *eventsv1.Escalated
+	// EscalatedSeq and EscalatedAt place the last escalation.
+	EscalatedSeq uint64
+	EscalatedAt  time.Time
+	// Ending is the status that the loop takes after its last Compress.
+	Ending eventsv1.Status
+	Usage  *eventsv1.Usage
+
+	graph     *graph
+	lastPhase eventsv1.Phase
+	budget    *eventsv1.Budget
+	// idle is the time spent waiting for a person.
+	idle    time.Duration
+	retries int32
+	// mayStart says that a person, by submitting or resuming, has granted a cycle.
+	mayStart bool
+	// The last cycles to have had these phases.
+	learnedCycle, plannedCycle int32
+	// compressed says that nothing has happened since Compress.
+	compressed bool
+	// halted is the loop-wide step that an escalation dropped, if any.
+	halted StepKind
+	checks []finishedCheck
+}
+
+// StageStatus is how far a stage has come.
+type StageStatus int
+
+// A stage's statuses, in the order that it meets them.
+const (
+	Pending StageStatus = iota
+	Executing
+	// Held work has been delivered, but an escalation put off its gates.
+	Held
+	Verifying
+	Passed
+	Failed
+)
+
+// Stage is the state of one stage.
+type Stage struct {
+	Spec     *eventsv1.Stage
+	Status   StageStatus
+	Cases    []*eventsv1.Case
+	Feedback string
+	// Attempts counts the times that its agent delivered work.
+	Attempts int32
+	Work     *eventsv1.Work
+	// Delivered is the seq of the event that brought Work.
+	Delivered uint64
+	// Digest names the exact files of the stage's tree.
+	Digest   string
+	Verdicts []*eventsv1.Verdict
+	Approval *eventsv1.StageApproved
+}
+
+// Failure is one refused attempt at a stage.
+type Failure struct {
+	Seq      uint64
+	Cycle    int32
+	Stage    string
+	Work     *eventsv1.Work
+	Verdicts []*eventsv1.Verdict
+}
+
+type finishedCheck struct {
+	key     string
+	outcome *eventsv1.Outcome
+}
+
+// Pipeline returns the pipeline as it was submitted.
+func (s *State) Pipeline() *eventsv1.Pipeline {
+	return s.Request.GetPipeline()
+}
+
+// Exists reports whether the loop has been submitted.
+func (s *State) Exists() bool {
+	return s.Request != nil
+}
+
+// Ended reports whether the loop is over for good.
+func (s *State) Ended() bool {
+	return s.Exists() && s.Status != eventsv1.Status_STATUS_RUNNING && s.Status != eventsv1.Status_STATUS_ESCALATED
+}
+
+// Stage returns the stage with this ID, or nil.
+func (s *State) Stage(id string) *Stage {
+	if s.graph == nil {
+		return nil
+	}
+	index, ok := s.graph.index[id]
+	if !ok {
+		return nil
+	}
+	return &s.Stages[index]
+}
+
+// Outcome returns how the check with this key went, or nil if it has not run.
+func (s *State) Outcome(key string) *eventsv1.Outcome {
+	for _, check := range s.checks {
+		if check.key == key {
+			return check.outcome
+		}
+	}
+	return nil
+}
+
+// LastFailure returns a stage's latest refused attempt, or nil.
+func (s *State) LastFailure(stage string) *Failure {
+	for i := range slices.Backward(s.Failures) {
+		if s.Failures[i].Stage == stage {
+			return &s.Failures[i]
+		}
+	}
+	return nil
+}
+
+func (s *State) anyStage(status StageStatus) bool {
+	return slices.ContainsFunc(s.Stages, func(stage Stage) bool { return stage.Status == status })
+}
+
+func (s *State) allPassed() bool {
+	return !slices.ContainsFunc(s.Stages, func(stage Stage) bool { return stage.Status != Passed })
+}
+
+// clone returns a State that can be changed. Slices that only grow are clipped,
+// so that an append copies them.
+func (s *State) clone() *State {
+	next := *s
+	next.Stages = slices.Clone(s.Stages)
+	next.Steps = slices.Clone(s.Steps)
+	next.Hints = slices.Clip(s.Hints)
+	next.Failures = slices.Clip(s.Failures)
+	next.Saved = slices.Clip(s.Saved)
+	next.Avoided = slices.Clip(s.Avoided)
+	next.checks = slices.Clip(s.checks)
+	return &next
+}

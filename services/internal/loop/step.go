@@ -1,0 +1,135 @@
+package loop
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+)
+
+// StepKind says who must act.
+type StepKind int
+
+// The kinds of step. AgentTask and CheckTask are leased to workers.
+const (
+	Learn StepKind = iota + 1
+	Plan
+	AgentTask
+	CheckTask
+	Verify
+	Compress
+)
+
+// Phase returns the phase that the kind belongs to.
+func (k StepKind) Phase() eventsv1.Phase {
+	return [...]eventsv1.Phase{
+		Learn:     eventsv1.Phase_PHASE_LEARN,
+		Plan:      eventsv1.Phase_PHASE_PLAN,
+		AgentTask: eventsv1.Phase_PHASE_EXECUTE,
+		CheckTask: eventsv1.Phase_PHASE_VERIFY,
+		Verify:    eventsv1.Phase_PHASE_VERIFY,
+		Compress:  eventsv1.Phase_PHASE_COMPRESS,
+	}[k]
+}
+
+// Step is a piece of work that the loop waits for.
+type Step struct {
+	// ID is the seq of the event that opened it.
+	ID    uint64
+	Kind  StepKind
+	Stage string
+	Check *eventsv1.Check
+	// Woken is the seq of the event that last woke it. Earlier wakes are void.
+	Woken uint64
+	Since time.Time
+
+	// Attempt numbers a task's leases. Worker is set while one is out.
+	Attempt  int32
+	Worker   string
+	Deadline time.Time
+
+	// Faults counts those of the infrastructure, and Fault is the last one's cause.
+	Faults int32
+	Fault  string
+	// NotBefore is set while it backs off.
+	NotBefore time.Time
+}
+
+// BackingOff reports whether the step waits for its timer.
+func (s *Step) BackingOff() bool {
+	return !s.NotBefore.IsZero()
+}
+
+// Step returns the open step with this ID, or nil.
+func (s *State) Step(id uint64) *Step {
+	index := slices.IndexFunc(s.Steps, func(step Step) bool { return step.ID == id })
+	if index < 0 {
+		return nil
+	}
+	return &s.Steps[index]
+}
+
+// Leased returns the task if attempt is its current lease, or nil.
+func (s *State) Leased(id uint64, attempt int32) *Step {
+	if step := s.Step(id); step != nil && step.Worker != "" && step.Attempt == attempt {
+		return step
+	}
+	return nil
+}
+
+// Timeout returns how long a task's command may run.
+func (s *State) Timeout(task *Step) time.Duration {
+	if timeout := task.Check.GetTimeout(); timeout != nil {
+		return timeout.AsDuration()
+	}
+	return s.Stage(task.Stage).Spec.GetTimeout().AsDuration()
+}
+
+// Phase returns the phase of the oldest open step, or else the last one reached.
+func (s *State) Phase() eventsv1.Phase {
+	if len(s.Steps) > 0 {
+		return s.Steps[0].Kind.Phase()
+	}
+	return s.lastPhase
+}
+
+// Waiting says what an unfinished loop waits for, and since when.
+func (s *State) Waiting() (what string, since time.Time) {
+	if s.Escalation != nil {
+		return "a person: " + s.Escalation.GetDetail(), s.EscalatedAt
+	}
+	if len(s.Steps) == 0 {
+		return "", time.Time{}
+	}
+	step := &s.Steps[0]
+	switch what = step.describe(); {
+	case step.BackingOff():
+		what = fmt.Sprintf("another try of %s, after: %s", what, step.Fault)
+	case step.Worker != "":
+		what = fmt.Sprintf("%s to finish (time-out %s)", what, s.Timeout(step))
+	case step.Kind == AgentTask || step.Kind == CheckTask:
+		what = "a worker to run " + what
+	}
+	if others := len(s.Steps) - 1; others > 0 {
+		what += fmt.Sprintf(", and %d more", others)
+	}
+	return what, step.Since
+}
+
+func (s *Step) describe() string {
+	switch s.Kind {
+	case Learn:
+		return "Learn"
+	case Plan:
+		return "Plan"
+	case AgentTask:
+		return "the agent of stage " + s.Stage
+	case CheckTask:
+		return fmt.Sprintf("the %s gate of stage %s", s.Check.GetGate(), s.Stage)
+	case Verify:
+		return "the verdicts on stage " + s.Stage
+	default:
+		return "Compress"
+	}
+}
