@@ -1,0 +1,180 @@
+// Package sandbox runs one command so that nothing of it survives.
+//
+// Run starts this binary again as a supervisor, in a session of its own. The
+// supervisor starts the command, adopts its orphans, and kills them all when
+// the command exits, when Run says so, or when Run's process dies. If the
+// supervisor is killed instead, Run finds the remaining processes by their
+// session and by a mark in their environment. macOS cannot adopt orphans, so
+// there the session and the mark are all that the supervisor has too.
+package sandbox
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"syscall"
+	"time"
+)
+
+// Command is a program to run.
+type Command struct {
+	// Argv[0] is looked up in Env's PATH, or in Dir if it has a slash.
+	Argv []string
+	Dir  string
+	// Env is the whole environment: nothing is inherited.
+	Env   []string
+	Stdin io.Reader
+	// If Stdout and Stderr are the same writer, the output keeps its order.
+	Stdout, Stderr io.Writer
+	// Timeout is unbounded if zero.
+	Timeout time.Duration
+	// Owner is the name by which Supervises knows the command's processes.
+	Owner string
+}
+
+// Exit is how a command ended.
+type Exit struct {
+	// Code is the exit status, or 128 plus the signal that ended the command.
+	// It is not 0 after a time-out or a failure to start.
+	Code     int
+	TimedOut bool
+	// StartError says why the command could not start.
+	StartError string
+}
+
+const (
+	// How long a supervisor may take to stop before it is killed.
+	stopPatience = termGrace + time.Second
+	// How long to read output that an unrelated process is holding open.
+	drainPatience = 2 * time.Second
+)
+
+// Run runs command and returns once all its descendants are dead. The error is
+// ctx's, or says that supervision itself failed.
+func Run(ctx context.Context, command Command) (Exit, error) {
+	switch {
+	case !mainCalled.Load():
+		return Exit{}, errors.New("this program cannot supervise commands: call sandbox.Main first in main or TestMain")
+	case ctx.Err() != nil:
+		return Exit{}, ctx.Err()
+	case len(command.Argv) == 0:
+		return Exit{Code: codeNotFound, StartError: "the command is empty"}, nil
+	}
+	supervisor, err := startSupervisor(command)
+	if err != nil {
+		return Exit{}, fmt.Errorf("starting a supervisor for %s in %s: %w", command.Argv[0], command.Dir, err)
+	}
+	limited := ctx
+	if command.Timeout > 0 {
+		var cancel context.CancelFunc
+		limited, cancel = context.WithTimeout(ctx, command.Timeout)
+		defer cancel()
+	}
+	result, err := supervisor.wait(limited)
+	switch {
+	case err != nil:
+		return Exit{}, fmt.Errorf("supervising %s: %w", command.Argv[0], errors.Join(err, ctx.Err()))
+	case result.Interrupted && ctx.Err() != nil:
+		return result.Exit, ctx.Err()
+	}
+	result.Exit.TimedOut = result.Interrupted && limited.Err() != nil
+	return result.Exit, nil
+}
+
+// supervisor is Run's side of a supervisor process.
+type supervisor struct {
+	process *exec.Cmd
+	mark    string
+	// The supervisor takes the end of orders for the death of this process.
+	orders, reports, stdin *os.File
+}
+
+func startSupervisor(command Command) (*supervisor, error) {
+	binary, err := ownBinary()
+	if err != nil {
+		return nil, err
+	}
+	var read, write [3]*os.File
+	for i := range read {
+		if read[i], write[i], err = os.Pipe(); err != nil {
+			closeAll(append(read[:i], write[:i]...)...)
+			return nil, err
+		}
+	}
+	defer closeAll(read[0], write[1], read[2])
+	s := &supervisor{mark: markVariable + "=" + rand.Text(), orders: write[0], reports: read[1], stdin: write[2]}
+	s.process = &exec.Cmd{
+		Path:        binary,
+		Args:        []string{supervisorName, ownerTag(command.Owner)},
+		Dir:         command.Dir,
+		Env:         []string{"GOMAXPROCS=2"},
+		Stdin:       read[2],
+		Stdout:      command.Stdout,
+		Stderr:      command.Stderr,
+		ExtraFiles:  []*os.File{read[0], write[1]},
+		SysProcAttr: supervisorAttributes(),
+		WaitDelay:   drainPatience,
+	}
+	if err := s.process.Start(); err != nil {
+		closeAll(s.orders, s.reports, s.stdin)
+		return nil, err
+	}
+	// These writes fail only if the reader is gone, which wait finds out.
+	_ = gob.NewEncoder(s.orders).Encode(order{Argv: command.Argv, Env: command.Env, Mark: s.mark})
+	go func() {
+		defer s.stdin.Close()
+		if command.Stdin != nil {
+			_, _ = io.Copy(s.stdin, command.Stdin)
+		}
+	}()
+	return s, nil
+}
+
+// wait stops the command if ctx ends, and leaves none of its processes.
+func (s *supervisor) wait(ctx context.Context) (report, error) {
+	defer closeAll(s.orders, s.reports, s.stdin)
+	reported := make(chan struct{})
+	defer context.AfterFunc(ctx, func() { s.stop(reported) })()
+
+	var result report
+	lost := gob.NewDecoder(s.reports).Decode(&result) != nil
+	close(reported)
+	var survivors error
+	if lost || !result.Clean {
+		// Until Wait, no other process can be given the session's ID.
+		survivors = hunt(s.process.Process.Pid, s.mark)
+	}
+	_ = s.process.Process.Kill() // It has nothing left to do, but may be suspended.
+	err := s.process.Wait()
+	if _, exited := errors.AsType[*exec.ExitError](err); exited || errors.Is(err, exec.ErrWaitDelay) {
+		err = nil
+	}
+	if lost {
+		result = report{Exit: Exit{Code: codeSignal + int(syscall.SIGKILL)}, Interrupted: true}
+	}
+	if result.Failure != "" {
+		err = errors.New(result.Failure)
+	}
+	return result, errors.Join(err, survivors)
+}
+
+func (s *supervisor) stop(reported <-chan struct{}) {
+	_, _ = s.orders.Write([]byte{0})
+	_ = s.process.Process.Signal(syscall.SIGCONT) // The command may have suspended it.
+	select {
+	case <-reported:
+	case <-time.After(stopPatience):
+		_ = s.process.Process.Kill()
+	}
+}
+
+func closeAll(files ...*os.File) {
+	for _, file := range files {
+		_ = file.Close()
+	}
+}
