@@ -1,0 +1,198 @@
+package workspace
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/blob"
+)
+
+const (
+	tempPrefix = "agentloop-task-"
+	// Tests make Unix sockets in TMPDIR, and their paths end at about 100 bytes.
+	longestTempParent = 24
+)
+
+// Workspace is one task's folder, until Close. It is not for concurrent use.
+type Workspace struct {
+	blobs        *blob.Store
+	maxFile      int64
+	projectDir   string
+	share, cache []string
+
+	slot     string
+	lock     *os.File
+	root     *os.Root
+	tempDir  string
+	objects  objects
+	layout   layout
+	manifest manifest
+}
+
+// Dir returns the absolute path of the folder.
+func (w *Workspace) Dir() string { return w.inSlot("work") }
+
+// TempDir returns a folder for TMPDIR, which starts empty and is outside Dir.
+func (w *Workspace) TempDir() string { return w.tempDir }
+
+func (w *Workspace) inSlot(names ...string) string {
+	return filepath.Join(w.slot, filepath.Join(names...))
+}
+
+// makeTempDir leaves a link in the slot, by which the folder is found and
+// removed even if this process is killed.
+func (w *Workspace) makeTempDir() (err error) {
+	_ = w.removeTempDir() // What cannot be removed is no reason to stop this task.
+	parent := os.TempDir()
+	if len(parent) > longestTempParent || !filepath.IsAbs(parent) {
+		parent = "/tmp"
+	}
+	if w.tempDir, err = os.MkdirTemp(parent, tempPrefix); err != nil {
+		if w.tempDir, err = os.MkdirTemp("", tempPrefix); err != nil {
+			return err
+		}
+	}
+	return os.Symlink(w.tempDir, w.inSlot("tmp"))
+}
+
+func (w *Workspace) removeTempDir() (err error) {
+	if dir, _ := os.Readlink(w.inSlot("tmp")); strings.HasPrefix(filepath.Base(dir), tempPrefix) {
+		err = removeAll(dir)
+	}
+	return errors.Join(err, os.RemoveAll(w.inSlot("tmp")))
+}
+
+// Close removes the task's private and temporary files, and frees the slot.
+// Closing again does nothing.
+func (w *Workspace) Close() error {
+	if w.lock == nil {
+		return nil
+	}
+	err := w.removeTempDir()
+	if top, _ := stampOf(w.Dir()); unseal(w.Dir(), top).isDir() {
+		err = errors.Join(err, removeAll(w.inSlot("work", privateDir)))
+	}
+	if w.root != nil {
+		_ = w.root.Close()
+	}
+	unlock(w.lock)
+	w.lock = nil
+	return err
+}
+
+// Write creates or replaces a file. An executable one stays executable.
+func (w *Workspace) Write(name string, content []byte) error {
+	name = path.Clean(name)
+	if err := checkPath(name); err != nil {
+		return err
+	}
+	kind := regular
+	if info, err := w.root.Lstat(name); err == nil && info.Mode().IsRegular() && info.Mode()&0o100 != 0 {
+		kind = executable
+	}
+	err := writeFile(w.root, name, kind, bytes.NewReader(content))
+	if escaped(err) {
+		return leadsOut(name)
+	}
+	return err
+}
+
+// Read returns a file's content. A missing file is fs.ErrNotExist, and one over
+// limit is a Refusal.
+func (w *Workspace) Read(name string, limit int64) ([]byte, error) {
+	name = path.Clean(name)
+	if err := checkPath(name); err != nil {
+		return nil, err
+	}
+	file, err := openFile(w.root, name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.close()
+	if err := checkSize(name, file.size, limit); err != nil {
+		return nil, err
+	}
+	return io.ReadAll(io.LimitReader(file, file.size))
+}
+
+// Remove deletes the files and folders that match globs.
+func (w *Workspace) Remove(globs []string) error {
+	names, err := w.match(globs)
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		if _, err := w.root.Lstat(name); err != nil {
+			continue // It went with its folder.
+		}
+		if err := w.root.RemoveAll(name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Collect stores the files that match globs, by path.
+func (w *Workspace) Collect(ctx context.Context, globs []string) (map[string]*eventsv1.Blob, error) {
+	names, err := w.match(globs)
+	if err != nil {
+		return nil, err
+	}
+	stored := map[string]*eventsv1.Blob{}
+	for _, name := range names {
+		if info, err := w.root.Stat(name); errors.Is(err, fs.ErrNotExist) || err == nil && info.IsDir() {
+			continue
+		}
+		if stored[name], err = w.collect(ctx, name); err != nil {
+			return nil, err
+		}
+	}
+	return stored, nil
+}
+
+func (w *Workspace) collect(ctx context.Context, name string) (*eventsv1.Blob, error) {
+	file, err := openFile(w.root, name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.close()
+	if err := errors.Join(checkPath(name), checkSize(name, file.size, w.maxFile)); err != nil {
+		return nil, err
+	}
+	stored, err := w.blobs.Put(ctx, file)
+	if err != nil {
+		return nil, fmt.Errorf("storing %s: %w", name, err)
+	}
+	return stored, nil
+}
+
+func (w *Workspace) match(globs []string) ([]string, error) {
+	globs, err := cleanPaths(globs)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, glob := range globs {
+		matches, err := doublestar.Glob(w.root.FS(), glob, doublestar.WithNoFollow())
+		if err != nil {
+			return nil, &Refusal{glob, "is not a valid glob", "escape or close its brackets"}
+		}
+		for _, name := range matches {
+			if name != "." && !inGitDir(name) {
+				names = append(names, name)
+			}
+		}
+	}
+	return names, nil
+}
