@@ -24,8 +24,11 @@ type kind struct {
 }
 
 var kinds = map[string]kind{
-	"command": {build: newCommand},
-	"file":    {build: newFile},
+	"command":     {build: newCommand},
+	"file":        {build: newFile},
+	"test_report": {build: newTestReport},
+	"red":         {build: newRed, comparesSuites: true},
+	"red_green":   {build: newRedGreen, comparesSuites: true},
 }
 
 // Kinds returns the names of all gates, sorted.

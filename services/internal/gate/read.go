@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/agentloop-dev/agentloop/services/internal/plaintext"
+	"github.com/agentloop-dev/agentloop/services/internal/render"
 )
 
 // readText streams a file to consume as plain text. An error in reading is
@@ -21,6 +24,44 @@ func readText(ctx context.Context, file File, consume func(io.Reader) error) err
 		return err
 	}
 	return watched.err
+}
+
+// readUpTo returns a file's text, or its start if it is longer than limit. A nil file is empty.
+func readUpTo(ctx context.Context, file File, limit int64) (string, error) {
+	if file == nil {
+		return "", nil
+	}
+	var content strings.Builder
+	err := readText(ctx, file, func(text io.Reader) error {
+		_, err := io.Copy(&content, io.LimitReader(text, limit))
+		return err
+	})
+	return content.String(), err
+}
+
+// maxSource bounds what is read of a source, test or settings file.
+const maxSource = 8 << 20
+
+// fetch returns the text of those paths that exist, in one trip to a worker.
+func fetch(ctx context.Context, tree Tree, paths []string) (map[string]string, error) {
+	texts := map[string]string{}
+	if len(paths) == 0 {
+		return texts, nil
+	}
+	var globs []string
+	for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
+		globs = append(globs, render.QuoteGlob(path))
+	}
+	outcome, err := tree.Run(ctx, Command{Collect: globs})
+	if err != nil {
+		return nil, err
+	}
+	for path, file := range outcome.Files {
+		if texts[path], err = readUpTo(ctx, file, maxSource); err != nil {
+			return nil, err
+		}
+	}
+	return texts, nil
 }
 
 type watchedReader struct {

@@ -19,6 +19,9 @@ const (
 	maxName     = 200
 )
 
+// totalSuffix ends the key that holds the length of a list that was cut.
+const totalSuffix = "_total"
+
 // judgement gathers a verdict. It passes if it has no finding, and findings
 // keep their order, so the most telling is added first.
 type judgement struct {
@@ -64,7 +67,7 @@ func (j *judgement) names(key string, names []string) {
 	}
 	j.details[key] = structpb.NewListValue(&list)
 	if len(names) > maxNames {
-		j.count(key+"_total", len(names))
+		j.count(key+totalSuffix, len(names))
 	}
 }
 
