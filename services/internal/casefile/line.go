@@ -7,13 +7,12 @@ import (
 	"unicode/utf8"
 )
 
-// maxLabel is the most bytes that a label takes, with its decoration.
-const maxLabel = 96
+// The most bytes that a label takes with its decoration, and that a bullet takes.
+const maxLabel, maxBullet = 96, 5
 
 var (
-	bulletMark  = regexp.MustCompile(`^(?:[-•・･‣◦●○▪–－]|[*+][\s\p{Zs}]|\d{1,3}[.)] )`)
-	fenceOpener = regexp.MustCompile("^(`{3,})([^`]*)$|^(~{3,})(.*)$")
-	numbering   = regexp.MustCompile(`^\d{1,2}[.)] *`)
+	bulletMark = regexp.MustCompile(`^(?:[-•・･‣◦●○▪–－]|[*+][\s\p{Zs}]|\d{1,3}[.)] )`)
+	numbering  = regexp.MustCompile(`^\d{1,2}[.)] *`)
 )
 
 // line is one line of a file, taken apart without regard to its neighbours.
@@ -40,9 +39,11 @@ func scan(raw string) line {
 	if l.text == "" || strings.HasPrefix(raw, `\`) {
 		return l
 	}
-	if found := fenceOpener.FindStringSubmatch(l.text); found != nil {
-		l.fence, l.value = found[1]+found[3], strings.TrimSpace(found[2]+found[4])
-		return l
+	if strings.HasPrefix(l.text, "```") || strings.HasPrefix(l.text, "~~~") {
+		if info := strings.TrimLeft(l.text, l.text[:1]); l.text[0] == '~' || !strings.Contains(info, "`") {
+			l.fence, l.value = l.text[:len(l.text)-len(info)], strings.TrimSpace(info)
+			return l
+		}
 	}
 	afterMarks := strings.TrimLeft(l.text, "#＃")
 	marks := utf8.RuneCountInString(l.text[:len(l.text)-len(afterMarks)])
@@ -54,7 +55,7 @@ func scan(raw string) line {
 		}
 		return l
 	}
-	if mark := bulletMark.FindString(l.text); mark != "" && !isRule(l.text) {
+	if mark := bulletMark.FindString(l.text[:min(len(l.text), maxBullet)]); mark != "" && !isRule(l.text) {
 		l.bullet, l.text = true, strings.TrimSpace(l.text[len(mark):])
 	}
 	l.readLabel(l.text)
@@ -65,16 +66,12 @@ func scan(raw string) line {
 func (l *line) readLabel(text string) {
 	opener := text[:len(text)-len(strings.TrimLeft(text, "*_"))]
 	name, value := text[len(opener):], ""
-	colon := strings.IndexAny(name, ":：")
+	colon := strings.IndexAny(name[:min(len(name), maxLabel+len("："))], ":：")
 	if colon >= 0 {
 		_, width := utf8.DecodeRuneInString(name[colon:])
 		name, value = name[:colon], name[colon+width:]
 	}
-	if len(name) > maxLabel {
-		return
-	}
-	found := labelOf[fold(name)]
-	if colon < 0 && l.bullet && opener == "" {
+	if len(name) > maxLabel || colon < 0 && l.bullet && opener == "" {
 		return
 	}
 	if opener != "" && !strings.Contains(name, opener) {
@@ -83,7 +80,7 @@ func (l *line) readLabel(text string) {
 			value = strings.TrimSuffix(value, opener)
 		}
 	}
-	l.label, l.value, l.emphasis = found, strings.TrimSpace(value), opener != ""
+	l.label, l.value, l.emphasis = labelOf[fold(name)], strings.TrimSpace(value), opener != ""
 }
 
 // isStructure reports whether the line could be taken for more than text.

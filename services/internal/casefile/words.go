@@ -106,7 +106,11 @@ func bySpelling[T comparable](words map[T]spellings) map[string]T {
 // width, spaces, emphasis, apostrophes, slashes and emoji.
 func fold(word string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.In(r, unicode.White_Space, unicode.So, unicode.Mn, unicode.Cf) || strings.ContainsRune("*_`'’‘ʼ/・", r) {
+		switch r {
+		case '*', '_', '`', '\'', '’', '‘', 'ʼ', '/', '・':
+			return -1
+		}
+		if unicode.IsSpace(r) || r > unicode.MaxASCII && unicode.In(r, unicode.So, unicode.Mn, unicode.Cf) {
 			return -1
 		}
 		return unicode.ToLower(r)

@@ -3,7 +3,9 @@
 package folder
 
 import (
+	"bytes"
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -95,7 +97,11 @@ func version(stat *unix.Stat_t, now time.Time) string {
 	if now.Sub(changed).Abs() < tick {
 		return ""
 	}
-	return fmt.Sprint(stat.Ino, stat.Size, stat.Mtim.Nano(), stat.Ctim.Nano())
+	stamp := make([]byte, 0, 32)
+	for _, part := range []uint64{stat.Ino, uint64(stat.Size), uint64(stat.Mtim.Nano()), uint64(stat.Ctim.Nano())} {
+		stamp = binary.BigEndian.AppendUint64(stamp, part)
+	}
+	return string(stamp)
 }
 
 // Read implements library.Store.
@@ -123,7 +129,8 @@ func (s *Store) read(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	switch info, err := file.Stat(); {
+	info, err := file.Stat()
+	switch {
 	case err != nil:
 		return nil, err
 	case !info.Mode().IsRegular():
@@ -134,7 +141,9 @@ func (s *Store) read(path string) ([]byte, error) {
 			Remedy: "shorten it, or raise limits.case in agentloop.yaml",
 		}
 	}
-	return io.ReadAll(io.LimitReader(file, s.maxCaseBytes))
+	content := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	_, err = content.ReadFrom(io.LimitReader(file, s.maxCaseBytes))
+	return content.Bytes(), err
 }
 
 func (s *Store) path(file string) string {

@@ -8,11 +8,14 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/casefile"
@@ -41,8 +44,6 @@ type record struct {
 	sha256 string
 	// warning is set instead of the entry's case if the file is unusable.
 	warning string
-	// untouched says that the file is byte for byte as Save wrote it.
-	untouched bool
 
 	analyzed sync.Once
 	terms    *rank.Terms
@@ -64,24 +65,45 @@ func (l *Library) View(ctx context.Context) (*View, error) {
 	if err != nil {
 		return nil, err
 	}
-	current := make(map[string]known, len(listings))
-	records := make([]*record, 0, len(listings))
-	for _, listing := range listings {
-		file := l.known[listing.File]
-		if file.version == "" || file.version != listing.Version {
-			if file, err = l.read(ctx, listing, file.record); errors.Is(err, fs.ErrNotExist) {
-				continue
-			} else if err != nil {
-				return nil, err
-			}
+	files, err := l.refresh(ctx, listings)
+	if err != nil {
+		return nil, err
+	}
+	current := make(map[string]known, len(files))
+	records := make([]*record, 0, len(files))
+	for _, file := range files {
+		if file.record != nil {
+			current[file.record.entry.File], records = file, append(records, file.record)
 		}
-		current[listing.File], records = file, append(records, file.record)
 	}
 	l.known = current
 	if l.view == nil || !slices.Equal(l.view.files, records) {
 		l.view = newView(records)
 	}
 	return l.view, nil
+}
+
+// refresh reads the files that have changed. One that has gone has no record.
+func (l *Library) refresh(ctx context.Context, listings []Listing) ([]known, error) {
+	files := make([]known, len(listings))
+	var stale []int
+	for i, listing := range listings {
+		if files[i] = l.known[listing.File]; listing.Version == "" || listing.Version != files[i].version {
+			stale = append(stale, i)
+		}
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	for batch := range slices.Chunk(stale, max(casesPerWorker, len(stale)/runtime.GOMAXPROCS(0))) {
+		group.Go(func() (err error) {
+			for _, i := range batch {
+				if files[i], err = l.read(ctx, listings[i], files[i].record); err != nil && !errors.Is(err, fs.ErrNotExist) {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	return files, group.Wait()
 }
 
 // read keeps the previous record if the file turns out to be the same.
@@ -125,9 +147,8 @@ func parse(file string, content []byte) *record {
 		}
 	}
 	return &record{
-		entry:     Entry{File: file, Case: parsed, Text: text},
-		untouched: isSealed(content, parsed.Source),
-		wording:   sync.OnceValue(func() string { return wordingOf(parsed) }),
+		entry:   Entry{File: file, Case: parsed, Text: text},
+		wording: sync.OnceValue(func() string { return wordingOf(parsed) }),
 	}
 }
 

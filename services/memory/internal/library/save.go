@@ -104,7 +104,7 @@ func (d *draft) holderIn(view *View) (holder *record, amend bool) {
 func (d *draft) heldBy(holder *record) *eventsv1.SavedCase {
 	own := isFromLoop(holder.entry.Source, d.request.GetLoopId())
 	saved := &eventsv1.SavedCase{File: holder.entry.File, Type: holder.entry.Type, Title: holder.entry.Title, Reinforced: !own}
-	if own && holder.untouched {
+	if own && holder.isSealed() {
 		saved.Sha256 = holder.sha256
 	}
 	return saved

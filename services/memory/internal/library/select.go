@@ -20,7 +20,7 @@ func (v *View) Select(q Query, perType int, budgetBytes int64) []Hit {
 	picked := v.included(q.Include, ranked)
 	best := map[eventsv1.CaseType][]Hit{}
 	for _, hit := range ranked {
-		if len(best[hit.Type]) < perType && !slices.Contains(q.Include, hit.File) {
+		if !hit.Faint && len(best[hit.Type]) < perType && !slices.Contains(q.Include, hit.File) {
 			best[hit.Type] = append(best[hit.Type], hit)
 		}
 	}

@@ -76,9 +76,11 @@ func sealed(content []byte, key string) []byte {
 	return bytes.ReplaceAll(content, []byte(mark(key, blankSeal)), []byte(mark(key, sealOf(content))))
 }
 
-func isSealed(content []byte, source string) bool {
-	key, seal := readMark(source)
-	return seal != "" && seal == sealOf(bytes.ReplaceAll(content, []byte(mark(key, seal)), []byte(mark(key, blankSeal))))
+// isSealed reports whether the file is byte for byte as Save wrote it.
+func (r *record) isSealed() bool {
+	key, seal := readMark(r.entry.Source)
+	blank := strings.ReplaceAll(r.entry.Text, mark(key, seal), mark(key, blankSeal))
+	return blob.Hash(sealed([]byte(blank), key)) == r.sha256 && seal != ""
 }
 
 func sealOf(content []byte) string {

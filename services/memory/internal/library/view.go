@@ -3,6 +3,7 @@ package library
 import (
 	"cmp"
 	"math"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -14,6 +15,9 @@ import (
 // A case gains seenBoost of its score each time the loops that met it double,
 // up to mostBoost.
 const seenBoost, mostBoost = 0.04, 0.2
+
+// casesPerWorker is enough work to be worth a goroutine.
+const casesPerWorker = 200
 
 // Entry is a case in the library. Its folder decides its Type.
 type Entry struct {
@@ -40,6 +44,8 @@ type Query struct {
 type Hit struct {
 	*Entry
 	Score float64
+	// Faint says that the match may be chance. Select leaves such a case out.
+	Faint bool
 	// Text is the entry's, shortened if Select had to.
 	Text string
 }
@@ -93,7 +99,7 @@ func (v *View) Rank(q Query, limit int) []Hit {
 	for i, match := range matches {
 		entry := &v.cases[match.Document].entry
 		boost := min(mostBoost, seenBoost*math.Log2(float64(max(1, q.Seen[entry.File]))))
-		hits[i] = Hit{Entry: entry, Score: match.Score * (1 + boost), Text: entry.Text}
+		hits[i] = Hit{Entry: entry, Score: match.Score * (1 + boost), Faint: match.Faint, Text: entry.Text}
 	}
 	slices.SortFunc(hits, func(a, b Hit) int {
 		return cmp.Or(cmp.Compare(b.Score, a.Score), strings.Compare(a.File, b.File))
@@ -105,17 +111,28 @@ func (v *View) Rank(q Query, limit int) []Hit {
 }
 
 func (v *View) buildIndex() *rank.Index {
-	analyzer := rank.NewAnalyzer()
 	documents := make([]*rank.Terms, len(v.cases))
-	for i, found := range v.cases {
-		found.analyzed.Do(func() {
-			c := found.entry.Case
-			found.terms = analyzer.Analyze(rank.Document{
-				Title: c.Title, Trigger: c.Trigger, Lessons: strings.Join(slices.Concat(c.Do, c.Dont), "\n"),
-				Body: c.Pattern, Code: c.Artifact,
-			})
+	var group sync.WaitGroup
+	workers := min(runtime.GOMAXPROCS(0), 1+len(v.cases)/casesPerWorker)
+	for first := range workers {
+		group.Go(func() {
+			analyzer := rank.NewAnalyzer()
+			for i := first; i < len(v.cases); i += workers {
+				documents[i] = v.cases[i].analyze(analyzer)
+			}
 		})
-		documents[i] = found.terms
 	}
+	group.Wait()
 	return rank.NewIndex(documents)
+}
+
+func (r *record) analyze(analyzer *rank.Analyzer) *rank.Terms {
+	r.analyzed.Do(func() {
+		c := r.entry.Case
+		r.terms = analyzer.Analyze(rank.Document{
+			Title: c.Title, Trigger: c.Trigger, Lessons: strings.Join(slices.Concat(c.Do, c.Dont), "\n"),
+			Body: c.Pattern, Code: c.Artifact,
+		})
+	})
+	return r.terms
 }

@@ -2,56 +2,10 @@
 // out those that share too little with the query to be about the same thing.
 package rank
 
-import "math"
-
-// Document is the text of a case, by how much it says about the subject.
-type Document struct {
-	Title, Trigger, Lessons, Body, Code string
-}
-
-// Terms is an analysed document. It can serve any number of indexes.
-type Terms struct {
-	uses   []use
-	length float32
-}
-
-type use struct {
-	term  string
-	count float32
-	place place
-}
-
-// place is the most telling part of a document that a term is in.
-type place uint8
-
-const (
-	inSubject place = iota
-	inLessons
-	inBody
+import (
+	"math"
+	"slices"
 )
-
-// Analyze counts a document's terms.
-func (a *Analyzer) Analyze(document Document) *Terms {
-	terms := &Terms{}
-	position := map[string]int{}
-	add := func(text string, weight float32, where place) {
-		a.each(text, func(term string) {
-			i, met := position[term]
-			if !met {
-				i = len(terms.uses)
-				position[term], terms.uses = i, append(terms.uses, use{term: term, place: where})
-			}
-			terms.uses[i].count += weight
-			terms.length += weight
-		})
-	}
-	add(document.Title, 3, inSubject)
-	add(document.Trigger, 2, inSubject)
-	add(document.Lessons, 1.5, inLessons)
-	add(document.Body, 1, inBody)
-	add(document.Code, 0.5, inBody)
-	return terms
-}
 
 // The usual constants of BM25: how fast repeats stop counting, in a document
 // and in a query, and how much a document's length counts against it.
@@ -71,13 +25,12 @@ const (
 
 // Index never changes, so it is safe for concurrent use.
 type Index struct {
-	terms map[string]*postings
+	// A term's postings lie together: for the nth term, from starts[n] to starts[n+1].
+	numbers  map[termID]int32
+	starts   []int32
+	postings []posting
 	// By document: BM25's length term, and the evidence in its title and trigger.
 	damping, subject []float64
-}
-
-type postings struct {
-	list []posting
 }
 
 type posting struct {
@@ -88,34 +41,60 @@ type posting struct {
 
 // NewIndex indexes documents, which matches name by their position.
 func NewIndex(documents []*Terms) *Index {
-	x := &Index{terms: map[string]*postings{}, damping: make([]float64, len(documents)), subject: make([]float64, len(documents))}
+	x := &Index{damping: make([]float64, len(documents)), subject: make([]float64, len(documents))}
+	x.invert(documents)
 	total := 0.0
-	for i, document := range documents {
+	for _, document := range documents {
 		total += float64(document.length)
-		for _, use := range document.uses {
-			found := x.terms[use.term]
-			if found == nil {
-				found = &postings{}
-				x.terms[use.term] = found
-			}
-			found.list = append(found.list, posting{int32(i), use.count, use.place})
-		}
 	}
 	mean := max(1, total/float64(len(documents)))
 	for i, document := range documents {
 		x.damping[i] = k1 * (1 - b + b*float64(document.length)/mean)
 		for _, use := range document.uses {
 			if use.place == inSubject {
-				x.subject[i] += x.evidence(use.term)
+				x.subject[i] += float64(use.substance) * x.rarity(use.term)
 			}
 		}
 	}
 	return x
 }
 
-func (x *Index) postingsOf(term string) []posting {
-	if found := x.terms[term]; found != nil {
-		return found.list
+// invert is a counting sort of every use by its term.
+func (x *Index) invert(documents []*Terms) {
+	total := 0
+	for _, document := range documents {
+		total += len(document.uses)
+	}
+	x.numbers, x.postings = make(map[termID]int32, total/8), make([]posting, total)
+	numbered, holders := make([]int32, 0, total), []int32{}
+	for _, document := range documents {
+		for _, use := range document.uses {
+			number, met := x.numbers[use.term]
+			if !met {
+				number, holders = int32(len(holders)), append(holders, 0)
+				x.numbers[use.term] = number
+			}
+			holders[number]++
+			numbered = append(numbered, number)
+		}
+	}
+	x.starts = make([]int32, len(holders)+1)
+	for number, count := range holders {
+		x.starts[number+1] = x.starts[number] + count
+	}
+	next := slices.Clone(x.starts)
+	for i, document := range documents {
+		for j, use := range document.uses {
+			x.postings[next[numbered[j]]] = posting{int32(i), use.count, use.place}
+			next[numbered[j]]++
+		}
+		numbered = numbered[len(document.uses):]
+	}
+}
+
+func (x *Index) postingsOf(term termID) []posting {
+	if number, known := x.numbers[term]; known {
+		return x.postings[x.starts[number]:x.starts[number+1]]
 	}
 	return nil
 }
@@ -126,5 +105,9 @@ func (x *Index) idf(holders int) float64 {
 
 // evidence is what sharing a term proves: 1 for a rare content word.
 func (x *Index) evidence(term string) float64 {
-	return substance(term) * min(1, x.idf(len(x.postingsOf(term)))/min(rare, x.idf(1)))
+	return substance(term) * x.rarity(idOf(term))
+}
+
+func (x *Index) rarity(term termID) float64 {
+	return min(1, x.idf(len(x.postingsOf(term)))/min(rare, x.idf(1)))
 }

@@ -10,6 +10,8 @@ const (
 	// hold. Longer queries meet more words by chance, so they ask for more: by
 	// the square root of their length.
 	overlap = 0.45
+	// faintShare of that still makes a faint match.
+	faintShare = 0.5
 	// bodyShare discounts evidence found only in a document's body.
 	bodyShare = 0.5
 	// A query of any length is also about a document if it holds this share of
@@ -21,6 +23,9 @@ const (
 type Match struct {
 	Document int
 	Score    float64
+	// Faint says that the overlap may be chance: worth showing to a person who
+	// is searching, but not worth an agent's attention.
+	Faint bool
 }
 
 // tally is what a query has found in one document.
@@ -56,15 +61,16 @@ func (x *Index) Search(text, context string) []Match {
 	needed := overlap * min(asked, math.Sqrt(asked))
 	var matches []Match
 	for i, found := range tallies {
-		if found.shared > 0 && found.shared >= needed || found.subject >= max(leastSubject, subjectShare*x.subject[i]) {
-			matches = append(matches, Match{Document: i, Score: found.score})
+		onSubject := found.subject >= max(leastSubject, subjectShare*x.subject[i])
+		if onSubject || found.shared > 0 && found.shared >= faintShare*needed {
+			matches = append(matches, Match{Document: i, Score: found.score, Faint: !onSubject && found.shared < needed})
 		}
 	}
 	return matches
 }
 
 func (x *Index) tally(tallies []tally, term string, weight, shared, subject float64) {
-	list := x.postingsOf(term)
+	list := x.postingsOf(idOf(term))
 	weight *= x.idf(len(list))
 	for _, posting := range list {
 		found, count := &tallies[posting.document], float64(posting.count)

@@ -17,11 +17,14 @@ const maxWord = 96
 // use one for many documents. It is not safe for concurrent use.
 type Analyzer struct {
 	words map[string][]string
+	// uses and position are Analyze's scratch space.
+	uses     []use
+	position map[termID]int
 }
 
 // NewAnalyzer returns an Analyzer that has met no word.
 func NewAnalyzer() *Analyzer {
-	return &Analyzer{words: map[string][]string{}}
+	return &Analyzer{words: map[string][]string{}, position: map[termID]int{}}
 }
 
 type script int
@@ -44,7 +47,10 @@ func scriptOf(r rune) script {
 	return separator
 }
 
-func isKanji(r rune) bool    { return r >= '々' && unicode.Is(unicode.Han, r) }
+func isKanji(r rune) bool {
+	return '\u4e00' <= r && r <= '\u9fff' || r >= '々' && !isHiragana(r) && unicode.Is(unicode.Han, r)
+}
+
 func isHiragana(r rune) bool { return 'ぁ' <= r && r <= 'ゖ' }
 func isKatakana(r rune) bool { return 'ァ' <= r && r <= 'ヺ' || r == 'ー' }
 
