@@ -1,0 +1,113 @@
+// Package cli is the command line. It reaches loops only through the gateway.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strconv"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/agentloop-dev/agentloop/services/agentloop/internal/progress"
+	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
+)
+
+// Main runs one command and returns its exit status.
+func Main(args []string) int {
+	ctx, fail := context.WithCancelCause(telemetry.WithTraceparent(context.Background(), os.Getenv("TRACEPARENT")))
+	defer fail(nil)
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	go func() {
+		received, _ := (<-signals).(syscall.Signal)
+		// A second signal ends the process at once.
+		signal.Stop(signals)
+		fail(&exitError{code: exitSignalled + int(received)})
+	}()
+
+	a := &app{out: progress.NewOutput(os.Stdout), display: progress.NewDisplay(progress.NewOutput(os.Stderr))}
+	a.fail = func(err error) { fail(unreachable(err)) }
+	root := a.root()
+	root.SetArgs(args)
+	err := root.ExecuteContext(ctx)
+	if err != nil && ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	a.close()
+	code, message := explain(err)
+	if message != "" {
+		a.display.Say("agentloop: " + message)
+	}
+	return code
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "agentloop",
+		Short: "Make AI agents prove their work and remember their mistakes",
+		Long: `agentloop runs every task as one loop: Learn, Plan, Execute, Verify, Compress.
+
+Exit status: 0 completed or passed, 1 failed or cancelled, 2 bad usage or input,
+3 a person is needed, 4 the engine could not be reached.`,
+		Example:           `  agentloop run bugfix "Total is wrong for an empty cart" --apply`,
+		Version:           version(),
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPreRunE: a.enter,
+	}
+	root.PersistentFlags().StringVarP(&a.chdir, "dir", "C", os.Getenv("AGENTLOOP_DIR"), "run as if started in this `folder`")
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "print only JSON on standard output")
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, command.CommandPath())
+	})
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"Run loops:", []*cobra.Command{a.runCommand(), a.resumeCommand(), a.approveCommand(), a.cancelCommand()}},
+		{"Look at them:", []*cobra.Command{a.statusCommand(), a.listCommand(), a.eventsCommand(), a.logsCommand()}},
+		{"Take their results:", []*cobra.Command{a.diffCommand(), a.applyCommand(), a.artifactsCommand(), a.memoryCommand()}},
+		{"Set up:", []*cobra.Command{a.initCommand(), a.pipelinesCommand(), a.validateCommand(), a.gateCommand()}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, command := range group.commands {
+			command.GroupID = group.title
+			root.AddCommand(command)
+		}
+	}
+	root.AddCommand(a.versionCommand())
+	return root
+}
+
+// enter applies the global flags.
+func (a *app) enter(command *cobra.Command, _ []string) (err error) {
+	if text := os.Getenv("AGENTLOOP_JSON"); text != "" && !command.Flags().Changed("json") {
+		if a.json, err = strconv.ParseBool(text); err != nil {
+			return fmt.Errorf("AGENTLOOP_JSON is %q; use true or false", text)
+		}
+	}
+	if a.chdir == "" {
+		return nil
+	}
+	if err := os.Chdir(a.chdir); err != nil {
+		return fmt.Errorf("-C %s: %w; name a folder that exists", a.chdir, errors.Unwrap(err))
+	}
+	return nil
+}
+
+// arguments checks the number of a command's arguments, and shows its usage if it is off.
+func arguments(least, most int) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return fmt.Errorf("an argument is missing; usage: %s", command.UseLine())
+		case len(args) > most:
+			return fmt.Errorf("%q is one argument too many; put quotes round text with spaces; usage: %s", args[most], command.UseLine())
+		}
+		return nil
+	}
+}

@@ -1,0 +1,149 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/internal/gate"
+	"github.com/agentloop-dev/agentloop/services/internal/pipeline"
+	"github.com/agentloop-dev/agentloop/services/internal/workspace"
+)
+
+type runOptions struct {
+	id             string
+	inputs, labels []string
+	apply          bool
+}
+
+func (a *app) runCommand() *cobra.Command {
+	var options runOptions
+	command := &cobra.Command{
+		Use:   "run PIPELINE [GOAL]",
+		Short: "Run one loop until it ends or needs a person",
+		Long:  "Run one loop until it ends or needs a person. PIPELINE is a file, or the name of a built-in pipeline.",
+		Example: `  agentloop run bugfix "Parse drops the last line" --input test_command="make test"
+  agentloop run release-notes.yaml --input changes=@CHANGELOG.md`,
+		Args:              arguments(1, 2),
+		ValidArgsFunction: completePipeline,
+		RunE: func(command *cobra.Command, args []string) error {
+			return a.run(command.Context(), args[0], strings.Join(args[1:], ""), options)
+		},
+	}
+	command.Flags().StringArrayVar(&options.inputs, "input", nil, "an input, as `name=text`, or name=@path for a file or folder (@@ starts text with an @)")
+	command.Flags().StringArrayVar(&options.labels, "label", nil, "a label, as `key=value`")
+	command.Flags().StringVar(&options.id, "id", "", "the loop's `ID`; the same pipeline, goal and inputs join that loop")
+	bindApply(command, &options.apply)
+	return command
+}
+
+func bindApply(command *cobra.Command, apply *bool) {
+	command.Flags().BoolVar(apply, "apply", false, "put the verified change in the working tree")
+}
+
+func (a *app) run(ctx context.Context, name, goal string, options runOptions) error {
+	file, err := a.loadPipeline(name)
+	if err != nil {
+		return err
+	}
+	request, paths, err := a.request(file, goal, options)
+	if err != nil {
+		return err
+	}
+	if err := a.connect(ctx); err != nil {
+		return err
+	}
+	if err := a.upload(ctx, request, paths, file.Spec().GetWorkspace()); err != nil {
+		return err
+	}
+	if request.Pool, err = a.startWorker(ctx); err != nil {
+		return err
+	}
+	submitted, err := a.engine.Gateway.Submit(ctx, request)
+	if err != nil {
+		return err
+	}
+	a.display.Say(fmt.Sprintf("loop %s: %s", request.GetId(), file.Spec().GetName()))
+	return a.attend(ctx, submitted.GetLoop(), 0, options.apply)
+}
+
+// request checks all that can be checked before anything is written. It returns
+// the paths of the inputs that are still to be uploaded, by name.
+func (a *app) request(file pipelineFile, goal string, options runOptions) (*servicev1.SubmitRequest, map[string]string, error) {
+	labels, labelErr := pairs("label", options.labels)
+	texts, inputErr := pairs("input", options.inputs)
+	if err := cmp.Or(labelErr, inputErr, checkText("the goal", goal), checkText("--id", options.id)); err != nil {
+		return nil, nil, err
+	}
+	if file.builtin && strings.TrimSpace(goal+texts["report"]) == "" {
+		return nil, nil, fmt.Errorf(`%s needs a goal; say what to do: agentloop run %[1]s "GOAL"`, file.name)
+	}
+	if file.NeedsTestCommand() && strings.TrimSpace(texts[gate.TestCommandInput]) == "" && !hasDefault(file.Spec(), gate.TestCommandInput) {
+		found, err := gate.DetectTestCommand(a.dir)
+		if err != nil {
+			return nil, nil, err
+		}
+		a.display.Say("tests: " + found)
+		texts[gate.TestCommandInput] = found
+	}
+	inputs, paths, err := splitInputs(texts)
+	if err != nil {
+		return nil, nil, err
+	}
+	if _, _, err := file.Bind(pipeline.Request{Goal: goal, Inputs: inputs, Agents: a.settings.Agents, Environment: a.settings.Environment}); err != nil {
+		return nil, nil, err
+	}
+	return &servicev1.SubmitRequest{
+		Id:             cmp.Or(options.id, time.Now().Format("20060102-150405-")+strings.ToLower(rand.Text()[:6])),
+		PipelineSource: file.source, PipelineFile: file.name, Goal: goal, Inputs: inputs, Labels: labels,
+		Project: a.settings.Project, Language: a.settings.Language, Agents: a.settings.Agents, Environment: a.settings.Environment,
+		MaxRedeliveries: new(int32(a.settings.Redeliveries)),
+	}, paths, nil
+}
+
+func hasDefault(spec *eventsv1.Pipeline, name string) bool {
+	return slices.ContainsFunc(spec.GetInputs(), func(input *eventsv1.InputSpec) bool { return input.GetName() == name && input.GetDefault() != "" })
+}
+
+func splitInputs(texts map[string]string) (inputs map[string]*eventsv1.Input, paths map[string]string, err error) {
+	inputs, paths = map[string]*eventsv1.Input{}, map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(texts)) {
+		text, isPath := strings.CutPrefix(texts[name], "@")
+		if isPath && !strings.HasPrefix(text, "@") {
+			// A shell leaves the ~ of name=@~/file alone.
+			if rest, inHome := strings.CutPrefix(text, "~/"); inHome {
+				text = filepath.Join(os.Getenv("HOME"), rest)
+			}
+			if _, err := os.Stat(text); err != nil {
+				return nil, nil, fmt.Errorf("--input %s: %s: %w; check the path, or write @@ for text that starts with an @", name, text, errors.Unwrap(err))
+			}
+			paths[name], text = text, ".agentloop/inputs/"+name
+		}
+		inputs[name] = &eventsv1.Input{Text: text}
+	}
+	return inputs, paths, nil
+}
+
+func (a *app) upload(ctx context.Context, request *servicev1.SubmitRequest, paths map[string]string, kind eventsv1.Workspace) (err error) {
+	for name, path := range paths {
+		if request.Inputs[name], err = workspace.ReadInput(ctx, a.engine.Blobs, name, path, a.settings.Limits.Artifact); err != nil {
+			return fmt.Errorf("--input %s: %w", name, err)
+		}
+	}
+	if kind == eventsv1.Workspace_WORKSPACE_PROJECT {
+		request.Snapshot, err = workspace.Snapshot(ctx, a.engine.Blobs, a.dir, a.store.Path("snapshots"), a.settings.Limits.Artifact)
+	}
+	return err
+}

@@ -1,0 +1,29 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/agentloop-dev/agentloop/services/agentloop/internal/embedded"
+	"github.com/agentloop-dev/agentloop/services/agentloop/internal/etapas"
+)
+
+func (a *app) statusCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "status [ID]",
+		Short: "Show where a loop stands, and what it waits for",
+		Args:  arguments(0, 1),
+		RunE: func(command *cobra.Command, args []string) error {
+			view, err := a.find(command.Context(), args)
+			if err != nil {
+				return err
+			}
+			if a.json {
+				return a.printJSON(etapas.Of(view))
+			}
+			a.out.Status(view)
+			a.out.Lessons(embedded.MemoryDir, view.GetCases())
+			a.out.Next(a.nextCommands(view, false))
+			return nil
+		},
+	}
+}

@@ -1,0 +1,112 @@
+package embedded
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/agentloop-dev/agentloop/services/worker"
+)
+
+const (
+	leaveWait = 2 * time.Second
+	// A project's workspaces are only a cache. They go when it has not run for this long.
+	workspaceLife = 7 * 24 * time.Hour
+)
+
+// StartWorker gives this command a pool of its own, so that its loops run with
+// its environment. Stop ends the agents, and returns when they are gone.
+func (e *Engine) StartWorker(ctx context.Context) (pool string, stop func(), err error) {
+	workDir, err := e.workDir()
+	if err != nil {
+		return "", nil, err
+	}
+	pool = rand.Text()
+	lock := flock.New(e.config.Store.poolLock(pool))
+	if err := lock.Lock(); err != nil {
+		return "", nil, err
+	}
+	release := func() {
+		_ = os.Remove(lock.Path()) // the next host tidies up if this fails
+		_ = lock.Close()
+	}
+	chosen := e.config.Settings
+	member, err := worker.Join(ctx, worker.Config{
+		Conn: e.conn, Namespace: namespace, Pool: pool, Concurrency: chosen.Concurrency,
+		WorkDir: workDir, ProjectDir: e.config.ProjectDir, Owner: string(e.config.Store),
+		MaxArtifact: chosen.Limits.Artifact, MaxOutput: chosen.Limits.Output,
+	})
+	if err != nil {
+		release()
+		return "", nil, err
+	}
+	working, cancel := context.WithCancel(ctx)
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		if err := member.Run(working); err != nil {
+			e.config.Fail(fmt.Errorf("the worker stopped: %w", err))
+		}
+	}()
+	return pool, func() {
+		cancel()
+		<-done
+		leaving, cancel := context.WithTimeout(context.WithoutCancel(ctx), leaveWait)
+		defer cancel()
+		_ = member.Leave(leaving) // the next host closes a pool that was left open
+		release()
+	}, nil
+}
+
+// workDir returns where this project's workspaces lie. That is outside the
+// project, so that no tool finds its .git or go.work by walking up.
+func (e *Engine) workDir() (string, error) {
+	project := e.config.ProjectDir
+	root := e.config.Settings.WorkDir
+	if root != "" && inside(root, project) {
+		return "", fmt.Errorf("work_dir %s lies inside the project; choose a folder outside it", root)
+	}
+	if root == "" {
+		cache, err := os.UserCacheDir()
+		if root = filepath.Join(cache, "agentloop"); err != nil || inside(root, project) || os.MkdirAll(root, 0o700) != nil {
+			if root, err = privateDir(os.TempDir()); err != nil {
+				return "", err
+			}
+		}
+	}
+	root = filepath.Join(root, "workspaces")
+	dir := filepath.Join(root, shortHash(project))
+	now := time.Now()
+	if err := errors.Join(os.MkdirAll(dir, 0o700), os.Chtimes(dir, now, now)); err != nil {
+		return "", fmt.Errorf("workspaces cannot be made: %w; set work_dir to a folder that you can write to", err)
+	}
+	go sweep(root, now.Add(-workspaceLife))
+	return filepath.EvalSymlinks(dir)
+}
+
+// sweep removes what it can of the workspaces of projects not run since cutoff.
+func sweep(root string, cutoff time.Time) {
+	entries, _ := os.ReadDir(root)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && info.ModTime().Before(cutoff) && projectKey.MatchString(entry.Name()) {
+			_ = os.RemoveAll(filepath.Join(root, entry.Name()))
+		}
+	}
+}
+
+var projectKey = regexp.MustCompile(`^[0-9a-f]{16}$`)
+
+func inside(path, dir string) bool {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		path = resolved
+	}
+	relative, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(relative)
+}

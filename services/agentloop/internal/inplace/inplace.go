@@ -1,0 +1,165 @@
+// Package inplace lets one gate judge the user's own folder, with no loop and no copy.
+package inplace
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/gate"
+	"github.com/agentloop-dev/agentloop/services/internal/sandbox"
+)
+
+const defaultTimeout = 30 * time.Minute
+
+// ErrTryAgain says that a command exited 75, so that nothing could be judged.
+var ErrTryAgain = errors.New("the command exited with status 75, which asks to be run again later")
+
+// Folder is a gate.Work with nothing before it.
+type Folder struct {
+	// Commands run in dir, and paths start at root.
+	dir, root string
+	maxOutput int64
+	spools    []string
+}
+
+// Open returns the folder dir, and file as a gate's path in it. A gate's paths
+// never lead upwards, so for a file elsewhere they start at that file's folder.
+func Open(dir, file string, maxOutput int64) (*Folder, string) {
+	folder := &Folder{dir: dir, root: dir, maxOutput: maxOutput}
+	if file == "" || filepath.IsLocal(file) {
+		return folder, file
+	}
+	if _, err := os.Stat(file); err == nil {
+		folder.root, file = filepath.Split(file)
+	} else {
+		folder.root, file = doublestar.SplitPattern(file)
+	}
+	return folder, file
+}
+
+// Close removes what the runs left.
+func (f *Folder) Close() {
+	for _, spool := range f.spools {
+		_ = os.Remove(spool) // only a temporary file
+	}
+}
+
+// Has reports whether something lies at exactly this path.
+func (f *Folder) Has(path string) bool {
+	_, err := os.Lstat(filepath.Join(f.root, path))
+	return err == nil
+}
+
+// Tree returns the folder.
+func (f *Folder) Tree() gate.Tree { return f }
+
+// Snapshot returns the folder, which no stage has changed.
+func (f *Folder) Snapshot() gate.Tree { return f }
+
+// Earlier finds no stage.
+func (*Folder) Earlier(string) (gate.Tree, []*eventsv1.Verdict, bool) { return nil, nil, false }
+
+// ChangesSince finds no change.
+func (*Folder) ChangesSince(string) []gate.Change { return nil }
+
+// Nonce is empty: only gates that need a snapshot plant tests.
+func (*Folder) Nonce() string { return "" }
+
+// File returns a file of the folder.
+func (f *Folder) File(_ context.Context, path string) (gate.File, error) {
+	return onDisk(filepath.Join(f.root, path))
+}
+
+// Run runs a command in the folder, with the user's environment.
+func (f *Folder) Run(ctx context.Context, command gate.Command) (outcome gate.Outcome, err error) {
+	if command.Shell != "" {
+		if err := f.each(command.Collect, func(path string) error { return os.Remove(filepath.Join(f.root, path)) }); err != nil {
+			return outcome, err
+		}
+		if outcome, err = f.shell(ctx, command); err != nil {
+			return outcome, err
+		}
+	}
+	outcome.Files = map[string]gate.File{}
+	return outcome, f.each(command.Collect, func(path string) (err error) {
+		outcome.Files[path], err = f.File(ctx, path)
+		return err
+	})
+}
+
+func (f *Folder) shell(ctx context.Context, command gate.Command) (outcome gate.Outcome, err error) {
+	stdout, err := os.CreateTemp("", "agentloop-stdout-")
+	if err != nil {
+		return outcome, err
+	}
+	defer stdout.Close()
+	f.spools = append(f.spools, stdout.Name())
+	env := os.Environ()
+	for name, value := range command.Env {
+		env = append(env, name+"="+value)
+	}
+	log := sandbox.NewCapture(f.maxOutput)
+	run := sandbox.Command{
+		Argv: []string{"sh", "-c", command.Shell}, Dir: f.dir, Env: env, Stdout: log, Stderr: log, Timeout: cmp.Or(command.Timeout, defaultTimeout),
+	}
+	if command.KeepStdout {
+		run.Stdout = io.MultiWriter(log, stdout)
+	}
+	exit, err := sandbox.Run(ctx, run)
+	if err != nil {
+		return outcome, err
+	}
+	if exit.Code == sandbox.ExitTryAgain {
+		return outcome, ErrTryAgain
+	}
+	outcome = gate.Outcome{ExitCode: exit.Code, TimedOut: exit.TimedOut, Failure: exit.StartError, Log: inMemory(log.Bytes())}
+	outcome.Stdout, err = onDisk(stdout.Name())
+	return outcome, err
+}
+
+func (f *Folder) each(globs []string, visit func(path string) error) error {
+	for _, glob := range globs {
+		err := doublestar.GlobWalk(os.DirFS(f.root), glob, func(path string, _ fs.DirEntry) error { return visit(path) }, doublestar.WithFilesOnly())
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type diskFile struct {
+	path string
+	size int64
+}
+
+func onDisk(path string) (gate.File, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, fs.ErrNotExist
+	}
+	return diskFile{path, info.Size()}, nil
+}
+
+func (f diskFile) Size() int64                                 { return f.size }
+func (f diskFile) Open(context.Context) (io.ReadCloser, error) { return os.Open(f.path) }
+
+type inMemory []byte
+
+func (m inMemory) Size() int64 { return int64(len(m)) }
+
+func (m inMemory) Open(context.Context) (io.ReadCloser, error) {
+	return io.NopCloser(bytes.NewReader(m)), nil
+}

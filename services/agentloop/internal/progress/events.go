@@ -1,0 +1,132 @@
+package progress
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/agentloop/internal/etapas"
+	"github.com/agentloop-dev/agentloop/services/internal/situation"
+)
+
+const (
+	lineWidth     = 400
+	findingsShown = 5
+)
+
+// Type returns an event's name, such as "stage_passed".
+func Type(event *eventsv1.Event) string {
+	message := event.ProtoReflect()
+	if field := message.WhichOneof(message.Descriptor().Oneofs().ByName("kind")); field != nil {
+		return string(field.Name())
+	}
+	return "unknown"
+}
+
+// Describe says in a line what an event tells beyond its type, or "".
+func Describe(event *eventsv1.Event) string {
+	var texts []string
+	for _, line := range narrate(event) {
+		texts = append(texts, line.text)
+	}
+	return Line(strings.Join(texts, "; "), lineWidth)
+}
+
+type line struct {
+	style style
+	text  string
+	// minor lines are left out where the live view shows the same.
+	minor bool
+}
+
+func narrate(event *eventsv1.Event) []line {
+	stage := event.GetStage()
+	say := func(s style, format string, args ...any) []line {
+		return []line{{style: s, text: fmt.Sprintf(format, args...)}}
+	}
+	switch kind := event.GetKind().(type) {
+	case *eventsv1.Event_Learned:
+		return narrateLearned(kind.Learned.GetCases())
+	case *eventsv1.Event_Planned:
+		var ids []string
+		for _, plan := range kind.Planned.GetStages() {
+			ids = append(ids, plan.GetId())
+		}
+		return say(plain, "%s", strings.Join(ids, ", "))
+	case *eventsv1.Event_TaskStarted:
+		if event.GetPhase() == eventsv1.Phase_PHASE_EXECUTE {
+			return []line{{text: stage + " started", minor: true}}
+		}
+	case *eventsv1.Event_WorkDelivered:
+		work := kind.WorkDelivered.GetWork()
+		text := fmt.Sprintf("%s handed in %s", stage, Count(len(work.GetFiles()), "file"))
+		if work.GetSummary() != "" {
+			text += ": " + work.GetSummary()
+		}
+		return say(plain, "%s", text)
+	case *eventsv1.Event_CheckRequested:
+		if check := kind.CheckRequested.GetCheck(); check.GetRun() != "" {
+			return []line{{text: fmt.Sprintf("%s: %s runs %s", stage, check.GetGate(), check.GetRun()), minor: true}}
+		}
+	case *eventsv1.Event_StagePassed:
+		return narrateVerdicts(stage+": ", kind.StagePassed.GetVerdicts())
+	case *eventsv1.Event_StageFailed:
+		return narrateVerdicts(stage+": ", kind.StageFailed.GetVerdicts())
+	case *eventsv1.Event_StageApproved:
+		return say(yellow, "%s: accepted by %s without passing its gates", stage, kind.StageApproved.GetBy())
+	case *eventsv1.Event_Compressed:
+		var lines []line
+		for _, saved := range kind.Compressed.GetCases() {
+			lines = append(lines, line{text: savedVerb(saved) + " " + saved.GetFile()})
+		}
+		return lines
+	case *eventsv1.Event_StepDeferred:
+		return say(yellow, "%s", strings.TrimPrefix(stage+": could not run, which spends no retry: "+kind.StepDeferred.GetCause(), ": "))
+	case *eventsv1.Event_Escalated:
+		return say(yellow, "a person is needed: %s", kind.Escalated.GetDetail())
+	case *eventsv1.Event_Resumed:
+		return say(plain, "resumed")
+	case *eventsv1.Event_CancelRequested:
+		return say(yellow, "cancelled by %s", kind.CancelRequested.GetBy())
+	case *eventsv1.Event_Ended:
+		return []line{{text: etapas.Word(kind.Ended.GetStatus()), minor: true}}
+	}
+	return nil
+}
+
+func narrateLearned(cases []*eventsv1.Case) []line {
+	if len(cases) == 0 {
+		return []line{{text: "no case bears on this yet"}}
+	}
+	var lines []line
+	for _, found := range cases {
+		lines = append(lines, line{text: "read " + found.GetFile()})
+	}
+	return lines
+}
+
+func narrateVerdicts(prefix string, verdicts []*eventsv1.Verdict) []line {
+	var lines []line
+	for _, verdict := range verdicts {
+		if verdict.GetPassed() {
+			lines = append(lines, line{style: green, text: prefix + verdict.GetGate() + " passed"})
+			continue
+		}
+		lines = append(lines, line{style: red, text: prefix + verdict.GetGate() + " failed"})
+		for i, finding := range verdict.GetFindings() {
+			if i == findingsShown {
+				lines = append(lines, line{text: fmt.Sprintf("- and %d more", len(verdict.GetFindings())-i)})
+				break
+			}
+			lines = append(lines, line{text: "- " + situation.Finding(finding)})
+		}
+	}
+	return lines
+}
+
+func savedVerb(saved *eventsv1.SavedCase) string {
+	if saved.GetReinforced() {
+		return "strengthened"
+	}
+	return "wrote"
+}

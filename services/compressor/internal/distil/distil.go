@@ -1,0 +1,141 @@
+// Package distil turns a loop's evidence into lessons, with no model. It says
+// only what the log shows: what was asked, what the gates refused and why, and
+// what passed.
+package distil
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/blob"
+	"github.com/agentloop-dev/agentloop/services/internal/loop"
+	"github.com/agentloop-dev/agentloop/services/internal/situation"
+)
+
+// Lesson is a case to save.
+type Lesson struct {
+	*eventsv1.Lesson
+	// Key is equal for lessons that say the same thing.
+	Key      string
+	Evidence string
+	// Failure is the seq of the failure that it records, if any.
+	Failure uint64
+	// Amends is the hash of the interim case that it completes, if any.
+	Amends string
+}
+
+type distiller struct {
+	blobs *blob.Store
+	state *loop.State
+	words *wording
+	// mask removes private inputs. Text is masked before it is cut.
+	mask  func(string) string
+	topic []string
+}
+
+// Lessons returns what the open Compress step should save.
+func Lessons(ctx context.Context, blobs *blob.Store, state *loop.State) ([]Lesson, error) {
+	d := distiller{blobs: blobs, state: state, words: wordings[state.Request.GetLanguage()]}
+	var err error
+	if d.mask, err = privateMask(ctx, blobs, state.Request.GetInputs()); err != nil {
+		return nil, err
+	}
+	if d.topic, err = situation.Topic(ctx, blobs, state); err != nil {
+		return nil, err
+	}
+	lessons, err := d.failures(ctx)
+	if err != nil || state.Ending == eventsv1.Status_STATUS_UNSPECIFIED {
+		return lessons, err
+	}
+	earned := state.Ending == eventsv1.Status_STATUS_COMPLETED &&
+		!slices.ContainsFunc(state.Stages, func(stage loop.Stage) bool { return stage.Approval.GetOverride() })
+	if earned {
+		success, err := d.success(ctx)
+		if err != nil {
+			return nil, err
+		}
+		lessons = append(lessons, success)
+	}
+	for _, stage := range state.Stages {
+		if passed(&stage) {
+			lessons = append(lessons, d.offered(stage.Spec.GetId(), stage.Work, earned)...)
+		}
+	}
+	return lessons, nil
+}
+
+// failures returns a lesson for each failure not yet saved. At the loop's end it
+// also completes the interim cases with what passed instead.
+func (d distiller) failures(ctx context.Context) ([]Lesson, error) {
+	var lessons []Lesson
+	written := d.state.Cases()
+	for i := range d.state.Failures {
+		failure := &d.state.Failures[i]
+		// No gate stands behind an agent's word that it is blocked.
+		if failure.Work.GetBlocked() != "" {
+			continue
+		}
+		mended := d.state.Ending != eventsv1.Status_STATUS_UNSPECIFIED && passed(d.state.Stage(failure.Stage))
+		interim := slices.IndexFunc(written, func(saved *eventsv1.SavedCase) bool {
+			return saved.GetFailure() == failure.Seq && saved.GetSha256() != ""
+		})
+		if i < d.state.Unsaved && (!mended || interim < 0) {
+			continue
+		}
+		lesson, err := d.failure(ctx, failure, mended)
+		if err != nil {
+			return nil, err
+		}
+		if interim >= 0 {
+			lesson.Amends = written[interim].GetSha256()
+		}
+		lessons = append(lessons, lesson)
+		if i >= d.state.Unsaved {
+			lessons = append(lessons, d.offered(failure.Stage, failure.Work, false)...)
+		}
+	}
+	return lessons, nil
+}
+
+// offered returns the lessons that an agent wrote. A positive one must be earned.
+func (d distiller) offered(stage string, work *eventsv1.Work, earned bool) []Lesson {
+	var lessons []Lesson
+	for _, offer := range work.GetLessons() {
+		if offer.GetType() == eventsv1.CaseType_CASE_TYPE_POSITIVE && !earned {
+			continue
+		}
+		lesson := &eventsv1.Lesson{
+			Type: offer.GetType(), Title: d.line(offer.GetTitle(), titleRunes), Trigger: d.line(offer.GetTrigger(), triggerRunes),
+			Pattern: d.block(offer.GetPattern()),
+		}
+		if lesson.GetTrigger() == "" {
+			lesson.Trigger = d.trigger()
+		}
+		for _, do := range offer.GetDo() {
+			lesson.Do = append(lesson.Do, d.line(do, ruleRunes))
+		}
+		for _, dont := range offer.GetDont() {
+			lesson.Dont = append(lesson.Dont, d.line(dont, ruleRunes))
+		}
+		lessons = append(lessons, Lesson{
+			Lesson: lesson, Evidence: fmt.Sprintf(d.words.offeredBy, stage),
+			Key: key(loosely(slices.Concat([]string{lesson.GetTitle()}, lesson.GetDo(), lesson.GetDont())...)),
+		})
+	}
+	return lessons
+}
+
+func (d distiller) trigger() string {
+	if len(d.topic) == 0 {
+		return fmt.Sprintf(d.words.runOf, d.state.Pipeline().GetName())
+	}
+	return d.line(strings.Join(d.topic, " | "), triggerRunes)
+}
+
+// passed reports whether a stage completed on its gates' verdicts.
+func passed(stage *loop.Stage) bool {
+	return stage.Status == loop.Passed && !stage.Approval.GetOverride()
+}

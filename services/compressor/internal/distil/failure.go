@@ -1,0 +1,106 @@
+package distil
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/loop"
+	"github.com/agentloop-dev/agentloop/services/internal/situation"
+)
+
+const (
+	findingsKept = 6
+	outputLines  = 20
+	// Only the end of a command's output tells one failure from another.
+	keyLines = 5
+)
+
+// failure writes a refused attempt up. If the stage was mended, it adds how.
+func (d distiller) failure(ctx context.Context, failure *loop.Failure, mended bool) (Lesson, error) {
+	stage, refusal := d.state.Stage(failure.Stage), situation.Refusals(failure)[0]
+	findings := situation.Findings(failure)
+	findings = findings[:min(len(findings), findingsKept)]
+	output, err := situation.Output(ctx, d.blobs, failure)
+	if err != nil {
+		return Lesson{}, err
+	}
+	output = d.mask(output)
+	reason, remedy := refusal.GetGate(), ""
+	if len(refusal.GetFindings()) > 0 {
+		reason, remedy, _ = strings.Cut(refusal.GetFindings()[0].GetMessage(), "; ")
+	}
+
+	pattern := []string{fmt.Sprintf(d.words.refused, stage.Spec.GetRole(), failure.Stage, d.state.Pipeline().GetName()) + "\n" + d.list(findings)}
+	if summary := failure.Work.GetSummary(); summary != "" {
+		pattern = append(pattern, d.words.agentSaid+d.line(summary, triggerRunes))
+	}
+	if output != "" {
+		pattern = append(pattern, d.words.output+"\n\n"+indent(d.block(lastLines(output, outputLines))))
+	}
+	files := d.essence(failure.Work.GetFiles())
+	lesson := &eventsv1.Lesson{
+		Type:    eventsv1.CaseType_CASE_TYPE_NEGATIVE,
+		Title:   d.line(fmt.Sprintf(d.words.failureTitle, failure.Stage, reason), titleRunes),
+		Trigger: d.trigger(),
+		Do:      []string{d.line(fmt.Sprintf(d.words.checkFirst, cmp.Or(criterion(stage, refusal), remedy, reason)), ruleRunes)},
+		Dont:    []string{d.line(fmt.Sprintf(d.words.repeatOutcome, reason), ruleRunes)},
+	}
+	if len(files) > 0 {
+		lesson.Dont[0] = d.line(fmt.Sprintf(d.words.repeatChange, names(files), reason), ruleRunes)
+	}
+	if lesson.Artifact, lesson.ArtifactLanguage, err = d.artifact(ctx, files); err != nil {
+		return Lesson{}, err
+	}
+	if mended {
+		mend, err := d.mend(ctx, stage, lesson)
+		if err != nil {
+			return Lesson{}, err
+		}
+		pattern = append(pattern, mend...)
+	}
+	lesson.Pattern = strings.Join(pattern, "\n\n")
+
+	// The same reasons are the same failure, whatever the goal and however the
+	// attempt was worded. An exit status alone is no reason, so the output counts too.
+	signature := loosely(d.mask(strings.Join(findings, "\n")))
+	switch refusal.GetGate() {
+	case "command":
+		signature += loosely(lastLines(output, keyLines))
+	case loop.AgentVerdict:
+		signature += loosely(lastLines(output, 1))
+	}
+	return Lesson{
+		Lesson: lesson, Key: key(d.state.Pipeline().GetDomain(), failure.Stage, signature), Failure: failure.Seq,
+		Evidence: fmt.Sprintf(d.words.failureEvidence, failure.Cycle, failure.Stage, refusal.GetGate()),
+	}, nil
+}
+
+// mend contrasts a refused attempt with the one that passed.
+func (d distiller) mend(ctx context.Context, stage *loop.Stage, lesson *eventsv1.Lesson) ([]string, error) {
+	paragraphs, err := d.harvest(ctx)
+	if err != nil {
+		return nil, err
+	}
+	files := d.essence(stage.Work.GetFiles())
+	artifact, _, err := d.artifact(ctx, files)
+	if artifact != "" && artifact != lesson.GetArtifact() {
+		paragraphs = append(paragraphs, d.words.passedInstead+"\n\n"+indent(artifact))
+		lesson.Do = slices.Insert(lesson.Do, 0, d.line(fmt.Sprintf(d.words.followMend, names(files)), ruleRunes))
+	}
+	return paragraphs, err
+}
+
+// criterion returns what the refusing gate asks, or "" if it is none of the stage's own.
+func criterion(stage *loop.Stage, refusal *eventsv1.Verdict) string {
+	var criteria []string
+	for i, gate := range stage.Spec.GetGates() {
+		if gate.GetKind() == refusal.GetGate() {
+			criteria = append(criteria, stage.Spec.GetPassCriteria()[i])
+		}
+	}
+	return strings.Join(criteria, "; ")
+}

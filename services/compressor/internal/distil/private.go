@@ -1,0 +1,72 @@
+package distil
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/blob"
+	"github.com/agentloop-dev/agentloop/services/internal/situation"
+)
+
+const (
+	masked = "[private]"
+	// Shorter lines of a long value, such as "}", would mask everything else too.
+	minPrivateLine  = 4
+	maxPrivateBytes = 4 << 20
+)
+
+// privateMask returns a function that removes the private inputs from text:
+// each value, and each line of a longer value or a file, in any letter case.
+func privateMask(ctx context.Context, blobs *blob.Store, inputs map[string]*eventsv1.Input) (func(string) string, error) {
+	var secrets []string
+	addLines := func(text string) {
+		for line := range strings.Lines(text) {
+			if line = strings.TrimSpace(line); utf8.RuneCountInString(line) >= minPrivateLine {
+				secrets = append(secrets, line)
+			}
+		}
+	}
+	for _, input := range inputs {
+		if !input.GetPrivate() {
+			continue
+		}
+		if value := strings.TrimSpace(input.GetText()); len(input.GetFiles()) == 0 && value != "" {
+			secrets = append(secrets, value)
+			addLines(value)
+		}
+		for _, file := range input.GetFiles() {
+			text, err := situation.Head(ctx, blobs, file.GetAfter().GetBlob(), maxPrivateBytes)
+			if err != nil {
+				return nil, err
+			}
+			addLines(text)
+		}
+	}
+	// The longest goes first, so that no part of it is left behind.
+	slices.SortFunc(secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	secrets = slices.Compact(secrets)
+	return func(text string) string {
+		lower := strings.ToLower(text)
+		for _, secret := range secrets {
+			if words := strings.Fields(secret); strings.Contains(lower, strings.ToLower(slices.MaxFunc(words, byLength))) {
+				text = spellings(words).ReplaceAllLiteralString(text, masked)
+			}
+		}
+		return text
+	}, nil
+}
+
+func byLength(a, b string) int { return len(a) - len(b) }
+
+// spellings matches words in any letter case, however they are spaced or wrapped.
+func spellings(words []string) *regexp.Regexp {
+	for i, word := range words {
+		words[i] = regexp.QuoteMeta(word)
+	}
+	return regexp.MustCompile(`(?i)` + strings.Join(words, `[\s\p{Zs}]+`))
+}

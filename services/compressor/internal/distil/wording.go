@@ -1,0 +1,77 @@
+package distil
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// wording is the prose of a case in one language. Findings stay as the gates gave them.
+type wording struct {
+	runOf, agentSaid, output                     string
+	failureTitle, refused, passedInstead         string
+	checkFirst, followMend                       string
+	repeatChange, repeatOutcome                  string
+	proof, stagePassed                           string
+	reuseChange, reuseOutput, reusePipeline      string
+	deadEnd, skipCheck                           string
+	failureEvidence, successEvidence, offeredBy string
+	labels                                       map[string]string
+}
+
+var wordings = map[string]*wording{
+	"en": {
+		runOf:           "A run of the %s pipeline",
+		agentSaid:       "The agent said: ",
+		output:          "The output ended:",
+		failureTitle:    "Refused at %s: %s",
+		refused:         "The work of the %s (stage %s of %s) was refused:",
+		passedInstead:   "What passed instead:",
+		checkFirst:      "check this before handing in: %s",
+		followMend:      "follow what passed instead, in %s.",
+		repeatChange:    "repeat the refused work on %s, shown above: %s.",
+		repeatOutcome:   "end the stage as this attempt did: %s.",
+		proof:           "How it was verified:",
+		stagePassed:     "%s passed %s.",
+		reuseChange:     "for a goal like this, look first at %s, where the diff above passed every gate.",
+		reuseOutput:     "start from the verified %s, shown above, for a goal like this.",
+		reusePipeline:   "use the %s pipeline for a goal like this; it passed every gate.",
+		deadEnd:         "retry the dead end met at %s: %s.",
+		skipCheck:       "reuse it without the check that proved it: %s",
+		failureEvidence: "cycle %d, stage %s, gate %s",
+		successEvidence: "every gate of %s passed by cycle %d",
+		offeredBy:       "written by the agent of stage %s",
+	},
+	"ja": {
+		runOf:           "パイプライン %s の実行",
+		agentSaid:       "エージェントの報告: ",
+		output:          "出力の末尾:",
+		failureTitle:    "%s で不合格: %s",
+		refused:         "%[1]s の成果物（%[3]s のステージ %[2]s）は次の理由で不合格になった:",
+		passedInstead:   "代わりに合格した内容:",
+		checkFirst:      "提出する前に次を確かめる: %s",
+		followMend:      "%s は、代わりに合格した内容にならう。",
+		repeatChange:    "%s に対する上記の作業を繰り返さない（%s）。",
+		repeatOutcome:   "この試行と同じ終わり方をしない（%s）。",
+		proof:           "検証の内容:",
+		stagePassed:     "%s は %s に合格した。",
+		reuseChange:     "同様の目標では、まず %s を調べる。上記の差分はすべてのゲートに合格した。",
+		reuseOutput:     "同様の目標では、検証済みの %s（上記）を出発点にする。",
+		reusePipeline:   "同様の目標にはパイプライン %s を使う。すべてのゲートに合格した。",
+		deadEnd:         "%s で行き止まりになった方法を再び試さない（%s）。",
+		skipCheck:       "次の確認を省いたまま再利用しない: %s",
+		failureEvidence: "サイクル %d、ステージ %s、ゲート %s",
+		successEvidence: "%s の全ゲートにサイクル %d までに合格",
+		offeredBy:       "ステージ %s のエージェントが記述",
+		labels:          map[string]string{"root_cause": "根本原因"},
+	},
+}
+
+// label spells a harvest key, such as root_cause, for a reader.
+func (w *wording) label(name string) string {
+	if known, ok := w.labels[name]; ok {
+		return known
+	}
+	first, size := utf8.DecodeRuneInString(name)
+	return string(unicode.ToUpper(first)) + strings.ReplaceAll(name[size:], "_", " ")
+}

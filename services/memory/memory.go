@@ -1,0 +1,167 @@
+// Package memory is the service that owns the cases. It does each cycle's
+// Learn, and ranks and saves cases for the other services.
+package memory
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"time"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/internal/blob"
+	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
+	"github.com/agentloop-dev/agentloop/services/internal/loop"
+	"github.com/agentloop-dev/agentloop/services/internal/situation"
+	"github.com/agentloop-dev/agentloop/services/memory/internal/folder"
+	"github.com/agentloop-dev/agentloop/services/memory/internal/library"
+)
+
+const defaultLimit = 10
+
+// Config is what the memory service needs.
+type Config struct {
+	Log   *eventlog.Log
+	Blobs *blob.Buckets
+	// Dir holds the case folders, and LockFile keeps their writers apart.
+	Dir, LockFile string
+	MaxCaseBytes  int64
+	// A stage is given up to PerType cases of each type, within Budget bytes.
+	PerType int
+	Budget  int64
+}
+
+// Service is the memory service.
+type Service struct {
+	servicev1.UnimplementedMemoryServiceServer
+	config  Config
+	library *library.Library
+	tally   tally
+}
+
+// New returns a Service that reads nothing until it is asked.
+func New(config Config) *Service {
+	return &Service{
+		config:  config,
+		library: library.New(folder.New(config.Dir, config.LockFile, config.MaxCaseBytes)),
+		tally:   tally{log: config.Log},
+	}
+}
+
+// Run does every Learn step until ctx ends.
+func (s *Service) Run(ctx context.Context) error {
+	return s.config.Log.Serve(ctx, loop.Learn, s.learn)
+}
+
+func (s *Service) learn(ctx context.Context, ref eventlog.Ref, state *loop.State, step *loop.Step) (loop.Input, error) {
+	view, seen, err := s.read(ctx, ref.Namespace)
+	if err != nil {
+		return nil, err
+	}
+	words, err := situation.Topic(ctx, s.config.Blobs.Store(ref.Namespace), state)
+	if err != nil {
+		return nil, err
+	}
+	for _, stage := range state.Stages {
+		if stage.Status == loop.Failed {
+			words = append(words, situation.Findings(state.LastFailure(stage.Spec.GetId()))...)
+		}
+	}
+	hits := view.Select(library.Query{Text: strings.Join(words, "\n"), Seen: seen}, s.config.PerType, s.config.Budget)
+	return loop.Learnt{Step: step.ID, Learned: &eventsv1.Learned{Cases: ranking(hits).GetCases(), Warnings: view.Warnings()}}, nil
+}
+
+func (s *Service) read(ctx context.Context, namespace string) (*library.View, map[string]int, error) {
+	view, err := s.library.View(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	seen, err := s.tally.read(ctx, namespace)
+	return view, seen, err
+}
+
+// Rank orders the cases by relevance to each query.
+func (s *Service) Rank(ctx context.Context, request *servicev1.RankRequest) (*servicev1.RankResponse, error) {
+	view, seen, err := s.read(ctx, request.GetNamespace())
+	if err != nil {
+		return nil, err
+	}
+	response := &servicev1.RankResponse{Warnings: view.Warnings()}
+	for _, query := range request.GetQueries() {
+		hits := view.Rank(libraryQuery(query, seen), int(cmp.Or(max(0, request.GetLimit()), defaultLimit)))
+		response.Rankings = append(response.Rankings, ranking(hits))
+	}
+	return response, nil
+}
+
+// Select picks the cases for each query, and stores their text as it is now.
+func (s *Service) Select(ctx context.Context, request *servicev1.SelectRequest) (*servicev1.SelectResponse, error) {
+	view, seen, err := s.read(ctx, request.GetNamespace())
+	if err != nil {
+		return nil, err
+	}
+	response := &servicev1.SelectResponse{}
+	// A case cut to fit one stage's budget must fit that budget for all.
+	shortest := map[string]library.Hit{}
+	var files []string
+	for _, query := range request.GetQueries() {
+		hits := view.Select(libraryQuery(query, seen), s.config.PerType, s.config.Budget)
+		response.Rankings = append(response.Rankings, ranking(hits))
+		for _, hit := range hits {
+			earlier, known := shortest[hit.File]
+			if !known {
+				files = append(files, hit.File)
+			}
+			if !known || len(hit.Text) < len(earlier.Text) {
+				shortest[hit.File] = hit
+			}
+		}
+	}
+	for _, file := range files {
+		given := reference(shortest[file])
+		if given.Text, err = s.config.Blobs.Store(request.GetNamespace()).PutBytes(ctx, []byte(shortest[file].Text)); err != nil {
+			return nil, err
+		}
+		response.Cases = append(response.Cases, given)
+	}
+	return response, nil
+}
+
+// Catalog lists every readable case.
+func (s *Service) Catalog(ctx context.Context, request *servicev1.CatalogRequest) (*servicev1.CatalogResponse, error) {
+	view, seen, err := s.read(ctx, request.GetNamespace())
+	if err != nil {
+		return nil, err
+	}
+	response := &servicev1.CatalogResponse{Warnings: view.Warnings()}
+	for _, entry := range view.Cases() {
+		response.Cases = append(response.Cases, &servicev1.CaseSummary{
+			File: entry.File, Type: entry.Type, Title: entry.Title, Date: entry.Date, Domain: entry.Domain,
+			Trigger: entry.Trigger, Do: entry.Do, Dont: entry.Dont, Seen: int32(seen[entry.File]),
+		})
+	}
+	return response, nil
+}
+
+// Save writes a lesson, unless a case already holds it.
+func (s *Service) Save(ctx context.Context, request *servicev1.SaveRequest) (*servicev1.SaveResponse, error) {
+	saved, err := s.library.Save(ctx, request, time.Now())
+	return &servicev1.SaveResponse{Case: saved}, err
+}
+
+func libraryQuery(query *servicev1.Query, seen map[string]int) library.Query {
+	return library.Query{Text: query.GetText(), Context: query.GetContext(), Include: query.GetInclude(), Seen: seen}
+}
+
+func ranking(hits []library.Hit) *servicev1.Ranking {
+	ranked := &servicev1.Ranking{}
+	for _, hit := range hits {
+		ranked.Cases = append(ranked.Cases, reference(hit))
+	}
+	return ranked
+}
+
+func reference(hit library.Hit) *eventsv1.Case {
+	return &eventsv1.Case{File: hit.File, Type: hit.Type, Title: hit.Title, Score: hit.Score}
+}

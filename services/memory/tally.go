@@ -1,0 +1,48 @@
+package memory
+
+import (
+	"context"
+	"maps"
+	"sync"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
+)
+
+// tally counts the loops that wrote or reinforced each case. It is folded from
+// the log, which is why reinforcing a case changes no file.
+type tally struct {
+	log *eventlog.Log
+
+	mu          sync.Mutex
+	byNamespace map[string]counts
+}
+
+type counts struct {
+	position uint64
+	// byFile is replaced, never changed, once it has been handed out.
+	byFile map[string]int
+}
+
+func (t *tally) read(ctx context.Context, namespace string) (map[string]int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	known := t.byNamespace[namespace]
+	var files []string
+	position, err := t.log.Endings(ctx, namespace, known.position, func(ended *eventsv1.Ended) {
+		files = append(files, ended.GetCases()...)
+	})
+	if err != nil || position == known.position {
+		return known.byFile, err
+	}
+	byFile := make(map[string]int, len(known.byFile)+len(files))
+	maps.Copy(byFile, known.byFile)
+	for _, file := range files {
+		byFile[file]++
+	}
+	if t.byNamespace == nil {
+		t.byNamespace = map[string]counts{}
+	}
+	t.byNamespace[namespace] = counts{position, byFile}
+	return byFile, nil
+}

@@ -1,0 +1,126 @@
+// Package planner is the service that does each cycle's Plan: which stages run,
+// with which cases, and with what feedback from the last failure.
+package planner
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/internal/blob"
+	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
+	"github.com/agentloop-dev/agentloop/services/internal/loop"
+	"github.com/agentloop-dev/agentloop/services/internal/situation"
+)
+
+// maxTopicBytes keeps a long goal from being sent whole for every stage.
+const maxTopicBytes = 16 << 10
+
+// Config is what a planner needs.
+type Config struct {
+	Log    *eventlog.Log
+	Blobs  *blob.Buckets
+	Memory servicev1.MemoryServiceClient
+}
+
+// Run does every Plan step until ctx ends.
+func Run(ctx context.Context, config Config) error {
+	return config.Log.Serve(ctx, loop.Plan, config.plan)
+}
+
+func (c Config) plan(ctx context.Context, ref eventlog.Ref, state *loop.State, step *loop.Step) (loop.Input, error) {
+	blobs := c.Blobs.Store(ref.Namespace)
+	topic, err := situation.Topic(ctx, blobs, state)
+	if err != nil {
+		return nil, err
+	}
+	rewound, answers := rewinds(state)
+	plan := &eventsv1.Planned{}
+	request := &servicev1.SelectRequest{Namespace: ref.Namespace}
+	for _, stage := range state.ToRun(rewound...) {
+		id := stage.Spec.GetId()
+		failures := answers[id]
+		// A stage that an escalation stopped still owes an answer to its last feedback.
+		text := ""
+		if stage.Status != loop.Passed {
+			text = stage.Feedback
+		}
+		if len(failures) > 0 {
+			if text, err = feedback(ctx, blobs, state, id, failures); err != nil {
+				return nil, err
+			}
+		}
+		plan.Stages = append(plan.Stages, &eventsv1.StagePlan{Id: id, Feedback: text})
+		request.Queries = append(request.Queries, query(state, stage, topic, failures))
+	}
+	selected, err := c.Memory.Select(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	plan.Cases = selected.GetCases()
+	for i, ranking := range selected.GetRankings() {
+		for _, given := range ranking.GetCases() {
+			plan.Stages[i].Cases = append(plan.Stages[i].Cases, given.GetFile())
+		}
+	}
+	return loop.Planned{Step: step.ID, Plan: plan}, nil
+}
+
+// rewinds returns the stages that failures send the loop back to, and for each
+// stage the failures that it must answer: its own, and those of later stages
+// that rewind to or past it.
+func rewinds(state *loop.State) (rewound []string, answers map[string][]*loop.Failure) {
+	answers = map[string][]*loop.Failure{}
+	for _, stage := range state.Stages {
+		if stage.Status != loop.Failed {
+			continue
+		}
+		id := stage.Spec.GetId()
+		failure := state.LastFailure(id)
+		answers[id] = append(answers[id], failure)
+		// Running this stage again cannot mend a conflict between earlier ones.
+		target := cmp.Or(failure.Work.GetConflictingStage(), stage.Spec.GetOnFail(), id)
+		rewound = append(rewound, target)
+		past := []string{target}
+		for _, earlier := range state.Upstream(id) {
+			spec := earlier.Spec
+			if spec.GetId() == target || slices.ContainsFunc(spec.GetNeeds(), func(need string) bool { return slices.Contains(past, need) }) {
+				past = append(past, spec.GetId())
+				answers[spec.GetId()] = append(answers[spec.GetId()], failure)
+			}
+		}
+	}
+	return rewound, answers
+}
+
+func query(state *loop.State, stage *loop.Stage, topic []string, failures []*loop.Failure) *servicev1.Query {
+	about := strings.Join(topic, "\n")
+	words := []string{strings.ToValidUTF8(about[:min(len(about), maxTopicBytes)], "")}
+	for _, failure := range failures {
+		words = append(words, situation.Findings(failure)...)
+	}
+	q := &servicev1.Query{
+		Text:    strings.TrimSpace(strings.Join(words, "\n")),
+		Context: strings.Join([]string{state.Pipeline().GetName(), stage.Spec.GetRole(), stage.Spec.GetPrompt()}, "\n"),
+	}
+	if q.GetText() == "" {
+		q.Text, q.Context = q.GetContext(), ""
+	}
+	// Whatever their rank, a stage gets the cases of its own failures, newest
+	// first, and the best of each type that Learn found for the loop.
+	for _, saved := range slices.Backward(state.Saved) {
+		index := slices.IndexFunc(state.Failures, func(failure loop.Failure) bool { return failure.Seq == saved.GetFailure() })
+		if index >= 0 && (state.Failures[index].Stage == stage.Spec.GetId() || slices.Contains(failures, &state.Failures[index])) {
+			q.Include = append(q.Include, saved.GetFile())
+		}
+	}
+	for _, kind := range []eventsv1.CaseType{eventsv1.CaseType_CASE_TYPE_NEGATIVE, eventsv1.CaseType_CASE_TYPE_POSITIVE} {
+		if index := slices.IndexFunc(state.Learned, func(found *eventsv1.Case) bool { return found.GetType() == kind }); index >= 0 {
+			q.Include = append(q.Include, state.Learned[index].GetFile())
+		}
+	}
+	return q
+}

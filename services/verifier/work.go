@@ -1,0 +1,80 @@
+package verifier
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/blob"
+	"github.com/agentloop-dev/agentloop/services/internal/gate"
+	"github.com/agentloop-dev/agentloop/services/internal/loop"
+)
+
+// work shows a gate a stage's work, as the log and the artifacts have it.
+type work struct {
+	blobs *blob.Store
+	state *loop.State
+	stage *loop.Stage
+	// gate is the kind that is asking.
+	gate string
+}
+
+func (w work) Tree() gate.Tree { return w.treeOf(w.stage) }
+
+func (w work) Snapshot() gate.Tree { return tree{work: w} }
+
+func (w work) treeOf(stage *loop.Stage) tree {
+	return tree{work: w, of: stage, files: w.state.Tree(stage.Spec.GetId())}
+}
+
+func (w work) Earlier(id string) (gate.Tree, []*eventsv1.Verdict, bool) {
+	earlier := w.state.Stage(id)
+	if !slices.Contains(w.state.Upstream(w.stage.Spec.GetId()), earlier) {
+		return nil, nil, false
+	}
+	return w.treeOf(earlier), earlier.Verdicts, true
+}
+
+func (w work) ChangesSince(id string) []gate.Change {
+	byPath := map[string]*eventsv1.FileChange{}
+	if id != "" {
+		for _, file := range w.state.Tree(id) {
+			byPath[file.GetPath()] = &eventsv1.FileChange{Path: file.GetPath(), Before: file.GetAfter(), After: file.GetBefore()}
+		}
+	}
+	for _, file := range w.state.Tree(w.stage.Spec.GetId()) {
+		if earlier, ok := byPath[file.GetPath()]; ok {
+			earlier.After = file.GetAfter()
+		} else {
+			byPath[file.GetPath()] = file
+		}
+	}
+	var files []*eventsv1.FileChange
+	for _, path := range slices.Sorted(maps.Keys(byPath)) {
+		if file := byPath[path]; !loop.SameContent(file.GetBefore(), file.GetAfter()) {
+			files = append(files, file)
+		}
+	}
+	files, _ = w.state.SplitNotes(files)
+	changes := make([]gate.Change, len(files))
+	for i, file := range files {
+		changes[i] = gate.Change{
+			Path: file.GetPath(), Before: w.content(file.GetBefore()), After: w.content(file.GetAfter()),
+			Symlink: file.GetAfter().GetKind() == eventsv1.FileKind_FILE_KIND_SYMLINK,
+		}
+	}
+	return changes
+}
+
+// Nonce rests on the nanosecond of the submission, which no task is told.
+func (w work) Nonce() string {
+	return blob.Hash(fmt.Appendf(nil, "%d %d %s", w.state.Created.UnixNano(), w.stage.Delivered, w.stage.Digest))[:16]
+}
+
+func (w work) content(content *eventsv1.Content) gate.File {
+	if content == nil {
+		return nil
+	}
+	return storedFile{w.blobs, content.GetBlob()}
+}

@@ -1,0 +1,99 @@
+// Package task does one leased task, from its workspace to its report.
+package task
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/internal/blob"
+	"github.com/agentloop-dev/agentloop/services/internal/rpc"
+	"github.com/agentloop-dev/agentloop/services/internal/sandbox"
+	"github.com/agentloop-dev/agentloop/services/internal/workspace"
+)
+
+// Runner does tasks. It is safe for concurrent use.
+type Runner struct {
+	Blobs      *blob.Store
+	Workspaces *workspace.Pool
+	// ProjectDir is where a command such as ./agent.sh is looked for, if the
+	// workspace lacks it.
+	ProjectDir             string
+	Owner                  string
+	MaxArtifact, MaxOutput int64
+}
+
+// run is one task being done.
+type run struct {
+	Runner
+	task *servicev1.Task
+	// log gathers the output of setup and of the command.
+	log   *sandbox.Capture
+	usage *eventsv1.Usage
+}
+
+// Run does a task. Whatever goes wrong that is not the work's doing comes back as a fault.
+func (r Runner) Run(ctx context.Context, task *servicev1.Task) *servicev1.ReportRequest {
+	current := &run{Runner: r, task: task, log: sandbox.NewCapture(r.MaxOutput)}
+	work, outcome, err := current.do(ctx)
+	log, logErr := r.Blobs.PutBytes(ctx, current.log.Bytes())
+	switch err = errors.Join(err, logErr); {
+	case err != nil:
+		fault := &servicev1.Fault{Cause: rpc.Text(err.Error()), Usage: current.usage}
+		if logErr == nil {
+			fault.Log = log
+		}
+		return &servicev1.ReportRequest{Result: &servicev1.ReportRequest_Fault{Fault: fault}}
+	case outcome != nil:
+		outcome.Log, outcome.Failure = log, rpc.Text(outcome.GetFailure())
+		return &servicev1.ReportRequest{Result: &servicev1.ReportRequest_Outcome{Outcome: outcome}}
+	default:
+		work.Log, work.Usage, work.Failure = log, current.usage, rpc.Text(work.GetFailure())
+		return &servicev1.ReportRequest{Result: &servicev1.ReportRequest_Work{Work: work}}
+	}
+}
+
+func (r *run) do(ctx context.Context) (*eventsv1.Work, *eventsv1.Outcome, error) {
+	layers := make([]workspace.Layer, len(r.task.GetHandOffs()))
+	for i, handOff := range r.task.GetHandOffs() {
+		layers[i] = workspace.Layer{Stage: handOff.GetStage(), Files: handOff.GetFiles()}
+	}
+	tree, merged, err := workspace.Merge(ctx, r.Blobs, layers)
+	if conflict, ok := errors.AsType[*workspace.Conflict](err); ok {
+		return &eventsv1.Work{Failure: conflict.Error(), ConflictingStage: conflict.Stage}, nil, nil
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	if check := r.task.GetCheck(); check != nil {
+		outcome := &eventsv1.Outcome{}
+		outcome.Failure, err = blame(r.check(ctx, check, tree, outcome))
+		return nil, outcome, err
+	}
+	work := &eventsv1.Work{Merged: merged}
+	var agentErr error
+	switch kind := r.task.GetAgent().GetAgent().GetKind().(type) {
+	case *eventsv1.Agent_Command:
+		agentErr = r.commandAgent(ctx, kind.Command, tree, work)
+	case *eventsv1.Agent_Template:
+		agentErr = r.templateAgent(ctx, kind.Template, tree, work)
+	default:
+		agentErr = fmt.Errorf("this worker does not know the agent of stage %s; upgrade it", r.task.GetStage())
+	}
+	if failure, err := blame(agentErr); err != nil {
+		return nil, nil, err
+	} else if work.GetFailure() == "" {
+		work.Failure = failure
+	}
+	return work, nil, nil
+}
+
+// blame parts the work's own failures from the infrastructure's.
+func blame(err error) (failure string, fault error) {
+	if refusal, ok := errors.AsType[*workspace.Refusal](err); ok {
+		return refusal.Error(), nil
+	}
+	return "", err
+}
