@@ -24,10 +24,10 @@ func (p *parser) setField(field label, value string) bool {
 		c.Source = value
 	case field == guardLabel:
 		p.guards = append(p.guards, insideCodeSpan(value))
-	case field == typeLabel && typeOf[fold(strings.Trim(value, "[]"))] != 0:
-		c.Type = typeOf[fold(strings.Trim(value, "[]"))]
+	case field == typeLabel && typeOf[foldValue(value)] != 0:
+		c.Type = typeOf[foldValue(value)]
 	case field == pinnedLabel:
-		pinned, ok := truthOf[fold(value)]
+		pinned, ok := truthOf[foldValue(value)]
 		c.Pinned = c.Pinned || pinned
 		return ok
 	default:

@@ -128,14 +128,18 @@ func oneLine(text string) string {
 
 // printable returns valid UTF-8 whose only control characters are LF and tab.
 func printable(text string) string {
-	text = colourCode.ReplaceAllString(strings.ReplaceAll(text, "\r\n", "\n"), "")
+	if strings.ContainsRune(text, '\x1b') {
+		text = colourCode.ReplaceAllString(text, "")
+	}
 	return strings.Map(func(r rune) rune {
 		switch {
+		case ' ' <= r && r <= '~':
+			return r
 		case r == '\n' || r == '\r' || r == '\u0085' || r == '\u2028' || r == '\u2029':
 			return '\n'
 		case r != '\t' && unicode.IsControl(r) || r == '\ufeff' || unicode.Is(unicode.Bidi_Control, r):
 			return -1
 		}
 		return r
-	}, text)
+	}, strings.ReplaceAll(text, "\r\n", "\n"))
 }

@@ -19,7 +19,7 @@ func Parse(content []byte) (Case, error) {
 		return Case{}, err
 	}
 	var p parser
-	p.lines = p.readFrontMatter(strings.Split(text, "\n"))
+	p.lines = p.readFrontMatter(strings.Split(printable(text), "\n"))
 	p.fences = newFenceFinder(p.lines)
 	for p.next < len(p.lines) {
 		p.next++

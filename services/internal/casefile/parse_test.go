@@ -70,6 +70,8 @@ func TestParseReadsCasesAsPeopleTypeThem(t *testing.T) {
 		"curly apostrophe":    {"Don't", "Don’t"},
 		"letter case":         {"Don't", "DON'T", "Date", "date", "engineering", "Engineering", "negative", "NEGATIVE"},
 		"spaced labels":       {"/", " / ", " and ", " & "},
+		"colour codes":        {"# Case", "\x1b[1m# Case", "cent", "cent\x1b[0m"},
+		"final stops":         {"engineering", "Engineering.", "ネガティブ", "ネガティブ。"},
 		"CRLF":                {"\n", "\r\n"},
 		"wrapped lines":       {"with a", "\n  with a", "the total", "\n  the total"},
 		"lessons in sublists": {"Do: ", "Do:\n  - ", "Don't: ", "Don't:\n  - "},

@@ -86,10 +86,15 @@ var (
 // Domain returns a standard domain in lower-case English, however it is
 // spelled, and any other word as it is.
 func Domain(word string) string {
-	if standard, ok := domainOf[fold(strings.Trim(word, "[]"))]; ok {
+	if standard, ok := domainOf[foldValue(word)]; ok {
 		return standard
 	}
 	return word
+}
+
+// foldValue also drops a placeholder's brackets and a final stop.
+func foldValue(word string) string {
+	return strings.Trim(fold(word), "[].。")
 }
 
 func bySpelling[T comparable](words map[T]spellings) map[string]T {

@@ -14,14 +14,14 @@ import (
 
 // stages writes one valid stage a line, from line 2. Each text is an id and then more keys.
 func stages(texts ...string) string {
-	source := "stages:\n"
+	lines := []string{"stages:\n"}
 	for _, text := range texts {
 		if !strings.Contains(text, "gates:") {
 			text += ", gates: [{file: {path: out.md}}]"
 		}
-		source += "- {role: r, id: " + text + "}\n"
+		lines = append(lines, "- {role: r, id: "+text+"}\n")
 	}
-	return source
+	return strings.Join(lines, "")
 }
 
 func mustParse(t *testing.T, source string) *Pipeline {

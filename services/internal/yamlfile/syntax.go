@@ -8,11 +8,19 @@ import (
 	"unicode/utf8"
 )
 
-var (
-	parserPrefix = regexp.MustCompile(`^(?:yaml: )?(?:line (\d+): )?`)
-	oddIndent    = regexp.MustCompile(`^[ -]*([\t\x{a0}\x{3000}])`)
-	indentNames  = map[string]string{"\t": "a tab", "\u00a0": "a no-break space", "\u3000": "a full-width space"}
-)
+var parserPrefix = regexp.MustCompile(`^(?:yaml: )?(?:line (\d+): )?`)
+
+// strays are characters that look right and are not. A pattern ends at the character.
+var strays = []struct {
+	pattern *regexp.Regexp
+	problem string
+}{
+	{regexp.MustCompile(`^[ -]*\t`), "a tab is used to indent; YAML takes plain spaces only"},
+	{regexp.MustCompile(`^[ -]*(?:[\w-]+:)?\x{a0}`), "this is a no-break space, as copied from a web page; type a plain space"},
+	{regexp.MustCompile(`^[ -]*(?:[\w-]+:)?\x{3000}`), "this is a full-width space; type a plain space"},
+	{regexp.MustCompile(`^[ -]*[\w-]+：`), "this is a full-width colon; type a plain colon and a space"},
+	{regexp.MustCompile("^`"), "a Markdown code fence is no YAML; remove the ``` lines"},
+}
 
 // remedies go by a part of the parser's message.
 var remedies = []struct{ symptom, remedy string }{
@@ -33,12 +41,13 @@ var remedies = []struct{ symptom, remedy string }{
 func explainSyntax(file, text string, err error, problems *Problems) {
 	lines := strings.SplitAfter(text, "\n")
 	index := offendingLine(lines, err)
-	// The parser may notice bad indentation only on the line after it.
+	// The parser may notice a stray character only on the line after it.
 	for i := max(0, index-1); i <= index; i++ {
-		if found := oddIndent.FindStringSubmatch(lines[i]); found != nil {
-			at := Position{file, i + 1, utf8.RuneCountInString(found[0])}
-			problems.Add(at, "%s is used to indent; YAML takes plain spaces only", indentNames[found[1]])
-			return
+		for _, stray := range strays {
+			if found := stray.pattern.FindString(lines[i]); found != "" {
+				problems.Add(Position{file, i + 1, utf8.RuneCountInString(found)}, "%s", stray.problem)
+				return
+			}
 		}
 	}
 	cause := parserPrefix.ReplaceAllString(err.Error(), "")
@@ -48,9 +57,6 @@ func explainSyntax(file, text string, err error, problems *Problems) {
 			remedy = known.remedy
 			break
 		}
-	}
-	if strings.ContainsRune(lines[index], '：') {
-		remedy = `after a key write a plain colon and a space, not "："`
 	}
 	column := len(lines[index]) - len(strings.TrimLeft(lines[index], " ")) + 1
 	problems.Add(Position{file, index + 1, column}, "not valid YAML: %s; %s", cause, remedy)

@@ -123,7 +123,7 @@ func keyRemedy(pair Pair, known []string) string {
 	switch {
 	case strings.ContainsAny(pair.Key, ":："):
 		return "after a key write a plain colon and a space"
-	case oddIndent.MatchString(pair.Key):
+	case strings.TrimSpace(pair.Key) != pair.Key:
 		return "indent with plain spaces only"
 	case !pair.Value.Given() && strings.Contains(pair.Key, " "):
 		return "inside braces, put text that holds a comma in quotes"

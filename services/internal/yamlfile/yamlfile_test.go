@@ -9,9 +9,9 @@ import (
 )
 
 func TestParseExplainsBrokenYAML(t *testing.T) {
-	bomb := "a0: &a0 [x, x]\n"
+	bomb := []string{"a0: &a0 [x, x]"}
 	for i := range 40 {
-		bomb += fmt.Sprintf("a%d: &a%d [*a%d, *a%d]\n", i+1, i+1, i, i)
+		bomb = append(bomb, fmt.Sprintf("a%d: &a%d [*a%d, *a%d]", i+1, i+1, i, i))
 	}
 	for _, test := range []struct{ source, place, cause string }{
 		{"a: 1\nb:\n\tc: 2\n", "3:1", "a tab"},
@@ -24,12 +24,14 @@ func TestParseExplainsBrokenYAML(t *testing.T) {
 		{"a: 1\nb: *.md\nc: 2\n", "2:1", "starts with *"},
 		{"a: 1\nb: *other\nc: 2\n", "2:1", "anchor"},
 		{"a: 1\nb: \"\\d\"\n", "2:1", "single quotes"},
-		{"a: 1\nb：2\nc: 3\n", "2:1", "plain colon"},
+		{"a: 1\nb：2\nc: 3\n", "2:2", "plain colon"},
+		{"a:\u00a01\nb: 2\n", "1:3", "no-break space"},
+		{"```yaml\na: 1\n```\n", "1:1", "code fence"},
 		{"a: {{.goal}}\n", "1:4", "in quotes"},
 		{"a: !important thing\n", "1:4", "as a tag"},
 		{"a: &a [*a]\n", "1:8", "its own anchor"},
 		{"a: \x00", "1:1", "not text"},
-		{bomb, "17:18", "aliases expand"},
+		{strings.Join(bomb, "\n"), "17:18", "aliases expand"},
 		{strings.Repeat("[", 100) + strings.Repeat("]", 100), "1:65", "nested"},
 		{strings.Repeat("[", 100_000), "1:1", "flatten"},
 	} {
