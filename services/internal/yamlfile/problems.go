@@ -13,7 +13,7 @@ import (
 
 const (
 	maxShown    = 10
-	maxKept     = 200
+	maxKept     = 50
 	maxMessage  = 600
 	maxQuoted   = 60
 	maxListed   = 20
@@ -104,12 +104,11 @@ func Nearest(word string, known []string) string {
 	word = strings.ToLower(word)
 	length := utf8.RuneCountInString(word)
 	nearest, least := "", min(4, length, length/3+2)
-	bounded := levenshtein.NewParams().MaxCost(least)
 	for _, candidate := range known {
 		if len(candidate) > maxCompared {
 			continue
 		}
-		if distance := levenshtein.Distance(word, strings.ToLower(candidate), bounded); distance < least {
+		if distance := levenshtein.Distance(word, strings.ToLower(candidate), nil); distance < least {
 			nearest, least = candidate, distance
 		}
 	}
