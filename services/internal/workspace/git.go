@@ -51,6 +51,13 @@ const privateConfig = `[core]
 // initGitDir makes or repairs a private repository. It spares a process, and
 // the templates that git init would copy.
 func initGitDir(dir string) error {
+	if fillGitDir(dir) == nil {
+		return nil
+	}
+	return errors.Join(removeAll(dir), fillGitDir(dir))
+}
+
+func fillGitDir(dir string) error {
 	for _, sub := range []string{"objects/info", "objects/pack", "refs", "info"} {
 		if err := os.MkdirAll(filepath.Join(dir, sub), 0o700); err != nil {
 			return err

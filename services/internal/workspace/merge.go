@@ -133,7 +133,7 @@ func mergeText(ctx context.Context, blobs *blob.Store, base, ours, theirs *event
 			return nil, err
 		}
 	}
-	if err := initGitDir(dir); err != nil {
+	if err := fillGitDir(dir); err != nil {
 		return nil, err
 	}
 	err = git{gitDir: dir}.run(ctx, "", nil, "merge-file", "-q", "ours", "base", "theirs")

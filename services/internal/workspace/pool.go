@@ -135,17 +135,13 @@ func (w *Workspace) prepare(ctx context.Context, spec Spec) (err error) {
 	if err != nil {
 		return fmt.Errorf("preparing %s: %w", w.Dir(), err)
 	}
-	if w.manifest.SetupKey != key {
-		changed = true
-		if err := awaitTick(w.inSlot("clock")); err != nil {
-			return err
-		}
-		if err := w.setUp(ctx, spec, key); err != nil {
+	if changed {
+		if err := w.remember(); err != nil {
 			return err
 		}
 	}
-	if changed {
-		if err := errors.Join(w.manifest.save(w.inSlot("manifest")), awaitTick(w.inSlot("clock"))); err != nil {
+	if w.manifest.SetupKey != key {
+		if err := w.setUp(ctx, spec, key); err != nil {
 			return err
 		}
 	}

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"io"
 	"maps"
 	"os"
@@ -75,6 +76,11 @@ func (w *Workspace) reset(ctx context.Context, setupKey string) (changed bool, e
 	}
 	return kept != len(old.Records) || kept != len(w.manifest.Records) ||
 		old.SetupKey != w.manifest.SetupKey || !slices.Equal(old.Cache, w.cache), nil
+}
+
+// remember saves the manifest, and returns once any edit would contradict it.
+func (w *Workspace) remember() error {
+	return errors.Join(w.manifest.save(w.inSlot("manifest")), awaitTick(w.inSlot("clock")))
 }
 
 func (w *Workspace) stillGood(name string, was record, found stamp) bool {

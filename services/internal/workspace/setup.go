@@ -124,5 +124,5 @@ func (w *Workspace) setUp(ctx context.Context, spec Spec, key string) error {
 		}
 	}
 	w.manifest.SetupKey = key
-	return nil
+	return w.remember()
 }

@@ -184,7 +184,7 @@ func (w *Workspace) match(globs []string) ([]string, error) {
 	}
 	var names []string
 	for _, glob := range globs {
-		matches, err := doublestar.Glob(w.root.FS(), glob, doublestar.WithNoFollow())
+		matches, err := doublestar.Glob(globFS{w.root.FS()}, glob, doublestar.WithNoFollow())
 		if err != nil {
 			return nil, &Refusal{glob, "is not a valid glob", "escape or close its brackets"}
 		}
@@ -195,4 +195,22 @@ func (w *Workspace) match(globs []string) ([]string, error) {
 		}
 	}
 	return names, nil
+}
+
+// globFS lists only folders, since opening a named pipe would wait for ever.
+type globFS struct{ fs.FS }
+
+// Stat lets a link that leads nowhere, or outside, match as itself.
+func (g globFS) Stat(name string) (fs.FileInfo, error) {
+	if info, err := fs.Stat(g.FS, name); err == nil {
+		return info, nil
+	}
+	return fs.Lstat(g.FS, name)
+}
+
+func (g globFS) ReadDir(name string) ([]fs.DirEntry, error) {
+	if info, err := g.Stat(name); err != nil || !info.IsDir() {
+		return nil, fs.ErrNotExist
+	}
+	return fs.ReadDir(g.FS, name)
 }
