@@ -1,0 +1,139 @@
+package loop
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+)
+
+var rewrite = flag.Bool("rewrite", false, "rewrite the scenarios' transcripts")
+
+// A scenario is a list of commands, each followed by its indented transcript.
+func TestScenarios(t *testing.T) {
+	paths, _ := filepath.Glob("testdata/*.txt")
+	if len(paths) == 0 {
+		t.Fatal("no scenarios")
+	}
+	for _, path := range paths {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			want, err := os.ReadFile(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			got := transcript(string(want))
+			if *rewrite {
+				err = os.WriteFile(path, []byte(got), 0o644)
+			} else if got != string(want) {
+				err = fmt.Errorf("the transcript differs; if this one is right, run with -rewrite:\n%s", got)
+			}
+			if err != nil {
+				t.Fatal(err)
+			}
+		})
+	}
+}
+
+func transcript(script string) string {
+	var out strings.Builder
+	d := newDriver()
+	for line := range strings.Lines(script) {
+		if strings.HasPrefix(line, " ") {
+			continue
+		}
+		out.WriteString(line)
+		if line == "\n" || line[0] == '#' {
+			continue
+		}
+		decision, err := d.decide(d.parse(strings.Fields(line)))
+		if err != nil {
+			fmt.Fprintf(&out, "  refused: %v\n", err)
+			continue
+		}
+		var names []string
+		for _, event := range decision.Events {
+			message := event.ProtoReflect()
+			names = append(names, strings.TrimSpace(fmt.Sprint(message.WhichOneof(message.Descriptor().Oneofs().Get(0)).Name(), " ", event.GetStage())))
+		}
+		what, _ := d.Waiting()
+		if d.Ended() {
+			what = "nothing: " + d.Status.String()
+		}
+		fmt.Fprintf(&out, "  [%s] wakes %d, cycle %d, waits for %s\n", strings.Join(names, ", "), len(decision.Wake), d.Cycle, what)
+	}
+	return out.String()
+}
+
+// parse reads "verb [stage] [key=value]...".
+func (d *driver) parse(words []string) Input {
+	var args []string
+	options := map[string]string{}
+	for _, word := range words[1:] {
+		if key, value, isOption := strings.Cut(word, "="); isOption {
+			options[key] = value
+		} else {
+			args = append(args, word)
+		}
+	}
+	number := func(key string, fallback int32) int32 {
+		if n, err := strconv.ParseInt(options[key], 10, 32); err == nil {
+			return int32(n)
+		}
+		return fallback
+	}
+	d.now = d.now.Add(time.Duration(number("minutes", 0)) * time.Minute)
+	budget := &eventsv1.Budget{Tokens: int64(number("tokens", 0))}
+	if hours := number("hours", 0); hours > 0 {
+		budget.Duration = durationpb.New(time.Duration(hours) * time.Hour)
+	}
+	stage := strings.Join(args, "")
+	step := d.stepOf(stage)
+	attempt := number("attempt", step.Attempt)
+	switch words[0] {
+	case "submit":
+		pipeline := pipelineOf(args...)
+		pipeline.MaxRetries, pipeline.FailWhenExhausted, pipeline.Budget = number("retries", 3), options["exhausted"] == "fail", budget
+		submit := submission(pipeline)
+		submit.Request.Fingerprint = strings.Join(args, " ")
+		return submit
+	case "learn":
+		return Learnt{step.ID, &eventsv1.Learned{}}
+	case "plan":
+		return Planned{step.ID, d.planOf(options["rewind"])}
+	case "start":
+		return Start{step.ID, step.Woken, "worker"}
+	case "deliver":
+		work := &eventsv1.Work{Failure: options["failure"], Blocked: options["blocked"], Usage: &eventsv1.Usage{InputTokens: budget.GetTokens()}}
+		return Deliver{step.ID, attempt, work}
+	case "overdue":
+		return Overdue{step.ID, attempt}
+	case "check":
+		return NeedsCheck{step.ID, &eventsv1.Check{Key: options["key"], Gate: "file"}}
+	case "checked":
+		return Checked{step.ID, attempt, &eventsv1.Outcome{}}
+	case "pass", "fail":
+		return d.verdictOn(step, words[0] == "pass")
+	case "compress":
+		return Compressed{Step: step.ID}
+	case "fault":
+		return Fault{Step: step.ID, Attempt: attempt, Cause: "an outage"}
+	case "due":
+		return Due{step.ID, step.Woken}
+	case "resume":
+		return Resume{&eventsv1.Resumed{Pool: "second", Budget: budget}, uint64(number("seen", int32(d.Seq))), options["orphaned"]}
+	case "approve":
+		return Approve{stage, &eventsv1.StageApproved{By: "someone", Digest: d.Stage(stage).Digest, Override: slices.Contains(words, "override=yes")}, "second"}
+	case "cancel":
+		return Cancel{}
+	}
+	panic("unknown command " + words[0])
+}
