@@ -23,10 +23,26 @@ const (
 	maxOutputBytes = 4 << 10
 )
 
-// Topic returns the goal and the start of each input that describes the work.
-// Private inputs, folders and defaults describe nothing.
+// Topic returns what to search memory for: the goal, and the start of each input.
 func Topic(ctx context.Context, blobs *blob.Store, state *loop.State) ([]string, error) {
-	inputs := maps.Clone(state.Request.GetInputs())
+	return describe(ctx, blobs, state, maps.Clone(state.Request.GetInputs()))
+}
+
+// Trigger returns what a case may say the loop was about. Other loops read
+// cases, so inputs stand in only for a missing goal, and only those that the
+// pipeline declares: its author has chosen not to make them private.
+func Trigger(ctx context.Context, blobs *blob.Store, state *loop.State) ([]string, error) {
+	inputs := map[string]*eventsv1.Input{}
+	if strings.TrimSpace(state.Request.GetGoal()) == "" {
+		for _, spec := range state.Pipeline().GetInputs() {
+			inputs[spec.GetName()] = state.Request.GetInputs()[spec.GetName()]
+		}
+	}
+	return describe(ctx, blobs, state, inputs)
+}
+
+// describe leaves out private inputs, folders, defaults and the engine's own inputs.
+func describe(ctx context.Context, blobs *blob.Store, state *loop.State, inputs map[string]*eventsv1.Input) ([]string, error) {
 	delete(inputs, gate.TestCommandInput)
 	delete(inputs, "language")
 	for _, spec := range state.Pipeline().GetInputs() {

@@ -77,6 +77,7 @@ var services = map[string]func(w wiring) runFunc{
 
 // host is NATS and the services, running in this process.
 type host struct {
+	nats *broker.Broker
 	stops []func()
 }
 
@@ -97,7 +98,7 @@ func startHost(ctx context.Context, config Config, socket string) (_ *host, err 
 	if err != nil {
 		return nil, err
 	}
-	h.stops = append(h.stops, nats.Stop)
+	h.nats, h.stops = nats, append(h.stops, nats.Stop)
 	w := wiring{Config: config, server: rpc.NewServer(), blobs: blob.NewBuckets(nats.JetStream)}
 	h.stops = append(h.stops, w.server.Close)
 	if w.log, err = eventlog.Open(ctx, nats.JetStream, w.blobs); err != nil {

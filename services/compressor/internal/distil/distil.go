@@ -43,7 +43,7 @@ func Lessons(ctx context.Context, blobs *blob.Store, state *loop.State) ([]Lesso
 	if d.mask, err = privateMask(ctx, blobs, state.Request.GetInputs()); err != nil {
 		return nil, err
 	}
-	if d.topic, err = situation.Topic(ctx, blobs, state); err != nil {
+	if d.topic, err = situation.Trigger(ctx, blobs, state); err != nil {
 		return nil, err
 	}
 	lessons, err := d.failures(ctx)

@@ -1,0 +1,46 @@
+# Tools stay out of go.mod, so that their dependencies never become the product's.
+TOOLS := $(CURDIR)/.tools/bin
+export PATH := $(CURDIR)/bin:$(TOOLS):$(PATH)
+export CGO_ENABLED := 0
+
+.PHONY: build install test demo bench lint tools generate
+
+build:
+	GOWORK=off go build -o bin/ ./services/agentloop
+
+install:
+	GOWORK=off go install ./services/agentloop
+
+# The end-to-end tests build the binary themselves, which Go's test cache cannot see.
+test:
+	go test ./...
+	go test -count=1 -parallel 4 -timeout 15m ./test/e2e
+
+demo: build
+	GOWORK=off go build -o bin/ ./examples/repair-agent
+	@sh examples/demo.sh
+
+bench:
+	go test -run '^$$' -bench Loop -benchtime 300x ./services/agentloop/internal/embedded
+	go test -run '^$$' -bench . -benchtime 20x ./test/e2e
+
+lint: tools
+	golangci-lint run ./... ./test/e2e/...
+	buf lint
+	buf format --diff --exit-code
+	GOWORK=off go mod tidy -diff
+	rm -rf .tools/generated && buf generate --output .tools/generated && diff -r .tools/generated/pkg/api pkg/api
+
+generate: tools
+	rm -rf pkg/api/*v1 && buf format --write && buf generate
+
+tools: $(TOOLS)/golangci-lint $(TOOLS)/buf $(TOOLS)/protoc-gen-go $(TOOLS)/protoc-gen-go-grpc
+
+$(TOOLS)/golangci-lint:
+	GOBIN=$(TOOLS) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
+$(TOOLS)/buf:
+	GOBIN=$(TOOLS) go install github.com/bufbuild/buf/cmd/buf@v1.68.4
+$(TOOLS)/protoc-gen-go:
+	GOBIN=$(TOOLS) go install google.golang.org/protobuf/cmd/protoc-gen-go@v1.36.12
+$(TOOLS)/protoc-gen-go-grpc:
+	GOBIN=$(TOOLS) go install google.golang.org/grpc/cmd/protoc-gen-go-grpc@v1.6.2
