@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"os"
@@ -77,7 +78,8 @@ func document(_ context.Context, _ task, reported example) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	note := fmt.Sprintf("Make %s return %s\n\n", reported.call, reported.want)
+	var note bytes.Buffer
+	fmt.Fprintf(&note, "Make %s return %s\n\n", reported.call, reported.want)
 	for _, suspect := range suspectLine.FindAllStringSubmatch(string(rootCause), -1) {
 		file, before := suspect[1], suspect[3]
 		now, err := readLine(file, suspect[2])
@@ -85,11 +87,11 @@ func document(_ context.Context, _ task, reported example) (string, error) {
 			return "", err
 		}
 		if made := newChange(file, before, now); made.after != made.before {
-			note += fmt.Sprintf("In %s, `%s` became `%s`.\n", file, made.before, made.after)
+			fmt.Fprintf(&note, "In %s, `%s` became `%s`.\n", file, made.before, made.after)
 		}
 	}
-	note += fmt.Sprintf("%s failed before and passes now.\n\nThe edit was found by search, not by reading the code: check that it is what was meant.\n", reported.testName())
-	return "Wrote " + summaryFile + ". Did not check the project's documents.", os.WriteFile(summaryFile, []byte(note), 0o644)
+	fmt.Fprintf(&note, "%s failed before and passes now.\n\nThe edit was found by search, not by reading the code: check that it is what was meant.\n", reported.testName())
+	return "Wrote " + summaryFile + ". Did not check the project's documents.", os.WriteFile(summaryFile, note.Bytes(), 0o644)
 }
 
 func readLine(file, number string) (string, error) {
