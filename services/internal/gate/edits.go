@@ -30,9 +30,9 @@ func (e edit) verb() string {
 	}
 }
 
-// firstLine returns where the two texts first differ, or 0 if there is only one.
+// firstLine returns where the two texts first differ, or 0 if either is missing.
 func (e edit) firstLine() int {
-	if e.isNew() || e.After == nil {
+	if e.before == "" || e.after == "" {
 		return 0
 	}
 	same := 0
@@ -42,7 +42,8 @@ func (e edit) firstLine() int {
 	return 1 + strings.Count(e.after[:same], "\n")
 }
 
-var codeExtensions = strings.Fields(".go .py .rs .js .cjs .mjs .jsx .ts .cts .mts .tsx .sh .rb")
+// codeExtensions has the empty one too, for scripts and Makefiles.
+var codeExtensions = append(strings.Fields(".go .py .rs .js .cjs .mjs .jsx .ts .cts .mts .tsx .rb .sh .mk"), "")
 
 // editsSince leaves out what running the tests writes, and reads only code and settings.
 func editsSince(ctx context.Context, work Work, stage string) ([]edit, error) {

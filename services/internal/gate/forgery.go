@@ -2,7 +2,6 @@ package gate
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -64,38 +63,7 @@ func (p *proof) exposeForgery(ctx context.Context) error {
 		canary = "not picked up by this command"
 	}
 	p.j.details["canary"] = structpb.NewStringValue(canary)
-	return p.requireSecondPass(ctx, seen.suiteRun)
-}
-
-func (p *proof) requireSecondPass(ctx context.Context, run *suiteRun) error {
-	cause := "the fix is flaky, or the first pass was faked; make it pass every time"
-	if len(p.added) > 0 {
-		cause = "it is flaky, or passes only with this stage's new test files; make the code under test pass it alone, every time"
-	}
-	var accusations []accusation
-	var failing []test
-	for _, t := range withoutParents(filter(p.targets, run.fails)) {
-		failing = append(failing, run.now(t))
-		accusations = append(accusations, accusation{run.now(t), fmt.Sprintf("the target test %s passed once and failed on a second run: %s", t.ID(), cause)})
-	}
-	p.j.output(failureOutput(nil, failing))
-	return p.j.accuse(ctx, p.work, accusations)
-}
-
-// dispensable lists the new test files, and any bytecode, which Python may prefer to the source.
-func (p *proof) dispensable() []string {
-	var files []string
-	for _, e := range p.added {
-		if !e.isRust() { // Cargo's are modules that others name, or programs of their own.
-			files = append(files, e.Path)
-		}
-	}
-	for _, change := range p.work.ChangesSince("") {
-		if strings.HasSuffix(change.Path, ".pyc") && runner.IsByProduct(change.Path) {
-			files = append(files, change.Path)
-		}
-	}
-	return files
+	return p.requireSecondPass(ctx, seen.suiteRun, without)
 }
 
 func (p *proof) hosts(ctx context.Context) ([]host, error) {

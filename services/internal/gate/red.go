@@ -71,7 +71,9 @@ func (g redGate) judge(ctx context.Context, j *judgement, work Work) error {
 	for _, problem := range broken {
 		j.fail("%s, and code that doesn't build is no red; make the test compile and load against the code as it is, and fail on an assertion", problem.Message)
 	}
-	if after.unusable != "" {
+	if after.unusable != "" && after.outcome.TimedOut {
+		j.fail("%s timed out without naming the test that hangs; make the test fail by itself, by running the call under its own time limit, in a child process if need be", g.name())
+	} else if after.unusable != "" {
 		j.fail("%s", after.unusable)
 	}
 	if j.failed() {

@@ -3,8 +3,11 @@ package gate
 import (
 	"cmp"
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/testreport"
 )
 
 type redGreenGate struct {
@@ -115,11 +118,15 @@ func (p *proof) runGreen(ctx context.Context) (err error) {
 	if p.green, err = p.run(ctx, p.work.Tree(), variation{}); err != nil {
 		return err
 	}
-	problems := p.green.problemsSince(p.before)
+	// A suite that stops at a failing test is explained by that test.
+	problems := filter(p.green.problemsSince(p.before), func(problem testreport.Problem) bool {
+		return problem.Broken || !slices.ContainsFunc(p.green.tests, func(t test) bool { return isFailed(t) && t.Suite == problem.Suite })
+	})
 	if p.green.unusable == "" && len(problems) == 0 {
 		return nil
 	}
-	if p.green.outcome.ExitCode == 0 {
+	explained := inconclusive(p.harness.Command, p.green.outcome) != "" || len(problems) > 0 && !strings.Contains(problems[0].Output, "exit")
+	if p.green.outcome.ExitCode == 0 || !explained {
 		p.nameTricks()
 	}
 	for _, problem := range problems {

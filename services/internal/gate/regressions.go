@@ -112,11 +112,24 @@ func (p *proof) failingNew(ctx context.Context) (failing, flaky []test, err erro
 	// A test that always failed, under a different name each time, is not new.
 	renamed := filter(failing, p.before.familyFails)
 	fixedNames, err := p.rerunWhile(ctx, p.work.Snapshot(), renamed, func(run *suiteRun, t test) bool { return !run.namesVary(p.before, t) })
+	if err != nil {
+		return nil, nil, err
+	}
 	failing = except(failing, except(renamed, fixedNames))
+	flaky = except(suspects, failing)
+	fixedNames, err = p.rerunWhile(ctx, p.work.Tree(), failing, (*suiteRun).fails)
+	if err != nil {
+		return nil, nil, err
+	}
+	// A finding reads the same on every run, so a name that varies gives way to its table's.
+	varying := except(failing, fixedNames)
+	for i, t := range varying {
+		varying[i].Name = strings.TrimPrefix(runner.Family(t), t.Suite+": ")
+	}
 	skipped := filter(unseen, func(t test) bool {
 		return t.Status == testreport.Skipped && p.red.status(t) == testreport.Absent && homeAmong(p.added, t).path != ""
 	})
-	return slices.Concat(failing, skipped), except(suspects, failing), err
+	return slices.Concat(fixedNames, varying, skipped), flaky, nil
 }
 
 // withoutParents drops a failed test whose failed subtest follows it and says more.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -29,10 +30,14 @@ type suiteRun struct {
 	relative *strings.Replacer
 }
 
+var notInImportPath = regexp.MustCompile("[][\\s!\"#$%&'()*,:;<=>?\\\\^{|}`]")
+
 func newSuiteRun(report testreport.Report, outcome Outcome, roots string) *suiteRun {
 	var pairs []string
 	for root := range strings.SplitSeq(roots, "\n") {
 		if len(root) > len("/") {
+			// Outside a module, Go makes an import path of the folder.
+			pairs = append(pairs, "_"+notInImportPath.ReplaceAllString(root, "_"), ".")
 			pairs = append(pairs, "file://"+root+"/", "", root+"/", "", root, ".")
 		}
 	}

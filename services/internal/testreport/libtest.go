@@ -35,19 +35,20 @@ func parseLibtest(text string) (Report, error) {
 	p := libtestParser{report: Report{Endings: map[string]Ending{}}}
 	for line := range strings.Lines(text) {
 		line = strings.TrimSuffix(line, "\n")
-		if binary := cargoBinary.FindStringSubmatch(line); binary != nil {
+		switch binary, crate := cargoBinary.FindStringSubmatch(line), cargoDocTests.FindStringSubmatch(line); {
+		case binary != nil:
 			p.end(Stopped)
 			p.suite = binary[2] + " " + binary[1]
-		} else if crate := cargoDocTests.FindStringSubmatch(line); crate != nil {
+		case crate != nil:
 			p.end(Stopped)
 			p.suite = crate[1] + " doc-tests"
-		} else if p.running {
+		case p.running:
 			p.read(line)
-		} else if strings.HasPrefix(line, "error: could not compile ") {
+		case strings.HasPrefix(line, "error: could not compile "):
 			output := excerpt(text[max(0, strings.Index(text, "\nerror")):])
 			p.report.Problems = append(p.report.Problems, Problem{Message: "the crate does not build", Broken: true, Output: output})
-			break
-		} else if libtestOpening.MatchString(line) {
+			return p.report, nil
+		case libtestOpening.MatchString(line):
 			p.running, p.section, p.outputs = true, "", map[string]*plaintext.Excerpt{"": newOutput()}
 		}
 	}

@@ -37,7 +37,7 @@ type tapLevel struct {
 // parseTAP counts subtests and their parents, but not groups that only hold tests.
 func parseTAP(text string) (Report, error) {
 	p := tapParser{lines: strings.Split(text, "\n"), report: Report{Endings: map[string]Ending{}}}
-	top := p.level(0)
+	top := p.level(0, nil)
 	if !top.hasPlan && !p.bailed {
 		p.stopped("the TAP has no plan (1..N), so it may be cut short")
 	}
@@ -51,9 +51,9 @@ func (p *tapParser) stopped(message string) {
 }
 
 // level reads lines until a test point or plan is indented less than depth.
-func (p *tapParser) level(depth int) tapLevel {
+// Subtests come before their parent, so those of its first test may be read already.
+func (p *tapParser) level(depth int, subtests []Test) tapLevel {
 	level := tapLevel{numbers: map[string]bool{}}
-	var subtests []Test
 	comments := newOutput()
 	for len(p.lines) > 0 && !p.bailed {
 		line, indent := dedent(p.lines[0])
@@ -62,7 +62,7 @@ func (p *tapParser) level(depth int) tapLevel {
 			break
 		}
 		if (point != nil || plan != nil) && indent > depth {
-			subtests = append(subtests, p.level(indent).tests...)
+			subtests = p.level(indent, subtests).tests
 			continue
 		}
 		p.lines = p.lines[1:]
@@ -111,7 +111,7 @@ func (p *tapParser) point(match []string, depth, position int, subtests []Test, 
 	test.Name = cmp.Or(name, "test "+strconv.Itoa(position))
 	diagnostics := p.diagnostics(depth, test.Status == Failed)
 	if braced {
-		subtests = append(subtests, p.level(depth+4).tests...)
+		subtests = append(subtests, p.level(depth+4, nil).tests...)
 	}
 	for i := range subtests {
 		subtests[i].Name = test.Name + nesting + subtests[i].Name
