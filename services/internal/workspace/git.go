@@ -84,7 +84,7 @@ func ensureFile(name, text string) error {
 	return os.WriteFile(name, []byte(text), 0o600)
 }
 
-func (g git) run(ctx context.Context, stdin string, stdout io.Writer, args ...string) error {
+func (g git) run(ctx context.Context, stdin io.Reader, stdout io.Writer, args ...string) error {
 	// A repository's own settings could name a monitor program to run.
 	command := exec.CommandContext(ctx, "git", append([]string{"-c", "core.fsmonitor="}, args...)...)
 	command.Env = []string{
@@ -101,7 +101,7 @@ func (g git) run(ctx context.Context, stdin string, stdout io.Writer, args ...st
 		command.ExtraFiles = []*os.File{g.lock}
 	}
 	var stderr bytes.Buffer
-	command.Stdin, command.Stdout, command.Stderr = strings.NewReader(stdin), stdout, &stderr
+	command.Stdin, command.Stdout, command.Stderr = stdin, stdout, &stderr
 	err := command.Run()
 	exit, exited := errors.AsType[*exec.ExitError](err)
 	switch {
@@ -125,14 +125,14 @@ func (g git) records(ctx context.Context, stdin []string, args ...string) ([]str
 		input.WriteString(record)
 		input.WriteByte(0)
 	}
-	err := g.run(ctx, input.String(), &output, args...)
+	err := g.run(ctx, strings.NewReader(input.String()), &output, args...)
 	records := strings.Split(output.String(), "\x00")
 	return records[:len(records)-1], err
 }
 
 // line runs a command that prints one line.
-func (g git) line(ctx context.Context, stdin string, args ...string) (string, error) {
+func (g git) line(ctx context.Context, args ...string) (string, error) {
 	var output strings.Builder
-	err := g.run(ctx, stdin, &output, args...)
+	err := g.run(ctx, nil, &output, args...)
 	return strings.TrimSpace(output.String()), err
 }

@@ -56,7 +56,7 @@ func repositoryAt(ctx context.Context, dir string) (git, bool) {
 	if _, err := os.Stat(repository.gitDir); err != nil {
 		return repository, false
 	}
-	_, err := repository.line(ctx, "", "rev-parse", "--git-dir")
+	_, err := repository.line(ctx, "rev-parse", "--git-dir")
 	return repository, !gitFailed(err)
 }
 

@@ -136,7 +136,7 @@ func mergeText(ctx context.Context, blobs *blob.Store, base, ours, theirs *event
 	if err := fillGitDir(dir); err != nil {
 		return nil, err
 	}
-	err = git{gitDir: dir}.run(ctx, "", nil, "merge-file", "-q", "ours", "base", "theirs")
+	err = git{gitDir: dir}.run(ctx, nil, nil, "merge-file", "-q", "ours", "base", "theirs")
 	// The exit status counts the conflicts, up to 127.
 	if failure, failed := errors.AsType[*gitError](err); failed && failure.code > 0 && failure.code <= 127 {
 		return nil, nil

@@ -88,7 +88,7 @@ func (o objects) fetch(ctx context.Context, pack *eventsv1.Blob, dir string, rep
 		return err
 	}
 	indexer := git{gitDir: o.git.gitDir, lock: held}
-	if err := indexer.run(ctx, "", nil, "index-pack", name); err != nil {
+	if err := indexer.run(ctx, nil, nil, "index-pack", name); err != nil {
 		return err
 	}
 	return errors.Join(os.RemoveAll(dir), os.Rename(incoming, dir))
@@ -140,7 +140,7 @@ func (o objects) each(ctx context.Context, ids []string, visit func(i int, size 
 		stream, output := io.Pipe()
 		exited := make(chan error, 1)
 		go func() {
-			err := o.git.run(ctx, strings.Join(ids, "\n")+"\n", output, "cat-file", "--batch", "--buffer")
+			err := o.git.run(ctx, strings.NewReader(strings.Join(ids, "\n")+"\n"), output, "cat-file", "--batch", "--buffer")
 			output.CloseWithError(err)
 			exited <- err
 		}()

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"google.golang.org/protobuf/proto"
 
@@ -114,6 +115,9 @@ func (s snapshotStore) writeTree(ctx context.Context, sortedNames []string) (str
 	if err != nil {
 		return "", err
 	}
+	if err := s.preload(ctx, sortedNames, indexed); err != nil {
+		return "", err
+	}
 	gone := slices.DeleteFunc(indexed, func(name string) bool {
 		_, listed := slices.BinarySearch(sortedNames, name)
 		return listed
@@ -126,7 +130,7 @@ func (s snapshotStore) writeTree(ctx context.Context, sortedNames []string) (str
 	if _, err := s.records(ctx, sortedNames, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"); err != nil {
 		return "", err
 	}
-	return s.line(ctx, "", "write-tree")
+	return s.line(ctx, "write-tree")
 }
 
 // base returns the snapshot that later ones build on, or nil if it is lost.
@@ -150,7 +154,7 @@ func (s snapshotStore) pack(ctx context.Context, revisions string) (*os.File, er
 	if err != nil {
 		return nil, err
 	}
-	if err := s.run(ctx, revisions, file, "pack-objects", "--revs", "--stdout", "--window=0", "-q"); err != nil {
+	if err := s.run(ctx, strings.NewReader(revisions), file, "pack-objects", "--revs", "--stdout", "--window=0", "-q"); err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
 	return file, nil
@@ -180,7 +184,7 @@ func (s snapshotStore) newBase(ctx context.Context, tree string) (*eventsv1.Snap
 	if err := os.Rename(file.Name(), kept); err != nil {
 		return nil, err
 	}
-	if err := s.run(ctx, "", nil, "index-pack", kept); err != nil {
+	if err := s.run(ctx, nil, nil, "index-pack", kept); err != nil {
 		return nil, err
 	}
 	return base, ensureFile(filepath.Join(s.gitDir, "base"), string(saved))

@@ -3,6 +3,7 @@ package workspace_test
 import (
 	"os"
 	"path/filepath"
+	"strconv"
 	"sync"
 	"testing"
 
@@ -141,4 +142,14 @@ func TestReadInput(t *testing.T) {
 		_, err = workspace.ReadInput(t.Context(), f.blobs, c.name, f.project+"/"+c.path, 0)
 		f.refused(err, c.refused)
 	}
+}
+
+func TestSnapshotOfManyNewFiles(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, `for i in $(seq 300); do printf $i >$i; done; ln -s 1 link; touch empty`)
+	want := files{"link": "->1", "empty": ""}
+	for i := 1; i <= 300; i++ {
+		want[strconv.Itoa(i)] = strconv.Itoa(i)
+	}
+	f.snapshotHolds(want)
 }
