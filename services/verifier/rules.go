@@ -87,7 +87,9 @@ func missingOutputs(ctx context.Context, judged work, _ render.Values) ([]*event
 	own := judged.treeOf(judged.stage)
 	var findings []*eventsv1.Finding
 	for _, path := range declared(judged.stage.Spec) {
-		if slices.ContainsFunc(own.files, func(file *eventsv1.FileChange) bool { return file.GetAfter() != nil && loop.Within(file.GetPath(), path) }) {
+		if slices.ContainsFunc(own.files, func(file *eventsv1.FileChange) bool {
+			return file.GetAfter() != nil && loop.Within(file.GetPath(), path)
+		}) {
 			continue
 		}
 		if _, err := own.File(ctx, path); errors.Is(err, fs.ErrNotExist) {

@@ -78,7 +78,7 @@ func (w *Worker) Run(ctx context.Context) error {
 		}
 		leased, err := w.lease(ctx)
 		if ctx.Err() != nil {
-			return nil //nolint:nilerr // asked to stop
+			return nil
 		}
 		if err != nil && !rpc.Again(ctx, err) {
 			return err

@@ -188,12 +188,18 @@ func (x *Work) GetLog() *Blob {
 }
 
 type Usage struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	InputTokens   int64                  `protobuf:"varint,1,opt,name=input_tokens,json=inputTokens,proto3" json:"input_tokens,omitempty"`
-	OutputTokens  int64                  `protobuf:"varint,2,opt,name=output_tokens,json=outputTokens,proto3" json:"output_tokens,omitempty"`
-	CostUsd       float64                `protobuf:"fixed64,3,opt,name=cost_usd,json=costUsd,proto3" json:"cost_usd,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Cached tokens are included.
+	InputTokens  int64 `protobuf:"varint,1,opt,name=input_tokens,json=inputTokens,proto3" json:"input_tokens,omitempty"`
+	OutputTokens int64 `protobuf:"varint,2,opt,name=output_tokens,json=outputTokens,proto3" json:"output_tokens,omitempty"`
+	// The cost of the tokens whose price is known.
+	CostUsd          float64 `protobuf:"fixed64,3,opt,name=cost_usd,json=costUsd,proto3" json:"cost_usd,omitempty"`
+	CacheReadTokens  int64   `protobuf:"varint,4,opt,name=cache_read_tokens,json=cacheReadTokens,proto3" json:"cache_read_tokens,omitempty"`
+	CacheWriteTokens int64   `protobuf:"varint,5,opt,name=cache_write_tokens,json=cacheWriteTokens,proto3" json:"cache_write_tokens,omitempty"`
+	// Tokens, in and out, whose price is unknown.
+	UnpricedTokens int64 `protobuf:"varint,6,opt,name=unpriced_tokens,json=unpricedTokens,proto3" json:"unpriced_tokens,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Usage) Reset() {
@@ -247,6 +253,27 @@ func (x *Usage) GetCostUsd() float64 {
 	return 0
 }
 
+func (x *Usage) GetCacheReadTokens() int64 {
+	if x != nil {
+		return x.CacheReadTokens
+	}
+	return 0
+}
+
+func (x *Usage) GetCacheWriteTokens() int64 {
+	if x != nil {
+		return x.CacheWriteTokens
+	}
+	return 0
+}
+
+func (x *Usage) GetUnpricedTokens() int64 {
+	if x != nil {
+		return x.UnpricedTokens
+	}
+	return 0
+}
+
 // Check is one run that a gate needs, in a fresh workspace.
 type Check struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -265,7 +292,9 @@ type Check struct {
 	// Globs of files to bring back. With a run, they are deleted before it.
 	Collect []string `protobuf:"bytes,8,rep,name=collect,proto3" json:"collect,omitempty"`
 	// Bring standard output back whole, apart from the log.
-	KeepStdout    bool `protobuf:"varint,9,opt,name=keep_stdout,json=keepStdout,proto3" json:"keep_stdout,omitempty"`
+	KeepStdout bool `protobuf:"varint,9,opt,name=keep_stdout,json=keepStdout,proto3" json:"keep_stdout,omitempty"`
+	// What is run and why, for a person.
+	Purpose       string `protobuf:"bytes,10,opt,name=purpose,proto3" json:"purpose,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -361,6 +390,13 @@ func (x *Check) GetKeepStdout() bool {
 		return x.KeepStdout
 	}
 	return false
+}
+
+func (x *Check) GetPurpose() string {
+	if x != nil {
+		return x.Purpose
+	}
+	return ""
 }
 
 // Outcome is how a Check went. The worker reports it; the verifier judges it.
@@ -779,7 +815,9 @@ type SavedCase struct {
 	// The hash of the file, if this loop wrote it.
 	Sha256 string `protobuf:"bytes,5,opt,name=sha256,proto3" json:"sha256,omitempty"`
 	// The seq of the StageFailed event that it records, if any.
-	Failure       uint64 `protobuf:"varint,6,opt,name=failure,proto3" json:"failure,omitempty"`
+	Failure uint64 `protobuf:"varint,6,opt,name=failure,proto3" json:"failure,omitempty"`
+	// It completes a case that this loop wrote earlier.
+	Amended       bool `protobuf:"varint,7,opt,name=amended,proto3" json:"amended,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -856,6 +894,13 @@ func (x *SavedCase) GetFailure() uint64 {
 	return 0
 }
 
+func (x *SavedCase) GetAmended() bool {
+	if x != nil {
+		return x.Amended
+	}
+	return false
+}
+
 var File_agentloop_events_v1_evidence_proto protoreflect.FileDescriptor
 
 const file_agentloop_events_v1_evidence_proto_rawDesc = "" +
@@ -870,11 +915,14 @@ const file_agentloop_events_v1_evidence_proto_rawDesc = "" +
 	"\ablocked\x18\x06 \x01(\tR\ablocked\x120\n" +
 	"\x05usage\x18\a \x01(\v2\x1a.agentloop.events.v1.UsageR\x05usage\x125\n" +
 	"\alessons\x18\b \x03(\v2\x1b.agentloop.events.v1.LessonR\alessons\x12+\n" +
-	"\x03log\x18\t \x01(\v2\x19.agentloop.events.v1.BlobR\x03log\"j\n" +
+	"\x03log\x18\t \x01(\v2\x19.agentloop.events.v1.BlobR\x03log\"\xed\x01\n" +
 	"\x05Usage\x12!\n" +
 	"\finput_tokens\x18\x01 \x01(\x03R\vinputTokens\x12#\n" +
 	"\routput_tokens\x18\x02 \x01(\x03R\foutputTokens\x12\x19\n" +
-	"\bcost_usd\x18\x03 \x01(\x01R\acostUsd\"\xb0\x03\n" +
+	"\bcost_usd\x18\x03 \x01(\x01R\acostUsd\x12*\n" +
+	"\x11cache_read_tokens\x18\x04 \x01(\x03R\x0fcacheReadTokens\x12,\n" +
+	"\x12cache_write_tokens\x18\x05 \x01(\x03R\x10cacheWriteTokens\x12'\n" +
+	"\x0funpriced_tokens\x18\x06 \x01(\x03R\x0eunpricedTokens\"\xca\x03\n" +
 	"\x05Check\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x12\n" +
 	"\x04gate\x18\x02 \x01(\tR\x04gate\x12\x19\n" +
@@ -885,7 +933,9 @@ const file_agentloop_events_v1_evidence_proto_rawDesc = "" +
 	"\x05plant\x18\a \x03(\v2%.agentloop.events.v1.Check.PlantEntryR\x05plant\x12\x18\n" +
 	"\acollect\x18\b \x03(\tR\acollect\x12\x1f\n" +
 	"\vkeep_stdout\x18\t \x01(\bR\n" +
-	"keepStdout\x1a6\n" +
+	"keepStdout\x12\x18\n" +
+	"\apurpose\x18\n" +
+	" \x01(\tR\apurpose\x1a6\n" +
 	"\bEnvEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a8\n" +
@@ -929,7 +979,7 @@ const file_agentloop_events_v1_evidence_proto_rawDesc = "" +
 	"\x04type\x18\x02 \x01(\x0e2\x1d.agentloop.events.v1.CaseTypeR\x04type\x12\x14\n" +
 	"\x05title\x18\x03 \x01(\tR\x05title\x12\x14\n" +
 	"\x05score\x18\x04 \x01(\x01R\x05score\x12-\n" +
-	"\x04text\x18\x05 \x01(\v2\x19.agentloop.events.v1.BlobR\x04text\"\xba\x01\n" +
+	"\x04text\x18\x05 \x01(\v2\x19.agentloop.events.v1.BlobR\x04text\"\xd4\x01\n" +
 	"\tSavedCase\x12\x12\n" +
 	"\x04file\x18\x01 \x01(\tR\x04file\x121\n" +
 	"\x04type\x18\x02 \x01(\x0e2\x1d.agentloop.events.v1.CaseTypeR\x04type\x12\x14\n" +
@@ -938,7 +988,8 @@ const file_agentloop_events_v1_evidence_proto_rawDesc = "" +
 	"reinforced\x18\x04 \x01(\bR\n" +
 	"reinforced\x12\x16\n" +
 	"\x06sha256\x18\x05 \x01(\tR\x06sha256\x12\x18\n" +
-	"\afailure\x18\x06 \x01(\x04R\afailure*U\n" +
+	"\afailure\x18\x06 \x01(\x04R\afailure\x12\x18\n" +
+	"\aamended\x18\a \x01(\bR\aamended*U\n" +
 	"\bCaseType\x12\x19\n" +
 	"\x15CASE_TYPE_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12CASE_TYPE_POSITIVE\x10\x01\x12\x16\n" +

@@ -348,7 +348,9 @@ type Environment struct {
 	// Paths kept between tasks.
 	Cache []string `protobuf:"bytes,3,rep,name=cache,proto3" json:"cache,omitempty"`
 	// Names of variables passed through.
-	Env           []string `protobuf:"bytes,4,rep,name=env,proto3" json:"env,omitempty"`
+	Env []string `protobuf:"bytes,4,rep,name=env,proto3" json:"env,omitempty"`
+	// Tasks are cut off from the network. Setup is not.
+	Offline       bool `protobuf:"varint,5,opt,name=offline,proto3" json:"offline,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -411,15 +413,28 @@ func (x *Environment) GetEnv() []string {
 	return nil
 }
 
+func (x *Environment) GetOffline() bool {
+	if x != nil {
+		return x.Offline
+	}
+	return false
+}
+
 type Agent struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Types that are valid to be assigned to Kind:
 	//
 	//	*Agent_Command
 	//	*Agent_Template
+	//	*Agent_Model
+	//	*Agent_Cli
 	Kind isAgent_Kind `protobuf_oneof:"kind"`
 	// Names of variables passed through.
-	Env           []string `protobuf:"bytes,3,rep,name=env,proto3" json:"env,omitempty"`
+	Env []string `protobuf:"bytes,3,rep,name=env,proto3" json:"env,omitempty"`
+	// Unset if the price of its tokens is unknown.
+	Price *Price `protobuf:"bytes,6,opt,name=price,proto3" json:"price,omitempty"`
+	// It keeps the network where the environment is offline.
+	Online        bool `protobuf:"varint,7,opt,name=online,proto3" json:"online,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -479,11 +494,43 @@ func (x *Agent) GetTemplate() *TemplateAgent {
 	return nil
 }
 
+func (x *Agent) GetModel() *ModelAgent {
+	if x != nil {
+		if x, ok := x.Kind.(*Agent_Model); ok {
+			return x.Model
+		}
+	}
+	return nil
+}
+
+func (x *Agent) GetCli() *CliAgent {
+	if x != nil {
+		if x, ok := x.Kind.(*Agent_Cli); ok {
+			return x.Cli
+		}
+	}
+	return nil
+}
+
 func (x *Agent) GetEnv() []string {
 	if x != nil {
 		return x.Env
 	}
 	return nil
+}
+
+func (x *Agent) GetPrice() *Price {
+	if x != nil {
+		return x.Price
+	}
+	return nil
+}
+
+func (x *Agent) GetOnline() bool {
+	if x != nil {
+		return x.Online
+	}
+	return false
 }
 
 type isAgent_Kind interface {
@@ -498,9 +545,341 @@ type Agent_Template struct {
 	Template *TemplateAgent `protobuf:"bytes,2,opt,name=template,proto3,oneof"`
 }
 
+type Agent_Model struct {
+	Model *ModelAgent `protobuf:"bytes,4,opt,name=model,proto3,oneof"`
+}
+
+type Agent_Cli struct {
+	Cli *CliAgent `protobuf:"bytes,5,opt,name=cli,proto3,oneof"`
+}
+
 func (*Agent_Command) isAgent_Kind() {}
 
 func (*Agent_Template) isAgent_Kind() {}
+
+func (*Agent_Model) isAgent_Kind() {}
+
+func (*Agent_Cli) isAgent_Kind() {}
+
+// Price is in US dollars per million tokens.
+type Price struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Input  float64                `protobuf:"fixed64,1,opt,name=input,proto3" json:"input,omitempty"`
+	Output float64                `protobuf:"fixed64,2,opt,name=output,proto3" json:"output,omitempty"`
+	// Unset, these cost as much as other input.
+	CacheRead     *float64 `protobuf:"fixed64,3,opt,name=cache_read,json=cacheRead,proto3,oneof" json:"cache_read,omitempty"`
+	CacheWrite    *float64 `protobuf:"fixed64,4,opt,name=cache_write,json=cacheWrite,proto3,oneof" json:"cache_write,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Price) Reset() {
+	*x = Price{}
+	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Price) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Price) ProtoMessage() {}
+
+func (x *Price) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Price.ProtoReflect.Descriptor instead.
+func (*Price) Descriptor() ([]byte, []int) {
+	return file_agentloop_events_v1_pipeline_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Price) GetInput() float64 {
+	if x != nil {
+		return x.Input
+	}
+	return 0
+}
+
+func (x *Price) GetOutput() float64 {
+	if x != nil {
+		return x.Output
+	}
+	return 0
+}
+
+func (x *Price) GetCacheRead() float64 {
+	if x != nil && x.CacheRead != nil {
+		return *x.CacheRead
+	}
+	return 0
+}
+
+func (x *Price) GetCacheWrite() float64 {
+	if x != nil && x.CacheWrite != nil {
+		return *x.CacheWrite
+	}
+	return 0
+}
+
+// ModelAgent is the built-in agent. A zero number means the default.
+type ModelAgent struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// "anthropic" or "openai".
+	Provider string `protobuf:"bytes,1,opt,name=provider,proto3" json:"provider,omitempty"`
+	Name     string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	// A compatible server, instead of the provider's own.
+	BaseUrl string `protobuf:"bytes,3,opt,name=base_url,json=baseUrl,proto3" json:"base_url,omitempty"`
+	// The variable that holds the key, instead of the provider's usual one.
+	ApiKeyEnv string `protobuf:"bytes,4,opt,name=api_key_env,json=apiKeyEnv,proto3" json:"api_key_env,omitempty"`
+	MaxTurns  int32  `protobuf:"varint,5,opt,name=max_turns,json=maxTurns,proto3" json:"max_turns,omitempty"`
+	// The most tokens in one answer.
+	MaxTokens int64 `protobuf:"varint,6,opt,name=max_tokens,json=maxTokens,proto3" json:"max_tokens,omitempty"`
+	// The model is offered no tools: its answer is its work.
+	WithoutTools bool `protobuf:"varint,7,opt,name=without_tools,json=withoutTools,proto3" json:"without_tools,omitempty"`
+	// Servers whose tools it may call, by name.
+	Mcp map[string]*McpServer `protobuf:"bytes,8,rep,name=mcp,proto3" json:"mcp,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The size of the model's context, for a server that would overflow in silence.
+	ContextTokens int64 `protobuf:"varint,9,opt,name=context_tokens,json=contextTokens,proto3" json:"context_tokens,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ModelAgent) Reset() {
+	*x = ModelAgent{}
+	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ModelAgent) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ModelAgent) ProtoMessage() {}
+
+func (x *ModelAgent) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ModelAgent.ProtoReflect.Descriptor instead.
+func (*ModelAgent) Descriptor() ([]byte, []int) {
+	return file_agentloop_events_v1_pipeline_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *ModelAgent) GetProvider() string {
+	if x != nil {
+		return x.Provider
+	}
+	return ""
+}
+
+func (x *ModelAgent) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *ModelAgent) GetBaseUrl() string {
+	if x != nil {
+		return x.BaseUrl
+	}
+	return ""
+}
+
+func (x *ModelAgent) GetApiKeyEnv() string {
+	if x != nil {
+		return x.ApiKeyEnv
+	}
+	return ""
+}
+
+func (x *ModelAgent) GetMaxTurns() int32 {
+	if x != nil {
+		return x.MaxTurns
+	}
+	return 0
+}
+
+func (x *ModelAgent) GetMaxTokens() int64 {
+	if x != nil {
+		return x.MaxTokens
+	}
+	return 0
+}
+
+func (x *ModelAgent) GetWithoutTools() bool {
+	if x != nil {
+		return x.WithoutTools
+	}
+	return false
+}
+
+func (x *ModelAgent) GetMcp() map[string]*McpServer {
+	if x != nil {
+		return x.Mcp
+	}
+	return nil
+}
+
+func (x *ModelAgent) GetContextTokens() int64 {
+	if x != nil {
+		return x.ContextTokens
+	}
+	return 0
+}
+
+// McpServer is either a program that speaks on its standard streams, or a URL.
+type McpServer struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Command *CommandAgent          `protobuf:"bytes,1,opt,name=command,proto3" json:"command,omitempty"`
+	Url     string                 `protobuf:"bytes,2,opt,name=url,proto3" json:"url,omitempty"`
+	// Names of variables passed through to the program.
+	Env []string `protobuf:"bytes,3,rep,name=env,proto3" json:"env,omitempty"`
+	// The variable that holds the URL's bearer token.
+	TokenEnv      string `protobuf:"bytes,4,opt,name=token_env,json=tokenEnv,proto3" json:"token_env,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *McpServer) Reset() {
+	*x = McpServer{}
+	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *McpServer) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*McpServer) ProtoMessage() {}
+
+func (x *McpServer) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use McpServer.ProtoReflect.Descriptor instead.
+func (*McpServer) Descriptor() ([]byte, []int) {
+	return file_agentloop_events_v1_pipeline_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *McpServer) GetCommand() *CommandAgent {
+	if x != nil {
+		return x.Command
+	}
+	return nil
+}
+
+func (x *McpServer) GetUrl() string {
+	if x != nil {
+		return x.Url
+	}
+	return ""
+}
+
+func (x *McpServer) GetEnv() []string {
+	if x != nil {
+		return x.Env
+	}
+	return nil
+}
+
+func (x *McpServer) GetTokenEnv() string {
+	if x != nil {
+		return x.TokenEnv
+	}
+	return ""
+}
+
+// CliAgent is a coding agent's own program, run without a terminal.
+type CliAgent struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// "claude", "codex", "gemini" or "opencode".
+	Preset string `protobuf:"bytes,1,opt,name=preset,proto3" json:"preset,omitempty"`
+	Model  string `protobuf:"bytes,2,opt,name=model,proto3" json:"model,omitempty"`
+	// Added to the preset's arguments.
+	Args          []string `protobuf:"bytes,3,rep,name=args,proto3" json:"args,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CliAgent) Reset() {
+	*x = CliAgent{}
+	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CliAgent) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CliAgent) ProtoMessage() {}
+
+func (x *CliAgent) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CliAgent.ProtoReflect.Descriptor instead.
+func (*CliAgent) Descriptor() ([]byte, []int) {
+	return file_agentloop_events_v1_pipeline_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *CliAgent) GetPreset() string {
+	if x != nil {
+		return x.Preset
+	}
+	return ""
+}
+
+func (x *CliAgent) GetModel() string {
+	if x != nil {
+		return x.Model
+	}
+	return ""
+}
+
+func (x *CliAgent) GetArgs() []string {
+	if x != nil {
+		return x.Args
+	}
+	return nil
+}
 
 // CommandAgent has either a shell line or an argument list.
 type CommandAgent struct {
@@ -513,7 +892,7 @@ type CommandAgent struct {
 
 func (x *CommandAgent) Reset() {
 	*x = CommandAgent{}
-	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[5]
+	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -525,7 +904,7 @@ func (x *CommandAgent) String() string {
 func (*CommandAgent) ProtoMessage() {}
 
 func (x *CommandAgent) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[5]
+	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -538,7 +917,7 @@ func (x *CommandAgent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CommandAgent.ProtoReflect.Descriptor instead.
 func (*CommandAgent) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_pipeline_proto_rawDescGZIP(), []int{5}
+	return file_agentloop_events_v1_pipeline_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *CommandAgent) GetShell() string {
@@ -565,7 +944,7 @@ type TemplateAgent struct {
 
 func (x *TemplateAgent) Reset() {
 	*x = TemplateAgent{}
-	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[6]
+	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -577,7 +956,7 @@ func (x *TemplateAgent) String() string {
 func (*TemplateAgent) ProtoMessage() {}
 
 func (x *TemplateAgent) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[6]
+	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -590,7 +969,7 @@ func (x *TemplateAgent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TemplateAgent.ProtoReflect.Descriptor instead.
 func (*TemplateAgent) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_pipeline_proto_rawDescGZIP(), []int{6}
+	return file_agentloop_events_v1_pipeline_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *TemplateAgent) GetFiles() map[string]string {
@@ -627,7 +1006,7 @@ type Stage struct {
 
 func (x *Stage) Reset() {
 	*x = Stage{}
-	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[7]
+	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -639,7 +1018,7 @@ func (x *Stage) String() string {
 func (*Stage) ProtoMessage() {}
 
 func (x *Stage) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[7]
+	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -652,7 +1031,7 @@ func (x *Stage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Stage.ProtoReflect.Descriptor instead.
 func (*Stage) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_pipeline_proto_rawDescGZIP(), []int{7}
+	return file_agentloop_events_v1_pipeline_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Stage) GetId() string {
@@ -770,7 +1149,7 @@ type Gate struct {
 
 func (x *Gate) Reset() {
 	*x = Gate{}
-	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[8]
+	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -782,7 +1161,7 @@ func (x *Gate) String() string {
 func (*Gate) ProtoMessage() {}
 
 func (x *Gate) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[8]
+	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -795,7 +1174,7 @@ func (x *Gate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Gate.ProtoReflect.Descriptor instead.
 func (*Gate) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_pipeline_proto_rawDescGZIP(), []int{8}
+	return file_agentloop_events_v1_pipeline_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Gate) GetKind() string {
@@ -845,17 +1224,55 @@ const file_agentloop_events_v1_pipeline_proto_rawDesc = "" +
 	"\x06Budget\x12\x16\n" +
 	"\x06tokens\x18\x01 \x01(\x03R\x06tokens\x12\x19\n" +
 	"\bcost_usd\x18\x02 \x01(\x01R\acostUsd\x125\n" +
-	"\bduration\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\bduration\"a\n" +
+	"\bduration\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\bduration\"{\n" +
 	"\vEnvironment\x12\x14\n" +
 	"\x05setup\x18\x01 \x01(\tR\x05setup\x12\x14\n" +
 	"\x05share\x18\x02 \x03(\tR\x05share\x12\x14\n" +
 	"\x05cache\x18\x03 \x03(\tR\x05cache\x12\x10\n" +
-	"\x03env\x18\x04 \x03(\tR\x03env\"\xa2\x01\n" +
+	"\x03env\x18\x04 \x03(\tR\x03env\x12\x18\n" +
+	"\aoffline\x18\x05 \x01(\bR\aoffline\"\xd8\x02\n" +
 	"\x05Agent\x12=\n" +
 	"\acommand\x18\x01 \x01(\v2!.agentloop.events.v1.CommandAgentH\x00R\acommand\x12@\n" +
-	"\btemplate\x18\x02 \x01(\v2\".agentloop.events.v1.TemplateAgentH\x00R\btemplate\x12\x10\n" +
-	"\x03env\x18\x03 \x03(\tR\x03envB\x06\n" +
-	"\x04kind\"8\n" +
+	"\btemplate\x18\x02 \x01(\v2\".agentloop.events.v1.TemplateAgentH\x00R\btemplate\x127\n" +
+	"\x05model\x18\x04 \x01(\v2\x1f.agentloop.events.v1.ModelAgentH\x00R\x05model\x121\n" +
+	"\x03cli\x18\x05 \x01(\v2\x1d.agentloop.events.v1.CliAgentH\x00R\x03cli\x12\x10\n" +
+	"\x03env\x18\x03 \x03(\tR\x03env\x120\n" +
+	"\x05price\x18\x06 \x01(\v2\x1a.agentloop.events.v1.PriceR\x05price\x12\x16\n" +
+	"\x06online\x18\a \x01(\bR\x06onlineB\x06\n" +
+	"\x04kind\"\x9e\x01\n" +
+	"\x05Price\x12\x14\n" +
+	"\x05input\x18\x01 \x01(\x01R\x05input\x12\x16\n" +
+	"\x06output\x18\x02 \x01(\x01R\x06output\x12\"\n" +
+	"\n" +
+	"cache_read\x18\x03 \x01(\x01H\x00R\tcacheRead\x88\x01\x01\x12$\n" +
+	"\vcache_write\x18\x04 \x01(\x01H\x01R\n" +
+	"cacheWrite\x88\x01\x01B\r\n" +
+	"\v_cache_readB\x0e\n" +
+	"\f_cache_write\"\x93\x03\n" +
+	"\n" +
+	"ModelAgent\x12\x1a\n" +
+	"\bprovider\x18\x01 \x01(\tR\bprovider\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12\x19\n" +
+	"\bbase_url\x18\x03 \x01(\tR\abaseUrl\x12\x1e\n" +
+	"\vapi_key_env\x18\x04 \x01(\tR\tapiKeyEnv\x12\x1b\n" +
+	"\tmax_turns\x18\x05 \x01(\x05R\bmaxTurns\x12\x1d\n" +
+	"\n" +
+	"max_tokens\x18\x06 \x01(\x03R\tmaxTokens\x12#\n" +
+	"\rwithout_tools\x18\a \x01(\bR\fwithoutTools\x12:\n" +
+	"\x03mcp\x18\b \x03(\v2(.agentloop.events.v1.ModelAgent.McpEntryR\x03mcp\x12%\n" +
+	"\x0econtext_tokens\x18\t \x01(\x03R\rcontextTokens\x1aV\n" +
+	"\bMcpEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x124\n" +
+	"\x05value\x18\x02 \x01(\v2\x1e.agentloop.events.v1.McpServerR\x05value:\x028\x01\"\x89\x01\n" +
+	"\tMcpServer\x12;\n" +
+	"\acommand\x18\x01 \x01(\v2!.agentloop.events.v1.CommandAgentR\acommand\x12\x10\n" +
+	"\x03url\x18\x02 \x01(\tR\x03url\x12\x10\n" +
+	"\x03env\x18\x03 \x03(\tR\x03env\x12\x1b\n" +
+	"\ttoken_env\x18\x04 \x01(\tR\btokenEnv\"L\n" +
+	"\bCliAgent\x12\x16\n" +
+	"\x06preset\x18\x01 \x01(\tR\x06preset\x12\x14\n" +
+	"\x05model\x18\x02 \x01(\tR\x05model\x12\x12\n" +
+	"\x04args\x18\x03 \x03(\tR\x04args\"8\n" +
 	"\fCommandAgent\x12\x14\n" +
 	"\x05shell\x18\x01 \x01(\tR\x05shell\x12\x12\n" +
 	"\x04argv\x18\x02 \x03(\tR\x04argv\"\x8e\x01\n" +
@@ -906,7 +1323,7 @@ func file_agentloop_events_v1_pipeline_proto_rawDescGZIP() []byte {
 }
 
 var file_agentloop_events_v1_pipeline_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_agentloop_events_v1_pipeline_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_agentloop_events_v1_pipeline_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
 var file_agentloop_events_v1_pipeline_proto_goTypes = []any{
 	(Workspace)(0),              // 0: agentloop.events.v1.Workspace
 	(*Pipeline)(nil),            // 1: agentloop.events.v1.Pipeline
@@ -914,37 +1331,48 @@ var file_agentloop_events_v1_pipeline_proto_goTypes = []any{
 	(*Budget)(nil),              // 3: agentloop.events.v1.Budget
 	(*Environment)(nil),         // 4: agentloop.events.v1.Environment
 	(*Agent)(nil),               // 5: agentloop.events.v1.Agent
-	(*CommandAgent)(nil),        // 6: agentloop.events.v1.CommandAgent
-	(*TemplateAgent)(nil),       // 7: agentloop.events.v1.TemplateAgent
-	(*Stage)(nil),               // 8: agentloop.events.v1.Stage
-	(*Gate)(nil),                // 9: agentloop.events.v1.Gate
-	nil,                         // 10: agentloop.events.v1.Pipeline.AgentsEntry
-	nil,                         // 11: agentloop.events.v1.TemplateAgent.FilesEntry
-	nil,                         // 12: agentloop.events.v1.Stage.HarvestEntry
-	(*durationpb.Duration)(nil), // 13: google.protobuf.Duration
-	(*structpb.Struct)(nil),     // 14: google.protobuf.Struct
+	(*Price)(nil),               // 6: agentloop.events.v1.Price
+	(*ModelAgent)(nil),          // 7: agentloop.events.v1.ModelAgent
+	(*McpServer)(nil),           // 8: agentloop.events.v1.McpServer
+	(*CliAgent)(nil),            // 9: agentloop.events.v1.CliAgent
+	(*CommandAgent)(nil),        // 10: agentloop.events.v1.CommandAgent
+	(*TemplateAgent)(nil),       // 11: agentloop.events.v1.TemplateAgent
+	(*Stage)(nil),               // 12: agentloop.events.v1.Stage
+	(*Gate)(nil),                // 13: agentloop.events.v1.Gate
+	nil,                         // 14: agentloop.events.v1.Pipeline.AgentsEntry
+	nil,                         // 15: agentloop.events.v1.ModelAgent.McpEntry
+	nil,                         // 16: agentloop.events.v1.TemplateAgent.FilesEntry
+	nil,                         // 17: agentloop.events.v1.Stage.HarvestEntry
+	(*durationpb.Duration)(nil), // 18: google.protobuf.Duration
+	(*structpb.Struct)(nil),     // 19: google.protobuf.Struct
 }
 var file_agentloop_events_v1_pipeline_proto_depIdxs = []int32{
 	0,  // 0: agentloop.events.v1.Pipeline.workspace:type_name -> agentloop.events.v1.Workspace
 	2,  // 1: agentloop.events.v1.Pipeline.inputs:type_name -> agentloop.events.v1.InputSpec
 	3,  // 2: agentloop.events.v1.Pipeline.budget:type_name -> agentloop.events.v1.Budget
 	4,  // 3: agentloop.events.v1.Pipeline.environment:type_name -> agentloop.events.v1.Environment
-	10, // 4: agentloop.events.v1.Pipeline.agents:type_name -> agentloop.events.v1.Pipeline.AgentsEntry
-	8,  // 5: agentloop.events.v1.Pipeline.stages:type_name -> agentloop.events.v1.Stage
-	13, // 6: agentloop.events.v1.Budget.duration:type_name -> google.protobuf.Duration
-	6,  // 7: agentloop.events.v1.Agent.command:type_name -> agentloop.events.v1.CommandAgent
-	7,  // 8: agentloop.events.v1.Agent.template:type_name -> agentloop.events.v1.TemplateAgent
-	11, // 9: agentloop.events.v1.TemplateAgent.files:type_name -> agentloop.events.v1.TemplateAgent.FilesEntry
-	12, // 10: agentloop.events.v1.Stage.harvest:type_name -> agentloop.events.v1.Stage.HarvestEntry
-	13, // 11: agentloop.events.v1.Stage.timeout:type_name -> google.protobuf.Duration
-	9,  // 12: agentloop.events.v1.Stage.gates:type_name -> agentloop.events.v1.Gate
-	14, // 13: agentloop.events.v1.Gate.options:type_name -> google.protobuf.Struct
-	5,  // 14: agentloop.events.v1.Pipeline.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
-	15, // [15:15] is the sub-list for method output_type
-	15, // [15:15] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	14, // 4: agentloop.events.v1.Pipeline.agents:type_name -> agentloop.events.v1.Pipeline.AgentsEntry
+	12, // 5: agentloop.events.v1.Pipeline.stages:type_name -> agentloop.events.v1.Stage
+	18, // 6: agentloop.events.v1.Budget.duration:type_name -> google.protobuf.Duration
+	10, // 7: agentloop.events.v1.Agent.command:type_name -> agentloop.events.v1.CommandAgent
+	11, // 8: agentloop.events.v1.Agent.template:type_name -> agentloop.events.v1.TemplateAgent
+	7,  // 9: agentloop.events.v1.Agent.model:type_name -> agentloop.events.v1.ModelAgent
+	9,  // 10: agentloop.events.v1.Agent.cli:type_name -> agentloop.events.v1.CliAgent
+	6,  // 11: agentloop.events.v1.Agent.price:type_name -> agentloop.events.v1.Price
+	15, // 12: agentloop.events.v1.ModelAgent.mcp:type_name -> agentloop.events.v1.ModelAgent.McpEntry
+	10, // 13: agentloop.events.v1.McpServer.command:type_name -> agentloop.events.v1.CommandAgent
+	16, // 14: agentloop.events.v1.TemplateAgent.files:type_name -> agentloop.events.v1.TemplateAgent.FilesEntry
+	17, // 15: agentloop.events.v1.Stage.harvest:type_name -> agentloop.events.v1.Stage.HarvestEntry
+	18, // 16: agentloop.events.v1.Stage.timeout:type_name -> google.protobuf.Duration
+	13, // 17: agentloop.events.v1.Stage.gates:type_name -> agentloop.events.v1.Gate
+	19, // 18: agentloop.events.v1.Gate.options:type_name -> google.protobuf.Struct
+	5,  // 19: agentloop.events.v1.Pipeline.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
+	8,  // 20: agentloop.events.v1.ModelAgent.McpEntry.value:type_name -> agentloop.events.v1.McpServer
+	21, // [21:21] is the sub-list for method output_type
+	21, // [21:21] is the sub-list for method input_type
+	21, // [21:21] is the sub-list for extension type_name
+	21, // [21:21] is the sub-list for extension extendee
+	0,  // [0:21] is the sub-list for field type_name
 }
 
 func init() { file_agentloop_events_v1_pipeline_proto_init() }
@@ -956,14 +1384,17 @@ func file_agentloop_events_v1_pipeline_proto_init() {
 	file_agentloop_events_v1_pipeline_proto_msgTypes[4].OneofWrappers = []any{
 		(*Agent_Command)(nil),
 		(*Agent_Template)(nil),
+		(*Agent_Model)(nil),
+		(*Agent_Cli)(nil),
 	}
+	file_agentloop_events_v1_pipeline_proto_msgTypes[5].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_agentloop_events_v1_pipeline_proto_rawDesc), len(file_agentloop_events_v1_pipeline_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   12,
+			NumMessages:   17,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -112,7 +112,7 @@ func (l *Log) consume(ctx context.Context, name, filter string, handle func(cont
 		message, err := messages.Next()
 		if err != nil {
 			if ctx.Err() != nil {
-				return nil //nolint:nilerr // asked to stop
+				return nil
 			}
 			return fmt.Errorf("reading the %s consumer: %w", name, err)
 		}

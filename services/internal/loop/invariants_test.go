@@ -81,7 +81,7 @@ func TestEachInvariantRefusesWhatWouldBreakIt(t *testing.T) {
 		"completing with a stage left": {planned, func(*driver) *eventsv1.Event {
 			return &eventsv1.Event{Kind: &eventsv1.Event_CycleEnded{CycleEnded: &eventsv1.CycleEnded{Ending: eventsv1.Status_STATUS_COMPLETED}}}
 		}, "a loop completes only when every stage has"},
-		"dropping a stage":        {replanning, plan(), "a plan runs, in order, every stage that has not passed and every stage after one that it rewinds"},
+		"dropping a stage":         {replanning, plan(), "a plan runs, in order, every stage that has not passed and every stage after one that it rewinds"},
 		"keeping work on a rewind": {replanning, plan("a", "c"), "a plan runs, in order, every stage that has not passed and every stage after one that it rewinds"},
 		"replacing the pipeline": {planned, func(*driver) *eventsv1.Event {
 			return &eventsv1.Event{Kind: &eventsv1.Event_Submitted{Submitted: submission(pipelineOf("z")).Request}}

@@ -77,7 +77,7 @@ var services = map[string]func(w wiring) runFunc{
 
 // host is NATS and the services, running in this process.
 type host struct {
-	nats *broker.Broker
+	nats  *broker.Broker
 	stops []func()
 }
 

@@ -88,8 +88,8 @@ func (d distiller) mend(ctx context.Context, stage *loop.Stage, lesson *eventsv1
 	files := d.essence(stage.Work.GetFiles())
 	artifact, _, err := d.artifact(ctx, files)
 	if artifact != "" && artifact != lesson.GetArtifact() {
-		paragraphs = append(paragraphs, d.words.passedInstead+"\n\n"+indent(artifact))
-		lesson.Do = slices.Insert(lesson.Do, 0, d.line(fmt.Sprintf(d.words.followMend, names(files)), ruleRunes))
+		paragraphs = append(paragraphs, d.words.instead+"\n\n"+indent(artifact))
+		lesson.Do = slices.Insert(lesson.GetDo(), 0, d.line(fmt.Sprintf(d.words.followMend, names(files)), ruleRunes))
 	}
 	return paragraphs, err
 }

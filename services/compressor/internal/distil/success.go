@@ -66,7 +66,7 @@ func (d distiller) proof() []string {
 			}
 			gates = append(gates, gate)
 		}
-		line := fmt.Sprintf(d.words.stagePassed, stage.Spec.GetId(), strings.Join(gates, ", "))
+		line := fmt.Sprintf(d.words.stageProof, stage.Spec.GetId(), strings.Join(gates, ", "))
 		if summary := stage.Work.GetSummary(); summary != "" {
 			line += " " + d.words.agentSaid + summary
 		}

@@ -8,15 +8,15 @@ import (
 
 // wording is the prose of a case in one language. Findings stay as the gates gave them.
 type wording struct {
-	runOf, agentSaid, output                     string
-	failureTitle, refused, passedInstead         string
-	checkFirst, followMend                       string
-	repeatChange, repeatOutcome                  string
-	proof, stagePassed                           string
-	reuseChange, reuseOutput, reusePipeline      string
-	deadEnd, skipCheck                           string
+	runOf, agentSaid, output                    string
+	failureTitle, refused, instead              string
+	checkFirst, followMend                      string
+	repeatChange, repeatOutcome                 string
+	proof, stageProof                           string
+	reuseChange, reuseOutput, reusePipeline     string
+	deadEnd, skipCheck                          string
 	failureEvidence, successEvidence, offeredBy string
-	labels                                       map[string]string
+	labels                                      map[string]string
 }
 
 var wordings = map[string]*wording{
@@ -26,13 +26,13 @@ var wordings = map[string]*wording{
 		output:          "The output ended:",
 		failureTitle:    "Refused at %s: %s",
 		refused:         "The work of the %s (stage %s of %s) was refused:",
-		passedInstead:   "What passed instead:",
+		instead:         "What passed instead:",
 		checkFirst:      "check this before handing in: %s",
 		followMend:      "follow what passed instead, in %s.",
 		repeatChange:    "repeat the refused work on %s, shown above: %s.",
 		repeatOutcome:   "end the stage as this attempt did: %s.",
 		proof:           "How it was verified:",
-		stagePassed:     "%s passed %s.",
+		stageProof:      "%s passed %s.",
 		reuseChange:     "for a goal like this, look first at %s, where the diff above passed every gate.",
 		reuseOutput:     "start from the verified %s, shown above, for a goal like this.",
 		reusePipeline:   "use the %s pipeline for a goal like this; it passed every gate.",
@@ -48,13 +48,13 @@ var wordings = map[string]*wording{
 		output:          "出力の末尾:",
 		failureTitle:    "%s で不合格: %s",
 		refused:         "%[1]s の成果物（%[3]s のステージ %[2]s）は次の理由で不合格になった:",
-		passedInstead:   "代わりに合格した内容:",
+		instead:         "代わりに合格した内容:",
 		checkFirst:      "提出する前に次を確かめる: %s",
 		followMend:      "%s は、代わりに合格した内容にならう。",
 		repeatChange:    "%s に対する上記の作業を繰り返さない（%s）。",
 		repeatOutcome:   "この試行と同じ終わり方をしない（%s）。",
 		proof:           "検証の内容:",
-		stagePassed:     "%s は %s に合格した。",
+		stageProof:      "%s は %s に合格した。",
 		reuseChange:     "同様の目標では、まず %s を調べる。上記の差分はすべてのゲートに合格した。",
 		reuseOutput:     "同様の目標では、検証済みの %s（上記）を出発点にする。",
 		reusePipeline:   "同様の目標にはパイプライン %s を使う。すべてのゲートに合格した。",

@@ -78,7 +78,7 @@ type spool struct {
 
 func (s *spool) Write(p []byte) (int, error) {
 	if s.room -= int64(len(p)); s.room < 0 || s.err != nil {
-		return len(p), nil
+		return len(p), nil //nolint:nilerr // kept in s.err
 	}
 	if s.file == nil {
 		if s.file, s.err = os.CreateTemp("", "agentloop-stdout-"); s.err == nil {
