@@ -35,6 +35,9 @@ type Command struct {
 	Timeout time.Duration
 	// Owner is the name by which Supervises knows the command's processes.
 	Owner string
+	// Writable names further absolute paths that the command may read and write,
+	// even if they are hidden otherwise.
+	Writable []string
 }
 
 // Exit is how a command ended.
