@@ -38,6 +38,7 @@ linters:
             - errors
             - fmt
             - maps
+            - math
             - slices
             - strings
             - time

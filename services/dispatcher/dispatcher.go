@@ -11,6 +11,7 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
+	"github.com/agentloop-dev/agentloop/services/internal/limits"
 )
 
 // Config is what a dispatcher needs.
@@ -27,7 +28,8 @@ type Config struct {
 // Service is the dispatcher service.
 type Service struct {
 	servicev1.UnimplementedDispatcherServiceServer
-	config Config
+	config    Config
+	coolDowns limits.CoolDowns
 
 	mu     sync.Mutex
 	queues map[eventlog.Pool]*eventlog.Queue

@@ -115,8 +115,7 @@ func (s *Service) Report(ctx context.Context, request *servicev1.ReportRequest) 
 	case *servicev1.ReportRequest_Outcome:
 		input = loop.Checked{Step: held.Step, Attempt: held.Attempt, Outcome: result.Outcome}
 	case *servicev1.ReportRequest_Fault:
-		fault := result.Fault
-		input = loop.Fault{Step: held.Step, Attempt: held.Attempt, Cause: fault.GetCause(), Log: fault.GetLog(), Usage: fault.GetUsage()}
+		input = faultOf(held, result.Fault)
 	default:
 		return nil, status.Error(codes.InvalidArgument, "a report needs a result")
 	}
@@ -128,6 +127,17 @@ func (s *Service) Report(ctx context.Context, request *servicev1.ReportRequest) 
 		return nil, err
 	}
 	return &servicev1.ReportResponse{Counted: true}, s.config.Log.Release(held.Lease)
+}
+
+func faultOf(held claim, fault *servicev1.Fault) loop.Input {
+	input := loop.Fault{
+		Step: held.Step, Attempt: held.Attempt, Cause: fault.GetCause(), Log: fault.GetLog(), Usage: fault.GetUsage(),
+		Permanent: fault.GetKind() == servicev1.FaultKind_FAULT_KIND_PERMANENT,
+	}
+	if fault.GetKind() == servicev1.FaultKind_FAULT_KIND_BUDGET {
+		return loop.Halt(input)
+	}
+	return input
 }
 
 // releaseIfClosed spares the message of an open step: it may be another attempt's lease by now.

@@ -24,7 +24,7 @@ func describe(state *loop.State, step *loop.Step) (*servicev1.Task, error) {
 		Outputs: stage.Spec.GetOutputs(), Notes: stage.Spec.GetNotes(),
 		Feedback: strings.TrimSpace(strings.Join(feedback, "\n\n")), Cases: stage.Cases,
 		Snapshot: request.GetSnapshot(), Environment: state.Pipeline().GetEnvironment(),
-		Timeout: durationpb.New(state.Timeout(step)),
+		Timeout: durationpb.New(state.Timeout(step)), MaxRedeliveries: request.GetMaxRedeliveries(),
 	}
 	if step.Kind == loop.CheckTask {
 		task.Kind = &servicev1.Task_Check{Check: step.Check}

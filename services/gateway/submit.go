@@ -47,6 +47,7 @@ func (g *gateway) validate(request *servicev1.SubmitRequest) (*eventsv1.Submitte
 	}
 	bound, inputs, err := parsed.Bind(pipeline.Request{
 		Goal: request.GetGoal(), Inputs: request.GetInputs(), Agents: request.GetAgents(), Environment: request.GetEnvironment(),
+		Prices: request.GetPrices(), Budget: request.GetBudget(),
 	})
 	if err != nil {
 		return nil, err

@@ -50,7 +50,7 @@ func Join(ctx context.Context, config Config) (*Worker, error) {
 		config: config, name: rand.Text(), dispatcher: servicev1.NewDispatcherServiceClient(config.Conn), holding: map[string]bool{},
 		runner: task.Runner{
 			Blobs: rpc.Blobs(config.Conn, config.Namespace), Workspaces: workspace.NewPool(config.WorkDir, config.ProjectDir),
-			ProjectDir: config.ProjectDir, Owner: config.Owner, MaxArtifact: config.MaxArtifact, MaxOutput: config.MaxOutput,
+			Dispatcher: servicev1.NewDispatcherServiceClient(config.Conn), ProjectDir: config.ProjectDir, Owner: config.Owner, MaxArtifact: config.MaxArtifact, MaxOutput: config.MaxOutput,
 		},
 	}
 	_, err := w.dispatcher.Join(ctx, &servicev1.JoinRequest{Namespace: config.Namespace, Pool: config.Pool})

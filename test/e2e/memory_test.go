@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"maps"
 	"strings"
 	"testing"
 )
@@ -14,9 +15,7 @@ var writtenCases = map[string]string{
 }
 
 func withCases(files map[string]string) map[string]string {
-	for path, text := range writtenCases {
-		files[path] = text
-	}
+	maps.Copy(files, writtenCases)
 	return files
 }
 

@@ -191,10 +191,11 @@ func TestAWideFanInArrivesIntact(t *testing.T) {
 		ids = append(ids, fmt.Sprint("s", i))
 		stages = append(stages, fmt.Sprintf("  - {id: s%d, role: Part Writer, agent: a%[1]d, needs: [], outputs: [%[1]d.txt], gates: [file: {path: %[1]d.txt}]}", i))
 	}
-	text := "agents:\n  default: {command: 'cat *.txt | wc -c > size'}\n"
+	var agents strings.Builder
 	for i := range width {
-		text += fmt.Sprintf("  a%d: {template: {%[1]d.txt: '{{.goal}}'}}\n", i)
+		fmt.Fprintf(&agents, "  a%d: {template: {%[1]d.txt: '{{.goal}}'}}\n", i)
 	}
+	text := "agents:\n  default: {command: 'cat *.txt | wc -c > size'}\n" + agents.String()
 	text += "stages:\n" + strings.Join(stages, "\n") + "\n  - {id: all, role: Joiner, needs: [" + strings.Join(ids, ", ") + "], outputs: [size], gates: [file: {path: size}]}\n"
 	p := newProject(t, map[string]string{"p.yaml": text})
 	p.run(0, "run", "p.yaml", strings.Repeat("x", 4000), "--apply")

@@ -284,6 +284,9 @@ type Event struct {
 	//	*Event_Escalated
 	//	*Event_Resumed
 	//	*Event_CancelRequested
+	//	*Event_TaskProgressed
+	//	*Event_TaskPaused
+	//	*Event_TaskHalted
 	Kind          isEvent_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -548,6 +551,33 @@ func (x *Event) GetCancelRequested() *CancelRequested {
 	return nil
 }
 
+func (x *Event) GetTaskProgressed() *TaskProgressed {
+	if x != nil {
+		if x, ok := x.Kind.(*Event_TaskProgressed); ok {
+			return x.TaskProgressed
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetTaskPaused() *TaskPaused {
+	if x != nil {
+		if x, ok := x.Kind.(*Event_TaskPaused); ok {
+			return x.TaskPaused
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetTaskHalted() *TaskHalted {
+	if x != nil {
+		if x, ok := x.Kind.(*Event_TaskHalted); ok {
+			return x.TaskHalted
+		}
+	}
+	return nil
+}
+
 type isEvent_Kind interface {
 	isEvent_Kind()
 }
@@ -632,6 +662,18 @@ type Event_CancelRequested struct {
 	CancelRequested *CancelRequested `protobuf:"bytes,29,opt,name=cancel_requested,json=cancelRequested,proto3,oneof"`
 }
 
+type Event_TaskProgressed struct {
+	TaskProgressed *TaskProgressed `protobuf:"bytes,30,opt,name=task_progressed,json=taskProgressed,proto3,oneof"`
+}
+
+type Event_TaskPaused struct {
+	TaskPaused *TaskPaused `protobuf:"bytes,31,opt,name=task_paused,json=taskPaused,proto3,oneof"`
+}
+
+type Event_TaskHalted struct {
+	TaskHalted *TaskHalted `protobuf:"bytes,32,opt,name=task_halted,json=taskHalted,proto3,oneof"`
+}
+
 func (*Event_Submitted) isEvent_Kind() {}
 
 func (*Event_CycleStarted) isEvent_Kind() {}
@@ -671,6 +713,12 @@ func (*Event_Escalated) isEvent_Kind() {}
 func (*Event_Resumed) isEvent_Kind() {}
 
 func (*Event_CancelRequested) isEvent_Kind() {}
+
+func (*Event_TaskProgressed) isEvent_Kind() {}
+
+func (*Event_TaskPaused) isEvent_Kind() {}
+
+func (*Event_TaskHalted) isEvent_Kind() {}
 
 // Submitted holds all that a loop will ever need of its request.
 type Submitted struct {
@@ -1115,6 +1163,192 @@ func (x *TaskStarted) GetDeadline() *timestamppb.Timestamp {
 	return nil
 }
 
+// TaskProgressed is news from a running task.
+type TaskProgressed struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Attempt int32                  `protobuf:"varint,1,opt,name=attempt,proto3" json:"attempt,omitempty"`
+	// All that the attempt has used so far. Unset if that has not changed.
+	Usage *Usage `protobuf:"bytes,2,opt,name=usage,proto3" json:"usage,omitempty"`
+	// What it has printed since the last news. Its final log starts with the same.
+	Output        *Blob `protobuf:"bytes,3,opt,name=output,proto3" json:"output,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TaskProgressed) Reset() {
+	*x = TaskProgressed{}
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TaskProgressed) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TaskProgressed) ProtoMessage() {}
+
+func (x *TaskProgressed) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TaskProgressed.ProtoReflect.Descriptor instead.
+func (*TaskProgressed) Descriptor() ([]byte, []int) {
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *TaskProgressed) GetAttempt() int32 {
+	if x != nil {
+		return x.Attempt
+	}
+	return 0
+}
+
+func (x *TaskProgressed) GetUsage() *Usage {
+	if x != nil {
+		return x.Usage
+	}
+	return nil
+}
+
+func (x *TaskProgressed) GetOutput() *Blob {
+	if x != nil {
+		return x.Output
+	}
+	return nil
+}
+
+// TaskPaused says that a task waits for its provider to cool down.
+type TaskPaused struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Attempt int32                  `protobuf:"varint,1,opt,name=attempt,proto3" json:"attempt,omitempty"`
+	// Unset when the task goes on.
+	Until         *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=until,proto3" json:"until,omitempty"`
+	Cause         string                 `protobuf:"bytes,3,opt,name=cause,proto3" json:"cause,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TaskPaused) Reset() {
+	*x = TaskPaused{}
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TaskPaused) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TaskPaused) ProtoMessage() {}
+
+func (x *TaskPaused) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TaskPaused.ProtoReflect.Descriptor instead.
+func (*TaskPaused) Descriptor() ([]byte, []int) {
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *TaskPaused) GetAttempt() int32 {
+	if x != nil {
+		return x.Attempt
+	}
+	return 0
+}
+
+func (x *TaskPaused) GetUntil() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Until
+	}
+	return nil
+}
+
+func (x *TaskPaused) GetCause() string {
+	if x != nil {
+		return x.Cause
+	}
+	return ""
+}
+
+// TaskHalted closes a task that the budget stopped. Its stage has not failed.
+type TaskHalted struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Attempt       int32                  `protobuf:"varint,1,opt,name=attempt,proto3" json:"attempt,omitempty"`
+	Log           *Blob                  `protobuf:"bytes,2,opt,name=log,proto3" json:"log,omitempty"`
+	Usage         *Usage                 `protobuf:"bytes,3,opt,name=usage,proto3" json:"usage,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TaskHalted) Reset() {
+	*x = TaskHalted{}
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TaskHalted) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TaskHalted) ProtoMessage() {}
+
+func (x *TaskHalted) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TaskHalted.ProtoReflect.Descriptor instead.
+func (*TaskHalted) Descriptor() ([]byte, []int) {
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *TaskHalted) GetAttempt() int32 {
+	if x != nil {
+		return x.Attempt
+	}
+	return 0
+}
+
+func (x *TaskHalted) GetLog() *Blob {
+	if x != nil {
+		return x.Log
+	}
+	return nil
+}
+
+func (x *TaskHalted) GetUsage() *Usage {
+	if x != nil {
+		return x.Usage
+	}
+	return nil
+}
+
 // WorkDelivered opens the stage's Verify step, unless the work failed outright.
 type WorkDelivered struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1126,7 +1360,7 @@ type WorkDelivered struct {
 
 func (x *WorkDelivered) Reset() {
 	*x = WorkDelivered{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[9]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1138,7 +1372,7 @@ func (x *WorkDelivered) String() string {
 func (*WorkDelivered) ProtoMessage() {}
 
 func (x *WorkDelivered) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[9]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1151,7 +1385,7 @@ func (x *WorkDelivered) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WorkDelivered.ProtoReflect.Descriptor instead.
 func (*WorkDelivered) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{9}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *WorkDelivered) GetAttempt() int32 {
@@ -1178,7 +1412,7 @@ type CheckRequested struct {
 
 func (x *CheckRequested) Reset() {
 	*x = CheckRequested{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[10]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1190,7 +1424,7 @@ func (x *CheckRequested) String() string {
 func (*CheckRequested) ProtoMessage() {}
 
 func (x *CheckRequested) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[10]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1203,7 +1437,7 @@ func (x *CheckRequested) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckRequested.ProtoReflect.Descriptor instead.
 func (*CheckRequested) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{10}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *CheckRequested) GetCheck() *Check {
@@ -1224,7 +1458,7 @@ type CheckFinished struct {
 
 func (x *CheckFinished) Reset() {
 	*x = CheckFinished{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[11]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1236,7 +1470,7 @@ func (x *CheckFinished) String() string {
 func (*CheckFinished) ProtoMessage() {}
 
 func (x *CheckFinished) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[11]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1249,7 +1483,7 @@ func (x *CheckFinished) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckFinished.ProtoReflect.Descriptor instead.
 func (*CheckFinished) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{11}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *CheckFinished) GetAttempt() int32 {
@@ -1277,7 +1511,7 @@ type StagePassed struct {
 
 func (x *StagePassed) Reset() {
 	*x = StagePassed{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[12]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1289,7 +1523,7 @@ func (x *StagePassed) String() string {
 func (*StagePassed) ProtoMessage() {}
 
 func (x *StagePassed) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[12]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1302,7 +1536,7 @@ func (x *StagePassed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StagePassed.ProtoReflect.Descriptor instead.
 func (*StagePassed) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{12}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *StagePassed) GetDigest() string {
@@ -1329,7 +1563,7 @@ type StageFailed struct {
 
 func (x *StageFailed) Reset() {
 	*x = StageFailed{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[13]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1341,7 +1575,7 @@ func (x *StageFailed) String() string {
 func (*StageFailed) ProtoMessage() {}
 
 func (x *StageFailed) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[13]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1354,7 +1588,7 @@ func (x *StageFailed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StageFailed.ProtoReflect.Descriptor instead.
 func (*StageFailed) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{13}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *StageFailed) GetDigest() string {
@@ -1385,7 +1619,7 @@ type StageApproved struct {
 
 func (x *StageApproved) Reset() {
 	*x = StageApproved{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[14]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1397,7 +1631,7 @@ func (x *StageApproved) String() string {
 func (*StageApproved) ProtoMessage() {}
 
 func (x *StageApproved) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[14]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1410,7 +1644,7 @@ func (x *StageApproved) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StageApproved.ProtoReflect.Descriptor instead.
 func (*StageApproved) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{14}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *StageApproved) GetDigest() string {
@@ -1452,7 +1686,7 @@ type CycleEnded struct {
 
 func (x *CycleEnded) Reset() {
 	*x = CycleEnded{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[15]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1464,7 +1698,7 @@ func (x *CycleEnded) String() string {
 func (*CycleEnded) ProtoMessage() {}
 
 func (x *CycleEnded) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[15]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1477,7 +1711,7 @@ func (x *CycleEnded) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CycleEnded.ProtoReflect.Descriptor instead.
 func (*CycleEnded) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{15}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *CycleEnded) GetEnding() Status {
@@ -1496,7 +1730,7 @@ type Compressed struct {
 
 func (x *Compressed) Reset() {
 	*x = Compressed{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[16]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1508,7 +1742,7 @@ func (x *Compressed) String() string {
 func (*Compressed) ProtoMessage() {}
 
 func (x *Compressed) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[16]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1521,7 +1755,7 @@ func (x *Compressed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Compressed.ProtoReflect.Descriptor instead.
 func (*Compressed) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{16}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Compressed) GetCases() []*SavedCase {
@@ -1542,7 +1776,7 @@ type Ended struct {
 
 func (x *Ended) Reset() {
 	*x = Ended{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[17]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1554,7 +1788,7 @@ func (x *Ended) String() string {
 func (*Ended) ProtoMessage() {}
 
 func (x *Ended) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[17]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1567,7 +1801,7 @@ func (x *Ended) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ended.ProtoReflect.Descriptor instead.
 func (*Ended) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{17}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Ended) GetStatus() Status {
@@ -1598,7 +1832,7 @@ type StepDeferred struct {
 
 func (x *StepDeferred) Reset() {
 	*x = StepDeferred{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[18]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1610,7 +1844,7 @@ func (x *StepDeferred) String() string {
 func (*StepDeferred) ProtoMessage() {}
 
 func (x *StepDeferred) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[18]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1623,7 +1857,7 @@ func (x *StepDeferred) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StepDeferred.ProtoReflect.Descriptor instead.
 func (*StepDeferred) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{18}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *StepDeferred) GetCause() string {
@@ -1663,7 +1897,7 @@ type StepDue struct {
 
 func (x *StepDue) Reset() {
 	*x = StepDue{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[19]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1675,7 +1909,7 @@ func (x *StepDue) String() string {
 func (*StepDue) ProtoMessage() {}
 
 func (x *StepDue) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[19]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1688,7 +1922,7 @@ func (x *StepDue) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StepDue.ProtoReflect.Descriptor instead.
 func (*StepDue) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{19}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{22}
 }
 
 // Escalated drops every open step and waits for a person.
@@ -1702,7 +1936,7 @@ type Escalated struct {
 
 func (x *Escalated) Reset() {
 	*x = Escalated{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[20]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1714,7 +1948,7 @@ func (x *Escalated) String() string {
 func (*Escalated) ProtoMessage() {}
 
 func (x *Escalated) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[20]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1727,7 +1961,7 @@ func (x *Escalated) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Escalated.ProtoReflect.Descriptor instead.
 func (*Escalated) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{20}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Escalated) GetReason() Reason {
@@ -1759,7 +1993,7 @@ type Resumed struct {
 
 func (x *Resumed) Reset() {
 	*x = Resumed{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[21]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1771,7 +2005,7 @@ func (x *Resumed) String() string {
 func (*Resumed) ProtoMessage() {}
 
 func (x *Resumed) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[21]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1784,7 +2018,7 @@ func (x *Resumed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Resumed.ProtoReflect.Descriptor instead.
 func (*Resumed) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{21}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Resumed) GetPool() string {
@@ -1824,7 +2058,7 @@ type CancelRequested struct {
 
 func (x *CancelRequested) Reset() {
 	*x = CancelRequested{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[22]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1836,7 +2070,7 @@ func (x *CancelRequested) String() string {
 func (*CancelRequested) ProtoMessage() {}
 
 func (x *CancelRequested) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[22]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1849,7 +2083,7 @@ func (x *CancelRequested) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRequested.ProtoReflect.Descriptor instead.
 func (*CancelRequested) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{22}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *CancelRequested) GetBy() string {
@@ -1866,7 +2100,7 @@ const file_agentloop_events_v1_event_proto_rawDesc = "" +
 	"\x1fagentloop/events/v1/event.proto\x12\x13agentloop.events.v1\x1a\"agentloop/events/v1/artifact.proto\x1a\"agentloop/events/v1/evidence.proto\x1a\"agentloop/events/v1/pipeline.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"p\n" +
 	"\x05Entry\x122\n" +
 	"\x06events\x18\x01 \x03(\v2\x1a.agentloop.events.v1.EventR\x06events\x123\n" +
-	"\aspilled\x18\x02 \x01(\v2\x19.agentloop.events.v1.BlobR\aspilled\"\x9e\f\n" +
+	"\aspilled\x18\x02 \x01(\v2\x19.agentloop.events.v1.BlobR\aspilled\"\xf6\r\n" +
 	"\x05Event\x12\x10\n" +
 	"\x03seq\x18\x01 \x01(\x04R\x03seq\x12.\n" +
 	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x14\n" +
@@ -1898,7 +2132,12 @@ const file_agentloop_events_v1_event_proto_rawDesc = "" +
 	"\bstep_due\x18\x1a \x01(\v2\x1c.agentloop.events.v1.StepDueH\x00R\astepDue\x12>\n" +
 	"\tescalated\x18\x1b \x01(\v2\x1e.agentloop.events.v1.EscalatedH\x00R\tescalated\x128\n" +
 	"\aresumed\x18\x1c \x01(\v2\x1c.agentloop.events.v1.ResumedH\x00R\aresumed\x12Q\n" +
-	"\x10cancel_requested\x18\x1d \x01(\v2$.agentloop.events.v1.CancelRequestedH\x00R\x0fcancelRequestedB\x06\n" +
+	"\x10cancel_requested\x18\x1d \x01(\v2$.agentloop.events.v1.CancelRequestedH\x00R\x0fcancelRequested\x12N\n" +
+	"\x0ftask_progressed\x18\x1e \x01(\v2#.agentloop.events.v1.TaskProgressedH\x00R\x0etaskProgressed\x12B\n" +
+	"\vtask_paused\x18\x1f \x01(\v2\x1f.agentloop.events.v1.TaskPausedH\x00R\n" +
+	"taskPaused\x12B\n" +
+	"\vtask_halted\x18  \x01(\v2\x1f.agentloop.events.v1.TaskHaltedH\x00R\n" +
+	"taskHaltedB\x06\n" +
 	"\x04kind\"\xe8\x04\n" +
 	"\tSubmitted\x129\n" +
 	"\bpipeline\x18\x01 \x01(\v2\x1d.agentloop.events.v1.PipelineR\bpipeline\x12\x12\n" +
@@ -1936,7 +2175,21 @@ const file_agentloop_events_v1_event_proto_rawDesc = "" +
 	"\vTaskStarted\x12\x18\n" +
 	"\aattempt\x18\x01 \x01(\x05R\aattempt\x12\x16\n" +
 	"\x06worker\x18\x02 \x01(\tR\x06worker\x126\n" +
-	"\bdeadline\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\bdeadline\"X\n" +
+	"\bdeadline\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\bdeadline\"\x8f\x01\n" +
+	"\x0eTaskProgressed\x12\x18\n" +
+	"\aattempt\x18\x01 \x01(\x05R\aattempt\x120\n" +
+	"\x05usage\x18\x02 \x01(\v2\x1a.agentloop.events.v1.UsageR\x05usage\x121\n" +
+	"\x06output\x18\x03 \x01(\v2\x19.agentloop.events.v1.BlobR\x06output\"n\n" +
+	"\n" +
+	"TaskPaused\x12\x18\n" +
+	"\aattempt\x18\x01 \x01(\x05R\aattempt\x120\n" +
+	"\x05until\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05until\x12\x14\n" +
+	"\x05cause\x18\x03 \x01(\tR\x05cause\"\x85\x01\n" +
+	"\n" +
+	"TaskHalted\x12\x18\n" +
+	"\aattempt\x18\x01 \x01(\x05R\aattempt\x12+\n" +
+	"\x03log\x18\x02 \x01(\v2\x19.agentloop.events.v1.BlobR\x03log\x120\n" +
+	"\x05usage\x18\x03 \x01(\v2\x1a.agentloop.events.v1.UsageR\x05usage\"X\n" +
 	"\rWorkDelivered\x12\x18\n" +
 	"\aattempt\x18\x01 \x01(\x05R\aattempt\x12-\n" +
 	"\x04work\x18\x02 \x01(\v2\x19.agentloop.events.v1.WorkR\x04work\"B\n" +
@@ -2017,7 +2270,7 @@ func file_agentloop_events_v1_event_proto_rawDescGZIP() []byte {
 }
 
 var file_agentloop_events_v1_event_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_agentloop_events_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
+var file_agentloop_events_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
 var file_agentloop_events_v1_event_proto_goTypes = []any{
 	(Phase)(0),                    // 0: agentloop.events.v1.Phase
 	(Status)(0),                   // 1: agentloop.events.v1.Status
@@ -2031,40 +2284,43 @@ var file_agentloop_events_v1_event_proto_goTypes = []any{
 	(*StagePlan)(nil),             // 9: agentloop.events.v1.StagePlan
 	(*StageReady)(nil),            // 10: agentloop.events.v1.StageReady
 	(*TaskStarted)(nil),           // 11: agentloop.events.v1.TaskStarted
-	(*WorkDelivered)(nil),         // 12: agentloop.events.v1.WorkDelivered
-	(*CheckRequested)(nil),        // 13: agentloop.events.v1.CheckRequested
-	(*CheckFinished)(nil),         // 14: agentloop.events.v1.CheckFinished
-	(*StagePassed)(nil),           // 15: agentloop.events.v1.StagePassed
-	(*StageFailed)(nil),           // 16: agentloop.events.v1.StageFailed
-	(*StageApproved)(nil),         // 17: agentloop.events.v1.StageApproved
-	(*CycleEnded)(nil),            // 18: agentloop.events.v1.CycleEnded
-	(*Compressed)(nil),            // 19: agentloop.events.v1.Compressed
-	(*Ended)(nil),                 // 20: agentloop.events.v1.Ended
-	(*StepDeferred)(nil),          // 21: agentloop.events.v1.StepDeferred
-	(*StepDue)(nil),               // 22: agentloop.events.v1.StepDue
-	(*Escalated)(nil),             // 23: agentloop.events.v1.Escalated
-	(*Resumed)(nil),               // 24: agentloop.events.v1.Resumed
-	(*CancelRequested)(nil),       // 25: agentloop.events.v1.CancelRequested
-	nil,                           // 26: agentloop.events.v1.Submitted.InputsEntry
-	nil,                           // 27: agentloop.events.v1.Submitted.LabelsEntry
-	(*Blob)(nil),                  // 28: agentloop.events.v1.Blob
-	(*timestamppb.Timestamp)(nil), // 29: google.protobuf.Timestamp
-	(*Pipeline)(nil),              // 30: agentloop.events.v1.Pipeline
-	(*Snapshot)(nil),              // 31: agentloop.events.v1.Snapshot
-	(*Case)(nil),                  // 32: agentloop.events.v1.Case
-	(*Work)(nil),                  // 33: agentloop.events.v1.Work
-	(*Check)(nil),                 // 34: agentloop.events.v1.Check
-	(*Outcome)(nil),               // 35: agentloop.events.v1.Outcome
-	(*Verdict)(nil),               // 36: agentloop.events.v1.Verdict
-	(*SavedCase)(nil),             // 37: agentloop.events.v1.SavedCase
-	(*Usage)(nil),                 // 38: agentloop.events.v1.Usage
-	(*Budget)(nil),                // 39: agentloop.events.v1.Budget
-	(*Input)(nil),                 // 40: agentloop.events.v1.Input
+	(*TaskProgressed)(nil),        // 12: agentloop.events.v1.TaskProgressed
+	(*TaskPaused)(nil),            // 13: agentloop.events.v1.TaskPaused
+	(*TaskHalted)(nil),            // 14: agentloop.events.v1.TaskHalted
+	(*WorkDelivered)(nil),         // 15: agentloop.events.v1.WorkDelivered
+	(*CheckRequested)(nil),        // 16: agentloop.events.v1.CheckRequested
+	(*CheckFinished)(nil),         // 17: agentloop.events.v1.CheckFinished
+	(*StagePassed)(nil),           // 18: agentloop.events.v1.StagePassed
+	(*StageFailed)(nil),           // 19: agentloop.events.v1.StageFailed
+	(*StageApproved)(nil),         // 20: agentloop.events.v1.StageApproved
+	(*CycleEnded)(nil),            // 21: agentloop.events.v1.CycleEnded
+	(*Compressed)(nil),            // 22: agentloop.events.v1.Compressed
+	(*Ended)(nil),                 // 23: agentloop.events.v1.Ended
+	(*StepDeferred)(nil),          // 24: agentloop.events.v1.StepDeferred
+	(*StepDue)(nil),               // 25: agentloop.events.v1.StepDue
+	(*Escalated)(nil),             // 26: agentloop.events.v1.Escalated
+	(*Resumed)(nil),               // 27: agentloop.events.v1.Resumed
+	(*CancelRequested)(nil),       // 28: agentloop.events.v1.CancelRequested
+	nil,                           // 29: agentloop.events.v1.Submitted.InputsEntry
+	nil,                           // 30: agentloop.events.v1.Submitted.LabelsEntry
+	(*Blob)(nil),                  // 31: agentloop.events.v1.Blob
+	(*timestamppb.Timestamp)(nil), // 32: google.protobuf.Timestamp
+	(*Pipeline)(nil),              // 33: agentloop.events.v1.Pipeline
+	(*Snapshot)(nil),              // 34: agentloop.events.v1.Snapshot
+	(*Case)(nil),                  // 35: agentloop.events.v1.Case
+	(*Usage)(nil),                 // 36: agentloop.events.v1.Usage
+	(*Work)(nil),                  // 37: agentloop.events.v1.Work
+	(*Check)(nil),                 // 38: agentloop.events.v1.Check
+	(*Outcome)(nil),               // 39: agentloop.events.v1.Outcome
+	(*Verdict)(nil),               // 40: agentloop.events.v1.Verdict
+	(*SavedCase)(nil),             // 41: agentloop.events.v1.SavedCase
+	(*Budget)(nil),                // 42: agentloop.events.v1.Budget
+	(*Input)(nil),                 // 43: agentloop.events.v1.Input
 }
 var file_agentloop_events_v1_event_proto_depIdxs = []int32{
 	4,  // 0: agentloop.events.v1.Entry.events:type_name -> agentloop.events.v1.Event
-	28, // 1: agentloop.events.v1.Entry.spilled:type_name -> agentloop.events.v1.Blob
-	29, // 2: agentloop.events.v1.Event.time:type_name -> google.protobuf.Timestamp
+	31, // 1: agentloop.events.v1.Entry.spilled:type_name -> agentloop.events.v1.Blob
+	32, // 2: agentloop.events.v1.Event.time:type_name -> google.protobuf.Timestamp
 	0,  // 3: agentloop.events.v1.Event.phase:type_name -> agentloop.events.v1.Phase
 	5,  // 4: agentloop.events.v1.Event.submitted:type_name -> agentloop.events.v1.Submitted
 	6,  // 5: agentloop.events.v1.Event.cycle_started:type_name -> agentloop.events.v1.CycleStarted
@@ -2072,47 +2328,55 @@ var file_agentloop_events_v1_event_proto_depIdxs = []int32{
 	8,  // 7: agentloop.events.v1.Event.planned:type_name -> agentloop.events.v1.Planned
 	10, // 8: agentloop.events.v1.Event.stage_ready:type_name -> agentloop.events.v1.StageReady
 	11, // 9: agentloop.events.v1.Event.task_started:type_name -> agentloop.events.v1.TaskStarted
-	12, // 10: agentloop.events.v1.Event.work_delivered:type_name -> agentloop.events.v1.WorkDelivered
-	13, // 11: agentloop.events.v1.Event.check_requested:type_name -> agentloop.events.v1.CheckRequested
-	14, // 12: agentloop.events.v1.Event.check_finished:type_name -> agentloop.events.v1.CheckFinished
-	15, // 13: agentloop.events.v1.Event.stage_passed:type_name -> agentloop.events.v1.StagePassed
-	16, // 14: agentloop.events.v1.Event.stage_failed:type_name -> agentloop.events.v1.StageFailed
-	17, // 15: agentloop.events.v1.Event.stage_approved:type_name -> agentloop.events.v1.StageApproved
-	18, // 16: agentloop.events.v1.Event.cycle_ended:type_name -> agentloop.events.v1.CycleEnded
-	19, // 17: agentloop.events.v1.Event.compressed:type_name -> agentloop.events.v1.Compressed
-	20, // 18: agentloop.events.v1.Event.ended:type_name -> agentloop.events.v1.Ended
-	21, // 19: agentloop.events.v1.Event.step_deferred:type_name -> agentloop.events.v1.StepDeferred
-	22, // 20: agentloop.events.v1.Event.step_due:type_name -> agentloop.events.v1.StepDue
-	23, // 21: agentloop.events.v1.Event.escalated:type_name -> agentloop.events.v1.Escalated
-	24, // 22: agentloop.events.v1.Event.resumed:type_name -> agentloop.events.v1.Resumed
-	25, // 23: agentloop.events.v1.Event.cancel_requested:type_name -> agentloop.events.v1.CancelRequested
-	30, // 24: agentloop.events.v1.Submitted.pipeline:type_name -> agentloop.events.v1.Pipeline
-	26, // 25: agentloop.events.v1.Submitted.inputs:type_name -> agentloop.events.v1.Submitted.InputsEntry
-	27, // 26: agentloop.events.v1.Submitted.labels:type_name -> agentloop.events.v1.Submitted.LabelsEntry
-	31, // 27: agentloop.events.v1.Submitted.snapshot:type_name -> agentloop.events.v1.Snapshot
-	32, // 28: agentloop.events.v1.Learned.cases:type_name -> agentloop.events.v1.Case
-	9,  // 29: agentloop.events.v1.Planned.stages:type_name -> agentloop.events.v1.StagePlan
-	32, // 30: agentloop.events.v1.Planned.cases:type_name -> agentloop.events.v1.Case
-	29, // 31: agentloop.events.v1.TaskStarted.deadline:type_name -> google.protobuf.Timestamp
-	33, // 32: agentloop.events.v1.WorkDelivered.work:type_name -> agentloop.events.v1.Work
-	34, // 33: agentloop.events.v1.CheckRequested.check:type_name -> agentloop.events.v1.Check
-	35, // 34: agentloop.events.v1.CheckFinished.outcome:type_name -> agentloop.events.v1.Outcome
-	36, // 35: agentloop.events.v1.StagePassed.verdicts:type_name -> agentloop.events.v1.Verdict
-	36, // 36: agentloop.events.v1.StageFailed.verdicts:type_name -> agentloop.events.v1.Verdict
-	1,  // 37: agentloop.events.v1.CycleEnded.ending:type_name -> agentloop.events.v1.Status
-	37, // 38: agentloop.events.v1.Compressed.cases:type_name -> agentloop.events.v1.SavedCase
-	1,  // 39: agentloop.events.v1.Ended.status:type_name -> agentloop.events.v1.Status
-	29, // 40: agentloop.events.v1.StepDeferred.not_before:type_name -> google.protobuf.Timestamp
-	28, // 41: agentloop.events.v1.StepDeferred.log:type_name -> agentloop.events.v1.Blob
-	38, // 42: agentloop.events.v1.StepDeferred.usage:type_name -> agentloop.events.v1.Usage
-	2,  // 43: agentloop.events.v1.Escalated.reason:type_name -> agentloop.events.v1.Reason
-	39, // 44: agentloop.events.v1.Resumed.budget:type_name -> agentloop.events.v1.Budget
-	40, // 45: agentloop.events.v1.Submitted.InputsEntry.value:type_name -> agentloop.events.v1.Input
-	46, // [46:46] is the sub-list for method output_type
-	46, // [46:46] is the sub-list for method input_type
-	46, // [46:46] is the sub-list for extension type_name
-	46, // [46:46] is the sub-list for extension extendee
-	0,  // [0:46] is the sub-list for field type_name
+	15, // 10: agentloop.events.v1.Event.work_delivered:type_name -> agentloop.events.v1.WorkDelivered
+	16, // 11: agentloop.events.v1.Event.check_requested:type_name -> agentloop.events.v1.CheckRequested
+	17, // 12: agentloop.events.v1.Event.check_finished:type_name -> agentloop.events.v1.CheckFinished
+	18, // 13: agentloop.events.v1.Event.stage_passed:type_name -> agentloop.events.v1.StagePassed
+	19, // 14: agentloop.events.v1.Event.stage_failed:type_name -> agentloop.events.v1.StageFailed
+	20, // 15: agentloop.events.v1.Event.stage_approved:type_name -> agentloop.events.v1.StageApproved
+	21, // 16: agentloop.events.v1.Event.cycle_ended:type_name -> agentloop.events.v1.CycleEnded
+	22, // 17: agentloop.events.v1.Event.compressed:type_name -> agentloop.events.v1.Compressed
+	23, // 18: agentloop.events.v1.Event.ended:type_name -> agentloop.events.v1.Ended
+	24, // 19: agentloop.events.v1.Event.step_deferred:type_name -> agentloop.events.v1.StepDeferred
+	25, // 20: agentloop.events.v1.Event.step_due:type_name -> agentloop.events.v1.StepDue
+	26, // 21: agentloop.events.v1.Event.escalated:type_name -> agentloop.events.v1.Escalated
+	27, // 22: agentloop.events.v1.Event.resumed:type_name -> agentloop.events.v1.Resumed
+	28, // 23: agentloop.events.v1.Event.cancel_requested:type_name -> agentloop.events.v1.CancelRequested
+	12, // 24: agentloop.events.v1.Event.task_progressed:type_name -> agentloop.events.v1.TaskProgressed
+	13, // 25: agentloop.events.v1.Event.task_paused:type_name -> agentloop.events.v1.TaskPaused
+	14, // 26: agentloop.events.v1.Event.task_halted:type_name -> agentloop.events.v1.TaskHalted
+	33, // 27: agentloop.events.v1.Submitted.pipeline:type_name -> agentloop.events.v1.Pipeline
+	29, // 28: agentloop.events.v1.Submitted.inputs:type_name -> agentloop.events.v1.Submitted.InputsEntry
+	30, // 29: agentloop.events.v1.Submitted.labels:type_name -> agentloop.events.v1.Submitted.LabelsEntry
+	34, // 30: agentloop.events.v1.Submitted.snapshot:type_name -> agentloop.events.v1.Snapshot
+	35, // 31: agentloop.events.v1.Learned.cases:type_name -> agentloop.events.v1.Case
+	9,  // 32: agentloop.events.v1.Planned.stages:type_name -> agentloop.events.v1.StagePlan
+	35, // 33: agentloop.events.v1.Planned.cases:type_name -> agentloop.events.v1.Case
+	32, // 34: agentloop.events.v1.TaskStarted.deadline:type_name -> google.protobuf.Timestamp
+	36, // 35: agentloop.events.v1.TaskProgressed.usage:type_name -> agentloop.events.v1.Usage
+	31, // 36: agentloop.events.v1.TaskProgressed.output:type_name -> agentloop.events.v1.Blob
+	32, // 37: agentloop.events.v1.TaskPaused.until:type_name -> google.protobuf.Timestamp
+	31, // 38: agentloop.events.v1.TaskHalted.log:type_name -> agentloop.events.v1.Blob
+	36, // 39: agentloop.events.v1.TaskHalted.usage:type_name -> agentloop.events.v1.Usage
+	37, // 40: agentloop.events.v1.WorkDelivered.work:type_name -> agentloop.events.v1.Work
+	38, // 41: agentloop.events.v1.CheckRequested.check:type_name -> agentloop.events.v1.Check
+	39, // 42: agentloop.events.v1.CheckFinished.outcome:type_name -> agentloop.events.v1.Outcome
+	40, // 43: agentloop.events.v1.StagePassed.verdicts:type_name -> agentloop.events.v1.Verdict
+	40, // 44: agentloop.events.v1.StageFailed.verdicts:type_name -> agentloop.events.v1.Verdict
+	1,  // 45: agentloop.events.v1.CycleEnded.ending:type_name -> agentloop.events.v1.Status
+	41, // 46: agentloop.events.v1.Compressed.cases:type_name -> agentloop.events.v1.SavedCase
+	1,  // 47: agentloop.events.v1.Ended.status:type_name -> agentloop.events.v1.Status
+	32, // 48: agentloop.events.v1.StepDeferred.not_before:type_name -> google.protobuf.Timestamp
+	31, // 49: agentloop.events.v1.StepDeferred.log:type_name -> agentloop.events.v1.Blob
+	36, // 50: agentloop.events.v1.StepDeferred.usage:type_name -> agentloop.events.v1.Usage
+	2,  // 51: agentloop.events.v1.Escalated.reason:type_name -> agentloop.events.v1.Reason
+	42, // 52: agentloop.events.v1.Resumed.budget:type_name -> agentloop.events.v1.Budget
+	43, // 53: agentloop.events.v1.Submitted.InputsEntry.value:type_name -> agentloop.events.v1.Input
+	54, // [54:54] is the sub-list for method output_type
+	54, // [54:54] is the sub-list for method input_type
+	54, // [54:54] is the sub-list for extension type_name
+	54, // [54:54] is the sub-list for extension extendee
+	0,  // [0:54] is the sub-list for field type_name
 }
 
 func init() { file_agentloop_events_v1_event_proto_init() }
@@ -2144,6 +2408,9 @@ func file_agentloop_events_v1_event_proto_init() {
 		(*Event_Escalated)(nil),
 		(*Event_Resumed)(nil),
 		(*Event_CancelRequested)(nil),
+		(*Event_TaskProgressed)(nil),
+		(*Event_TaskPaused)(nil),
+		(*Event_TaskHalted)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -2151,7 +2418,7 @@ func file_agentloop_events_v1_event_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_agentloop_events_v1_event_proto_rawDesc), len(file_agentloop_events_v1_event_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   25,
+			NumMessages:   28,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -23,6 +23,58 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type FaultKind int32
+
+const (
+	// Another try may succeed.
+	FaultKind_FAULT_KIND_UNSPECIFIED FaultKind = 0
+	// Only a person can mend it, as with a bad key.
+	FaultKind_FAULT_KIND_PERMANENT FaultKind = 1
+	// Permit found the budget spent.
+	FaultKind_FAULT_KIND_BUDGET FaultKind = 2
+)
+
+// Enum value maps for FaultKind.
+var (
+	FaultKind_name = map[int32]string{
+		0: "FAULT_KIND_UNSPECIFIED",
+		1: "FAULT_KIND_PERMANENT",
+		2: "FAULT_KIND_BUDGET",
+	}
+	FaultKind_value = map[string]int32{
+		"FAULT_KIND_UNSPECIFIED": 0,
+		"FAULT_KIND_PERMANENT":   1,
+		"FAULT_KIND_BUDGET":      2,
+	}
+)
+
+func (x FaultKind) Enum() *FaultKind {
+	p := new(FaultKind)
+	*p = x
+	return p
+}
+
+func (x FaultKind) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (FaultKind) Descriptor() protoreflect.EnumDescriptor {
+	return file_agentloop_service_v1_dispatcher_proto_enumTypes[0].Descriptor()
+}
+
+func (FaultKind) Type() protoreflect.EnumType {
+	return &file_agentloop_service_v1_dispatcher_proto_enumTypes[0]
+}
+
+func (x FaultKind) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use FaultKind.Descriptor instead.
+func (FaultKind) EnumDescriptor() ([]byte, []int) {
+	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{0}
+}
+
 type JoinRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Namespace     string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
@@ -340,6 +392,8 @@ type Task struct {
 	HandOffs    []*HandOff            `protobuf:"bytes,17,rep,name=hand_offs,json=handOffs,proto3" json:"hand_offs,omitempty"`
 	Environment *eventsv1.Environment `protobuf:"bytes,18,opt,name=environment,proto3" json:"environment,omitempty"`
 	Timeout     *durationpb.Duration  `protobuf:"bytes,19,opt,name=timeout,proto3" json:"timeout,omitempty"`
+	// How often the loop tries a step again after faults.
+	MaxRedeliveries int32 `protobuf:"varint,22,opt,name=max_redeliveries,json=maxRedeliveries,proto3" json:"max_redeliveries,omitempty"`
 	// Types that are valid to be assigned to Kind:
 	//
 	//	*Task_Agent
@@ -510,6 +564,13 @@ func (x *Task) GetTimeout() *durationpb.Duration {
 		return x.Timeout
 	}
 	return nil
+}
+
+func (x *Task) GetMaxRedeliveries() int32 {
+	if x != nil {
+		return x.MaxRedeliveries
+	}
+	return 0
 }
 
 func (x *Task) GetKind() isTask_Kind {
@@ -756,6 +817,246 @@ func (x *RenewResponse) GetWithdrawn() bool {
 	return false
 }
 
+type ProgressRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Token string                 `protobuf:"bytes,1,opt,name=token,proto3" json:"token,omitempty"`
+	// All that the attempt has used so far.
+	Usage *eventsv1.Usage `protobuf:"bytes,2,opt,name=usage,proto3" json:"usage,omitempty"`
+	// A piece of the log, and where in the log it starts.
+	Output        *eventsv1.Blob `protobuf:"bytes,3,opt,name=output,proto3" json:"output,omitempty"`
+	Offset        int64          `protobuf:"varint,4,opt,name=offset,proto3" json:"offset,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ProgressRequest) Reset() {
+	*x = ProgressRequest{}
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ProgressRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ProgressRequest) ProtoMessage() {}
+
+func (x *ProgressRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ProgressRequest.ProtoReflect.Descriptor instead.
+func (*ProgressRequest) Descriptor() ([]byte, []int) {
+	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *ProgressRequest) GetToken() string {
+	if x != nil {
+		return x.Token
+	}
+	return ""
+}
+
+func (x *ProgressRequest) GetUsage() *eventsv1.Usage {
+	if x != nil {
+		return x.Usage
+	}
+	return nil
+}
+
+func (x *ProgressRequest) GetOutput() *eventsv1.Blob {
+	if x != nil {
+		return x.Output
+	}
+	return nil
+}
+
+func (x *ProgressRequest) GetOffset() int64 {
+	if x != nil {
+		return x.Offset
+	}
+	return 0
+}
+
+type ProgressResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ProgressResponse) Reset() {
+	*x = ProgressResponse{}
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ProgressResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ProgressResponse) ProtoMessage() {}
+
+func (x *ProgressResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ProgressResponse.ProtoReflect.Descriptor instead.
+func (*ProgressResponse) Descriptor() ([]byte, []int) {
+	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{12}
+}
+
+type PermitRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Token string                 `protobuf:"bytes,1,opt,name=token,proto3" json:"token,omitempty"`
+	// Tasks that give the same name cool down together.
+	Provider string `protobuf:"bytes,2,opt,name=provider,proto3" json:"provider,omitempty"`
+	// After an outage, how long every task should leave the provider alone, and why.
+	CoolDown      *durationpb.Duration `protobuf:"bytes,3,opt,name=cool_down,json=coolDown,proto3" json:"cool_down,omitempty"`
+	Cause         string               `protobuf:"bytes,4,opt,name=cause,proto3" json:"cause,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PermitRequest) Reset() {
+	*x = PermitRequest{}
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PermitRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PermitRequest) ProtoMessage() {}
+
+func (x *PermitRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PermitRequest.ProtoReflect.Descriptor instead.
+func (*PermitRequest) Descriptor() ([]byte, []int) {
+	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *PermitRequest) GetToken() string {
+	if x != nil {
+		return x.Token
+	}
+	return ""
+}
+
+func (x *PermitRequest) GetProvider() string {
+	if x != nil {
+		return x.Provider
+	}
+	return ""
+}
+
+func (x *PermitRequest) GetCoolDown() *durationpb.Duration {
+	if x != nil {
+		return x.CoolDown
+	}
+	return nil
+}
+
+func (x *PermitRequest) GetCause() string {
+	if x != nil {
+		return x.Cause
+	}
+	return ""
+}
+
+// PermitResponse is empty if the call may be made.
+type PermitResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The task was cancelled or given to another worker: stop it.
+	Withdrawn bool `protobuf:"varint,1,opt,name=withdrawn,proto3" json:"withdrawn,omitempty"`
+	// What of the budget is spent: report a Fault of the kind BUDGET.
+	Spent string `protobuf:"bytes,2,opt,name=spent,proto3" json:"spent,omitempty"`
+	// Ask again after this long.
+	Wait          *durationpb.Duration `protobuf:"bytes,3,opt,name=wait,proto3" json:"wait,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PermitResponse) Reset() {
+	*x = PermitResponse{}
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PermitResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PermitResponse) ProtoMessage() {}
+
+func (x *PermitResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PermitResponse.ProtoReflect.Descriptor instead.
+func (*PermitResponse) Descriptor() ([]byte, []int) {
+	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *PermitResponse) GetWithdrawn() bool {
+	if x != nil {
+		return x.Withdrawn
+	}
+	return false
+}
+
+func (x *PermitResponse) GetSpent() string {
+	if x != nil {
+		return x.Spent
+	}
+	return ""
+}
+
+func (x *PermitResponse) GetWait() *durationpb.Duration {
+	if x != nil {
+		return x.Wait
+	}
+	return nil
+}
+
 type ReportRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Token string                 `protobuf:"bytes,1,opt,name=token,proto3" json:"token,omitempty"`
@@ -771,7 +1072,7 @@ type ReportRequest struct {
 
 func (x *ReportRequest) Reset() {
 	*x = ReportRequest{}
-	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[11]
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -783,7 +1084,7 @@ func (x *ReportRequest) String() string {
 func (*ReportRequest) ProtoMessage() {}
 
 func (x *ReportRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[11]
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -796,7 +1097,7 @@ func (x *ReportRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReportRequest.ProtoReflect.Descriptor instead.
 func (*ReportRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{11}
+	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ReportRequest) GetToken() string {
@@ -868,13 +1169,14 @@ type Fault struct {
 	Cause         string                 `protobuf:"bytes,1,opt,name=cause,proto3" json:"cause,omitempty"`
 	Log           *eventsv1.Blob         `protobuf:"bytes,2,opt,name=log,proto3" json:"log,omitempty"`
 	Usage         *eventsv1.Usage        `protobuf:"bytes,3,opt,name=usage,proto3" json:"usage,omitempty"`
+	Kind          FaultKind              `protobuf:"varint,4,opt,name=kind,proto3,enum=agentloop.service.v1.FaultKind" json:"kind,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Fault) Reset() {
 	*x = Fault{}
-	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[12]
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -886,7 +1188,7 @@ func (x *Fault) String() string {
 func (*Fault) ProtoMessage() {}
 
 func (x *Fault) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[12]
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -899,7 +1201,7 @@ func (x *Fault) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Fault.ProtoReflect.Descriptor instead.
 func (*Fault) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{12}
+	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Fault) GetCause() string {
@@ -923,6 +1225,13 @@ func (x *Fault) GetUsage() *eventsv1.Usage {
 	return nil
 }
 
+func (x *Fault) GetKind() FaultKind {
+	if x != nil {
+		return x.Kind
+	}
+	return FaultKind_FAULT_KIND_UNSPECIFIED
+}
+
 type ReportResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// False for a late or repeated report.
@@ -933,7 +1242,7 @@ type ReportResponse struct {
 
 func (x *ReportResponse) Reset() {
 	*x = ReportResponse{}
-	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[13]
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -945,7 +1254,7 @@ func (x *ReportResponse) String() string {
 func (*ReportResponse) ProtoMessage() {}
 
 func (x *ReportResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[13]
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -958,7 +1267,7 @@ func (x *ReportResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReportResponse.ProtoReflect.Descriptor instead.
 func (*ReportResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{13}
+	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *ReportResponse) GetCounted() bool {
@@ -987,7 +1296,7 @@ const file_agentloop_service_v1_dispatcher_proto_rawDesc = "" +
 	"\x06worker\x18\x03 \x01(\tR\x06worker\x12\x18\n" +
 	"\aholding\x18\x04 \x03(\tR\aholding\"?\n" +
 	"\rLeaseResponse\x12.\n" +
-	"\x04task\x18\x01 \x01(\v2\x1a.agentloop.service.v1.TaskR\x04task\"\x81\a\n" +
+	"\x04task\x18\x01 \x01(\v2\x1a.agentloop.service.v1.TaskR\x04task\"\xac\a\n" +
 	"\x04Task\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05token\x18\x02 \x01(\tR\x05token\x12/\n" +
@@ -1008,7 +1317,8 @@ const file_agentloop_service_v1_dispatcher_proto_rawDesc = "" +
 	"\bsnapshot\x18\x10 \x01(\v2\x1d.agentloop.events.v1.SnapshotR\bsnapshot\x12:\n" +
 	"\thand_offs\x18\x11 \x03(\v2\x1d.agentloop.service.v1.HandOffR\bhandOffs\x12B\n" +
 	"\venvironment\x18\x12 \x01(\v2 .agentloop.events.v1.EnvironmentR\venvironment\x123\n" +
-	"\atimeout\x18\x13 \x01(\v2\x19.google.protobuf.DurationR\atimeout\x127\n" +
+	"\atimeout\x18\x13 \x01(\v2\x19.google.protobuf.DurationR\atimeout\x12)\n" +
+	"\x10max_redeliveries\x18\x16 \x01(\x05R\x0fmaxRedeliveries\x127\n" +
 	"\x05agent\x18\x14 \x01(\v2\x1f.agentloop.service.v1.AgentTaskH\x00R\x05agent\x122\n" +
 	"\x05check\x18\x15 \x01(\v2\x1a.agentloop.events.v1.CheckH\x00R\x05check\x1aU\n" +
 	"\vInputsEntry\x12\x10\n" +
@@ -1025,24 +1335,46 @@ const file_agentloop_service_v1_dispatcher_proto_rawDesc = "" +
 	"\fRenewRequest\x12\x14\n" +
 	"\x05token\x18\x01 \x01(\tR\x05token\"-\n" +
 	"\rRenewResponse\x12\x1c\n" +
-	"\twithdrawn\x18\x01 \x01(\bR\twithdrawn\"\xcf\x01\n" +
+	"\twithdrawn\x18\x01 \x01(\bR\twithdrawn\"\xa4\x01\n" +
+	"\x0fProgressRequest\x12\x14\n" +
+	"\x05token\x18\x01 \x01(\tR\x05token\x120\n" +
+	"\x05usage\x18\x02 \x01(\v2\x1a.agentloop.events.v1.UsageR\x05usage\x121\n" +
+	"\x06output\x18\x03 \x01(\v2\x19.agentloop.events.v1.BlobR\x06output\x12\x16\n" +
+	"\x06offset\x18\x04 \x01(\x03R\x06offset\"\x12\n" +
+	"\x10ProgressResponse\"\x8f\x01\n" +
+	"\rPermitRequest\x12\x14\n" +
+	"\x05token\x18\x01 \x01(\tR\x05token\x12\x1a\n" +
+	"\bprovider\x18\x02 \x01(\tR\bprovider\x126\n" +
+	"\tcool_down\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\bcoolDown\x12\x14\n" +
+	"\x05cause\x18\x04 \x01(\tR\x05cause\"s\n" +
+	"\x0ePermitResponse\x12\x1c\n" +
+	"\twithdrawn\x18\x01 \x01(\bR\twithdrawn\x12\x14\n" +
+	"\x05spent\x18\x02 \x01(\tR\x05spent\x12-\n" +
+	"\x04wait\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\x04wait\"\xcf\x01\n" +
 	"\rReportRequest\x12\x14\n" +
 	"\x05token\x18\x01 \x01(\tR\x05token\x12/\n" +
 	"\x04work\x18\x02 \x01(\v2\x19.agentloop.events.v1.WorkH\x00R\x04work\x128\n" +
 	"\aoutcome\x18\x03 \x01(\v2\x1c.agentloop.events.v1.OutcomeH\x00R\aoutcome\x123\n" +
 	"\x05fault\x18\x04 \x01(\v2\x1b.agentloop.service.v1.FaultH\x00R\x05faultB\b\n" +
-	"\x06result\"|\n" +
+	"\x06result\"\xb1\x01\n" +
 	"\x05Fault\x12\x14\n" +
 	"\x05cause\x18\x01 \x01(\tR\x05cause\x12+\n" +
 	"\x03log\x18\x02 \x01(\v2\x19.agentloop.events.v1.BlobR\x03log\x120\n" +
-	"\x05usage\x18\x03 \x01(\v2\x1a.agentloop.events.v1.UsageR\x05usage\"*\n" +
+	"\x05usage\x18\x03 \x01(\v2\x1a.agentloop.events.v1.UsageR\x05usage\x123\n" +
+	"\x04kind\x18\x04 \x01(\x0e2\x1f.agentloop.service.v1.FaultKindR\x04kind\"*\n" +
 	"\x0eReportResponse\x12\x18\n" +
-	"\acounted\x18\x01 \x01(\bR\acounted2\xad\x03\n" +
+	"\acounted\x18\x01 \x01(\bR\acounted*X\n" +
+	"\tFaultKind\x12\x1a\n" +
+	"\x16FAULT_KIND_UNSPECIFIED\x10\x00\x12\x18\n" +
+	"\x14FAULT_KIND_PERMANENT\x10\x01\x12\x15\n" +
+	"\x11FAULT_KIND_BUDGET\x10\x022\xdd\x04\n" +
 	"\x11DispatcherService\x12M\n" +
 	"\x04Join\x12!.agentloop.service.v1.JoinRequest\x1a\".agentloop.service.v1.JoinResponse\x12P\n" +
 	"\x05Leave\x12\".agentloop.service.v1.LeaveRequest\x1a#.agentloop.service.v1.LeaveResponse\x12P\n" +
 	"\x05Lease\x12\".agentloop.service.v1.LeaseRequest\x1a#.agentloop.service.v1.LeaseResponse\x12P\n" +
-	"\x05Renew\x12\".agentloop.service.v1.RenewRequest\x1a#.agentloop.service.v1.RenewResponse\x12S\n" +
+	"\x05Renew\x12\".agentloop.service.v1.RenewRequest\x1a#.agentloop.service.v1.RenewResponse\x12Y\n" +
+	"\bProgress\x12%.agentloop.service.v1.ProgressRequest\x1a&.agentloop.service.v1.ProgressResponse\x12S\n" +
+	"\x06Permit\x12#.agentloop.service.v1.PermitRequest\x1a$.agentloop.service.v1.PermitResponse\x12S\n" +
 	"\x06Report\x12#.agentloop.service.v1.ReportRequest\x1a$.agentloop.service.v1.ReportResponseB6Z4github.com/agentloop-dev/agentloop/pkg/api/servicev1b\x06proto3"
 
 var (
@@ -1057,70 +1389,85 @@ func file_agentloop_service_v1_dispatcher_proto_rawDescGZIP() []byte {
 	return file_agentloop_service_v1_dispatcher_proto_rawDescData
 }
 
-var file_agentloop_service_v1_dispatcher_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
+var file_agentloop_service_v1_dispatcher_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_agentloop_service_v1_dispatcher_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
 var file_agentloop_service_v1_dispatcher_proto_goTypes = []any{
-	(*JoinRequest)(nil),          // 0: agentloop.service.v1.JoinRequest
-	(*JoinResponse)(nil),         // 1: agentloop.service.v1.JoinResponse
-	(*LeaveRequest)(nil),         // 2: agentloop.service.v1.LeaveRequest
-	(*LeaveResponse)(nil),        // 3: agentloop.service.v1.LeaveResponse
-	(*LeaseRequest)(nil),         // 4: agentloop.service.v1.LeaseRequest
-	(*LeaseResponse)(nil),        // 5: agentloop.service.v1.LeaseResponse
-	(*Task)(nil),                 // 6: agentloop.service.v1.Task
-	(*HandOff)(nil),              // 7: agentloop.service.v1.HandOff
-	(*AgentTask)(nil),            // 8: agentloop.service.v1.AgentTask
-	(*RenewRequest)(nil),         // 9: agentloop.service.v1.RenewRequest
-	(*RenewResponse)(nil),        // 10: agentloop.service.v1.RenewResponse
-	(*ReportRequest)(nil),        // 11: agentloop.service.v1.ReportRequest
-	(*Fault)(nil),                // 12: agentloop.service.v1.Fault
-	(*ReportResponse)(nil),       // 13: agentloop.service.v1.ReportResponse
-	nil,                          // 14: agentloop.service.v1.Task.InputsEntry
-	(*durationpb.Duration)(nil),  // 15: google.protobuf.Duration
-	(*eventsv1.Case)(nil),        // 16: agentloop.events.v1.Case
-	(*eventsv1.Snapshot)(nil),    // 17: agentloop.events.v1.Snapshot
-	(*eventsv1.Environment)(nil), // 18: agentloop.events.v1.Environment
-	(*eventsv1.Check)(nil),       // 19: agentloop.events.v1.Check
-	(*eventsv1.FileChange)(nil),  // 20: agentloop.events.v1.FileChange
-	(*eventsv1.Agent)(nil),       // 21: agentloop.events.v1.Agent
-	(*eventsv1.Work)(nil),        // 22: agentloop.events.v1.Work
-	(*eventsv1.Outcome)(nil),     // 23: agentloop.events.v1.Outcome
-	(*eventsv1.Blob)(nil),        // 24: agentloop.events.v1.Blob
-	(*eventsv1.Usage)(nil),       // 25: agentloop.events.v1.Usage
-	(*eventsv1.Input)(nil),       // 26: agentloop.events.v1.Input
+	(FaultKind)(0),               // 0: agentloop.service.v1.FaultKind
+	(*JoinRequest)(nil),          // 1: agentloop.service.v1.JoinRequest
+	(*JoinResponse)(nil),         // 2: agentloop.service.v1.JoinResponse
+	(*LeaveRequest)(nil),         // 3: agentloop.service.v1.LeaveRequest
+	(*LeaveResponse)(nil),        // 4: agentloop.service.v1.LeaveResponse
+	(*LeaseRequest)(nil),         // 5: agentloop.service.v1.LeaseRequest
+	(*LeaseResponse)(nil),        // 6: agentloop.service.v1.LeaseResponse
+	(*Task)(nil),                 // 7: agentloop.service.v1.Task
+	(*HandOff)(nil),              // 8: agentloop.service.v1.HandOff
+	(*AgentTask)(nil),            // 9: agentloop.service.v1.AgentTask
+	(*RenewRequest)(nil),         // 10: agentloop.service.v1.RenewRequest
+	(*RenewResponse)(nil),        // 11: agentloop.service.v1.RenewResponse
+	(*ProgressRequest)(nil),      // 12: agentloop.service.v1.ProgressRequest
+	(*ProgressResponse)(nil),     // 13: agentloop.service.v1.ProgressResponse
+	(*PermitRequest)(nil),        // 14: agentloop.service.v1.PermitRequest
+	(*PermitResponse)(nil),       // 15: agentloop.service.v1.PermitResponse
+	(*ReportRequest)(nil),        // 16: agentloop.service.v1.ReportRequest
+	(*Fault)(nil),                // 17: agentloop.service.v1.Fault
+	(*ReportResponse)(nil),       // 18: agentloop.service.v1.ReportResponse
+	nil,                          // 19: agentloop.service.v1.Task.InputsEntry
+	(*durationpb.Duration)(nil),  // 20: google.protobuf.Duration
+	(*eventsv1.Case)(nil),        // 21: agentloop.events.v1.Case
+	(*eventsv1.Snapshot)(nil),    // 22: agentloop.events.v1.Snapshot
+	(*eventsv1.Environment)(nil), // 23: agentloop.events.v1.Environment
+	(*eventsv1.Check)(nil),       // 24: agentloop.events.v1.Check
+	(*eventsv1.FileChange)(nil),  // 25: agentloop.events.v1.FileChange
+	(*eventsv1.Agent)(nil),       // 26: agentloop.events.v1.Agent
+	(*eventsv1.Usage)(nil),       // 27: agentloop.events.v1.Usage
+	(*eventsv1.Blob)(nil),        // 28: agentloop.events.v1.Blob
+	(*eventsv1.Work)(nil),        // 29: agentloop.events.v1.Work
+	(*eventsv1.Outcome)(nil),     // 30: agentloop.events.v1.Outcome
+	(*eventsv1.Input)(nil),       // 31: agentloop.events.v1.Input
 }
 var file_agentloop_service_v1_dispatcher_proto_depIdxs = []int32{
-	6,  // 0: agentloop.service.v1.LeaseResponse.task:type_name -> agentloop.service.v1.Task
-	15, // 1: agentloop.service.v1.Task.lease:type_name -> google.protobuf.Duration
-	14, // 2: agentloop.service.v1.Task.inputs:type_name -> agentloop.service.v1.Task.InputsEntry
-	16, // 3: agentloop.service.v1.Task.cases:type_name -> agentloop.events.v1.Case
-	17, // 4: agentloop.service.v1.Task.snapshot:type_name -> agentloop.events.v1.Snapshot
-	7,  // 5: agentloop.service.v1.Task.hand_offs:type_name -> agentloop.service.v1.HandOff
-	18, // 6: agentloop.service.v1.Task.environment:type_name -> agentloop.events.v1.Environment
-	15, // 7: agentloop.service.v1.Task.timeout:type_name -> google.protobuf.Duration
-	8,  // 8: agentloop.service.v1.Task.agent:type_name -> agentloop.service.v1.AgentTask
-	19, // 9: agentloop.service.v1.Task.check:type_name -> agentloop.events.v1.Check
-	20, // 10: agentloop.service.v1.HandOff.files:type_name -> agentloop.events.v1.FileChange
-	21, // 11: agentloop.service.v1.AgentTask.agent:type_name -> agentloop.events.v1.Agent
-	22, // 12: agentloop.service.v1.ReportRequest.work:type_name -> agentloop.events.v1.Work
-	23, // 13: agentloop.service.v1.ReportRequest.outcome:type_name -> agentloop.events.v1.Outcome
-	12, // 14: agentloop.service.v1.ReportRequest.fault:type_name -> agentloop.service.v1.Fault
-	24, // 15: agentloop.service.v1.Fault.log:type_name -> agentloop.events.v1.Blob
-	25, // 16: agentloop.service.v1.Fault.usage:type_name -> agentloop.events.v1.Usage
-	26, // 17: agentloop.service.v1.Task.InputsEntry.value:type_name -> agentloop.events.v1.Input
-	0,  // 18: agentloop.service.v1.DispatcherService.Join:input_type -> agentloop.service.v1.JoinRequest
-	2,  // 19: agentloop.service.v1.DispatcherService.Leave:input_type -> agentloop.service.v1.LeaveRequest
-	4,  // 20: agentloop.service.v1.DispatcherService.Lease:input_type -> agentloop.service.v1.LeaseRequest
-	9,  // 21: agentloop.service.v1.DispatcherService.Renew:input_type -> agentloop.service.v1.RenewRequest
-	11, // 22: agentloop.service.v1.DispatcherService.Report:input_type -> agentloop.service.v1.ReportRequest
-	1,  // 23: agentloop.service.v1.DispatcherService.Join:output_type -> agentloop.service.v1.JoinResponse
-	3,  // 24: agentloop.service.v1.DispatcherService.Leave:output_type -> agentloop.service.v1.LeaveResponse
-	5,  // 25: agentloop.service.v1.DispatcherService.Lease:output_type -> agentloop.service.v1.LeaseResponse
-	10, // 26: agentloop.service.v1.DispatcherService.Renew:output_type -> agentloop.service.v1.RenewResponse
-	13, // 27: agentloop.service.v1.DispatcherService.Report:output_type -> agentloop.service.v1.ReportResponse
-	23, // [23:28] is the sub-list for method output_type
-	18, // [18:23] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	7,  // 0: agentloop.service.v1.LeaseResponse.task:type_name -> agentloop.service.v1.Task
+	20, // 1: agentloop.service.v1.Task.lease:type_name -> google.protobuf.Duration
+	19, // 2: agentloop.service.v1.Task.inputs:type_name -> agentloop.service.v1.Task.InputsEntry
+	21, // 3: agentloop.service.v1.Task.cases:type_name -> agentloop.events.v1.Case
+	22, // 4: agentloop.service.v1.Task.snapshot:type_name -> agentloop.events.v1.Snapshot
+	8,  // 5: agentloop.service.v1.Task.hand_offs:type_name -> agentloop.service.v1.HandOff
+	23, // 6: agentloop.service.v1.Task.environment:type_name -> agentloop.events.v1.Environment
+	20, // 7: agentloop.service.v1.Task.timeout:type_name -> google.protobuf.Duration
+	9,  // 8: agentloop.service.v1.Task.agent:type_name -> agentloop.service.v1.AgentTask
+	24, // 9: agentloop.service.v1.Task.check:type_name -> agentloop.events.v1.Check
+	25, // 10: agentloop.service.v1.HandOff.files:type_name -> agentloop.events.v1.FileChange
+	26, // 11: agentloop.service.v1.AgentTask.agent:type_name -> agentloop.events.v1.Agent
+	27, // 12: agentloop.service.v1.ProgressRequest.usage:type_name -> agentloop.events.v1.Usage
+	28, // 13: agentloop.service.v1.ProgressRequest.output:type_name -> agentloop.events.v1.Blob
+	20, // 14: agentloop.service.v1.PermitRequest.cool_down:type_name -> google.protobuf.Duration
+	20, // 15: agentloop.service.v1.PermitResponse.wait:type_name -> google.protobuf.Duration
+	29, // 16: agentloop.service.v1.ReportRequest.work:type_name -> agentloop.events.v1.Work
+	30, // 17: agentloop.service.v1.ReportRequest.outcome:type_name -> agentloop.events.v1.Outcome
+	17, // 18: agentloop.service.v1.ReportRequest.fault:type_name -> agentloop.service.v1.Fault
+	28, // 19: agentloop.service.v1.Fault.log:type_name -> agentloop.events.v1.Blob
+	27, // 20: agentloop.service.v1.Fault.usage:type_name -> agentloop.events.v1.Usage
+	0,  // 21: agentloop.service.v1.Fault.kind:type_name -> agentloop.service.v1.FaultKind
+	31, // 22: agentloop.service.v1.Task.InputsEntry.value:type_name -> agentloop.events.v1.Input
+	1,  // 23: agentloop.service.v1.DispatcherService.Join:input_type -> agentloop.service.v1.JoinRequest
+	3,  // 24: agentloop.service.v1.DispatcherService.Leave:input_type -> agentloop.service.v1.LeaveRequest
+	5,  // 25: agentloop.service.v1.DispatcherService.Lease:input_type -> agentloop.service.v1.LeaseRequest
+	10, // 26: agentloop.service.v1.DispatcherService.Renew:input_type -> agentloop.service.v1.RenewRequest
+	12, // 27: agentloop.service.v1.DispatcherService.Progress:input_type -> agentloop.service.v1.ProgressRequest
+	14, // 28: agentloop.service.v1.DispatcherService.Permit:input_type -> agentloop.service.v1.PermitRequest
+	16, // 29: agentloop.service.v1.DispatcherService.Report:input_type -> agentloop.service.v1.ReportRequest
+	2,  // 30: agentloop.service.v1.DispatcherService.Join:output_type -> agentloop.service.v1.JoinResponse
+	4,  // 31: agentloop.service.v1.DispatcherService.Leave:output_type -> agentloop.service.v1.LeaveResponse
+	6,  // 32: agentloop.service.v1.DispatcherService.Lease:output_type -> agentloop.service.v1.LeaseResponse
+	11, // 33: agentloop.service.v1.DispatcherService.Renew:output_type -> agentloop.service.v1.RenewResponse
+	13, // 34: agentloop.service.v1.DispatcherService.Progress:output_type -> agentloop.service.v1.ProgressResponse
+	15, // 35: agentloop.service.v1.DispatcherService.Permit:output_type -> agentloop.service.v1.PermitResponse
+	18, // 36: agentloop.service.v1.DispatcherService.Report:output_type -> agentloop.service.v1.ReportResponse
+	30, // [30:37] is the sub-list for method output_type
+	23, // [23:30] is the sub-list for method input_type
+	23, // [23:23] is the sub-list for extension type_name
+	23, // [23:23] is the sub-list for extension extendee
+	0,  // [0:23] is the sub-list for field type_name
 }
 
 func init() { file_agentloop_service_v1_dispatcher_proto_init() }
@@ -1132,7 +1479,7 @@ func file_agentloop_service_v1_dispatcher_proto_init() {
 		(*Task_Agent)(nil),
 		(*Task_Check)(nil),
 	}
-	file_agentloop_service_v1_dispatcher_proto_msgTypes[11].OneofWrappers = []any{
+	file_agentloop_service_v1_dispatcher_proto_msgTypes[15].OneofWrappers = []any{
 		(*ReportRequest_Work)(nil),
 		(*ReportRequest_Outcome)(nil),
 		(*ReportRequest_Fault)(nil),
@@ -1142,13 +1489,14 @@ func file_agentloop_service_v1_dispatcher_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_agentloop_service_v1_dispatcher_proto_rawDesc), len(file_agentloop_service_v1_dispatcher_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   15,
+			NumEnums:      1,
+			NumMessages:   19,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
 		GoTypes:           file_agentloop_service_v1_dispatcher_proto_goTypes,
 		DependencyIndexes: file_agentloop_service_v1_dispatcher_proto_depIdxs,
+		EnumInfos:         file_agentloop_service_v1_dispatcher_proto_enumTypes,
 		MessageInfos:      file_agentloop_service_v1_dispatcher_proto_msgTypes,
 	}.Build()
 	File_agentloop_service_v1_dispatcher_proto = out.File

@@ -19,11 +19,13 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	DispatcherService_Join_FullMethodName   = "/agentloop.service.v1.DispatcherService/Join"
-	DispatcherService_Leave_FullMethodName  = "/agentloop.service.v1.DispatcherService/Leave"
-	DispatcherService_Lease_FullMethodName  = "/agentloop.service.v1.DispatcherService/Lease"
-	DispatcherService_Renew_FullMethodName  = "/agentloop.service.v1.DispatcherService/Renew"
-	DispatcherService_Report_FullMethodName = "/agentloop.service.v1.DispatcherService/Report"
+	DispatcherService_Join_FullMethodName     = "/agentloop.service.v1.DispatcherService/Join"
+	DispatcherService_Leave_FullMethodName    = "/agentloop.service.v1.DispatcherService/Leave"
+	DispatcherService_Lease_FullMethodName    = "/agentloop.service.v1.DispatcherService/Lease"
+	DispatcherService_Renew_FullMethodName    = "/agentloop.service.v1.DispatcherService/Renew"
+	DispatcherService_Progress_FullMethodName = "/agentloop.service.v1.DispatcherService/Progress"
+	DispatcherService_Permit_FullMethodName   = "/agentloop.service.v1.DispatcherService/Permit"
+	DispatcherService_Report_FullMethodName   = "/agentloop.service.v1.DispatcherService/Report"
 )
 
 // DispatcherServiceClient is the client API for DispatcherService service.
@@ -41,6 +43,10 @@ type DispatcherServiceClient interface {
 	// Renew extends a lease, then waits until it should be renewed again or the
 	// task is withdrawn.
 	Renew(ctx context.Context, in *RenewRequest, opts ...grpc.CallOption) (*RenewResponse, error)
+	// Progress records what a task has used and printed so far. A repeat changes nothing.
+	Progress(ctx context.Context, in *ProgressRequest, opts ...grpc.CallOption) (*ProgressResponse, error)
+	// Permit says whether a task may call its model now. Ask before every call.
+	Permit(ctx context.Context, in *PermitRequest, opts ...grpc.CallOption) (*PermitResponse, error)
 	// Report ends a lease. Only the current attempt's first report counts.
 	Report(ctx context.Context, in *ReportRequest, opts ...grpc.CallOption) (*ReportResponse, error)
 }
@@ -93,6 +99,26 @@ func (c *dispatcherServiceClient) Renew(ctx context.Context, in *RenewRequest, o
 	return out, nil
 }
 
+func (c *dispatcherServiceClient) Progress(ctx context.Context, in *ProgressRequest, opts ...grpc.CallOption) (*ProgressResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ProgressResponse)
+	err := c.cc.Invoke(ctx, DispatcherService_Progress_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *dispatcherServiceClient) Permit(ctx context.Context, in *PermitRequest, opts ...grpc.CallOption) (*PermitResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(PermitResponse)
+	err := c.cc.Invoke(ctx, DispatcherService_Permit_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *dispatcherServiceClient) Report(ctx context.Context, in *ReportRequest, opts ...grpc.CallOption) (*ReportResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ReportResponse)
@@ -118,6 +144,10 @@ type DispatcherServiceServer interface {
 	// Renew extends a lease, then waits until it should be renewed again or the
 	// task is withdrawn.
 	Renew(context.Context, *RenewRequest) (*RenewResponse, error)
+	// Progress records what a task has used and printed so far. A repeat changes nothing.
+	Progress(context.Context, *ProgressRequest) (*ProgressResponse, error)
+	// Permit says whether a task may call its model now. Ask before every call.
+	Permit(context.Context, *PermitRequest) (*PermitResponse, error)
 	// Report ends a lease. Only the current attempt's first report counts.
 	Report(context.Context, *ReportRequest) (*ReportResponse, error)
 	mustEmbedUnimplementedDispatcherServiceServer()
@@ -141,6 +171,12 @@ func (UnimplementedDispatcherServiceServer) Lease(context.Context, *LeaseRequest
 }
 func (UnimplementedDispatcherServiceServer) Renew(context.Context, *RenewRequest) (*RenewResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Renew not implemented")
+}
+func (UnimplementedDispatcherServiceServer) Progress(context.Context, *ProgressRequest) (*ProgressResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Progress not implemented")
+}
+func (UnimplementedDispatcherServiceServer) Permit(context.Context, *PermitRequest) (*PermitResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Permit not implemented")
 }
 func (UnimplementedDispatcherServiceServer) Report(context.Context, *ReportRequest) (*ReportResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Report not implemented")
@@ -238,6 +274,42 @@ func _DispatcherService_Renew_Handler(srv interface{}, ctx context.Context, dec 
 	return interceptor(ctx, in, info, handler)
 }
 
+func _DispatcherService_Progress_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ProgressRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(DispatcherServiceServer).Progress(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: DispatcherService_Progress_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(DispatcherServiceServer).Progress(ctx, req.(*ProgressRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _DispatcherService_Permit_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(PermitRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(DispatcherServiceServer).Permit(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: DispatcherService_Permit_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(DispatcherServiceServer).Permit(ctx, req.(*PermitRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _DispatcherService_Report_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(ReportRequest)
 	if err := dec(in); err != nil {
@@ -278,6 +350,14 @@ var DispatcherService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Renew",
 			Handler:    _DispatcherService_Renew_Handler,
+		},
+		{
+			MethodName: "Progress",
+			Handler:    _DispatcherService_Progress_Handler,
+		},
+		{
+			MethodName: "Permit",
+			Handler:    _DispatcherService_Permit_Handler,
 		},
 		{
 			MethodName: "Report",

@@ -520,8 +520,12 @@ type SubmitRequest struct {
 	Snapshot        *eventsv1.Snapshot         `protobuf:"bytes,12,opt,name=snapshot,proto3" json:"snapshot,omitempty"`
 	Pool            string                     `protobuf:"bytes,13,opt,name=pool,proto3" json:"pool,omitempty"`
 	MaxRedeliveries *int32                     `protobuf:"varint,14,opt,name=max_redeliveries,json=maxRedeliveries,proto3,oneof" json:"max_redeliveries,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// By model, as an agent names it.
+	Prices map[string]*eventsv1.Price `protobuf:"bytes,15,rep,name=prices,proto3" json:"prices,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Bounds that apply where the pipeline sets none.
+	Budget        *eventsv1.Budget `protobuf:"bytes,16,opt,name=budget,proto3" json:"budget,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *SubmitRequest) Reset() {
@@ -650,6 +654,20 @@ func (x *SubmitRequest) GetMaxRedeliveries() int32 {
 		return *x.MaxRedeliveries
 	}
 	return 0
+}
+
+func (x *SubmitRequest) GetPrices() map[string]*eventsv1.Price {
+	if x != nil {
+		return x.Prices
+	}
+	return nil
+}
+
+func (x *SubmitRequest) GetBudget() *eventsv1.Budget {
+	if x != nil {
+		return x.Budget
+	}
+	return nil
 }
 
 type SubmitResponse struct {
@@ -1784,7 +1802,7 @@ const file_agentloop_service_v1_gateway_proto_rawDesc = "" +
 	"\x06digest\x18\n" +
 	" \x01(\tR\x06digest\x12>\n" +
 	"\bapproval\x18\v \x01(\v2\".agentloop.events.v1.StageApprovedR\bapproval\x12\x18\n" +
-	"\asummary\x18\f \x01(\tR\asummary\"\xf1\x06\n" +
+	"\asummary\x18\f \x01(\tR\asummary\"\xc6\b\n" +
 	"\rSubmitRequest\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12'\n" +
@@ -1800,7 +1818,9 @@ const file_agentloop_service_v1_gateway_proto_rawDesc = "" +
 	"\venvironment\x18\v \x01(\v2 .agentloop.events.v1.EnvironmentR\venvironment\x129\n" +
 	"\bsnapshot\x18\f \x01(\v2\x1d.agentloop.events.v1.SnapshotR\bsnapshot\x12\x12\n" +
 	"\x04pool\x18\r \x01(\tR\x04pool\x12.\n" +
-	"\x10max_redeliveries\x18\x0e \x01(\x05H\x00R\x0fmaxRedeliveries\x88\x01\x01\x1aU\n" +
+	"\x10max_redeliveries\x18\x0e \x01(\x05H\x00R\x0fmaxRedeliveries\x88\x01\x01\x12G\n" +
+	"\x06prices\x18\x0f \x03(\v2/.agentloop.service.v1.SubmitRequest.PricesEntryR\x06prices\x123\n" +
+	"\x06budget\x18\x10 \x01(\v2\x1b.agentloop.events.v1.BudgetR\x06budget\x1aU\n" +
 	"\vInputsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
 	"\x05value\x18\x02 \x01(\v2\x1a.agentloop.events.v1.InputR\x05value:\x028\x01\x1a9\n" +
@@ -1809,7 +1829,10 @@ const file_agentloop_service_v1_gateway_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1aU\n" +
 	"\vAgentsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
-	"\x05value\x18\x02 \x01(\v2\x1a.agentloop.events.v1.AgentR\x05value:\x028\x01B\x13\n" +
+	"\x05value\x18\x02 \x01(\v2\x1a.agentloop.events.v1.AgentR\x05value:\x028\x01\x1aU\n" +
+	"\vPricesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
+	"\x05value\x18\x02 \x01(\v2\x1a.agentloop.events.v1.PriceR\x05value:\x028\x01B\x13\n" +
 	"\x11_max_redeliveries\"@\n" +
 	"\x0eSubmitResponse\x12.\n" +
 	"\x04loop\x18\x01 \x01(\v2\x1a.agentloop.service.v1.LoopR\x04loop\">\n" +
@@ -1913,7 +1936,7 @@ func file_agentloop_service_v1_gateway_proto_rawDescGZIP() []byte {
 }
 
 var file_agentloop_service_v1_gateway_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_agentloop_service_v1_gateway_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
+var file_agentloop_service_v1_gateway_proto_msgTypes = make([]protoimpl.MessageInfo, 29)
 var file_agentloop_service_v1_gateway_proto_goTypes = []any{
 	(StageStatus)(0),               // 0: agentloop.service.v1.StageStatus
 	(*Loop)(nil),                   // 1: agentloop.service.v1.Loop
@@ -1943,92 +1966,97 @@ var file_agentloop_service_v1_gateway_proto_goTypes = []any{
 	nil,                            // 25: agentloop.service.v1.SubmitRequest.InputsEntry
 	nil,                            // 26: agentloop.service.v1.SubmitRequest.LabelsEntry
 	nil,                            // 27: agentloop.service.v1.SubmitRequest.AgentsEntry
-	nil,                            // 28: agentloop.service.v1.ListLoopsRequest.LabelsEntry
-	(eventsv1.Status)(0),           // 29: agentloop.events.v1.Status
-	(eventsv1.Phase)(0),            // 30: agentloop.events.v1.Phase
-	(*timestamppb.Timestamp)(nil),  // 31: google.protobuf.Timestamp
-	(*eventsv1.Escalated)(nil),     // 32: agentloop.events.v1.Escalated
-	(*eventsv1.SavedCase)(nil),     // 33: agentloop.events.v1.SavedCase
-	(*eventsv1.Usage)(nil),         // 34: agentloop.events.v1.Usage
-	(eventsv1.Workspace)(0),        // 35: agentloop.events.v1.Workspace
-	(*eventsv1.Verdict)(nil),       // 36: agentloop.events.v1.Verdict
-	(*eventsv1.StageApproved)(nil), // 37: agentloop.events.v1.StageApproved
-	(*eventsv1.Environment)(nil),   // 38: agentloop.events.v1.Environment
-	(*eventsv1.Snapshot)(nil),      // 39: agentloop.events.v1.Snapshot
-	(eventsv1.Reason)(0),           // 40: agentloop.events.v1.Reason
-	(*eventsv1.Event)(nil),         // 41: agentloop.events.v1.Event
-	(*eventsv1.FileChange)(nil),    // 42: agentloop.events.v1.FileChange
-	(*eventsv1.Budget)(nil),        // 43: agentloop.events.v1.Budget
-	(*CaseSummary)(nil),            // 44: agentloop.service.v1.CaseSummary
-	(*Ranking)(nil),                // 45: agentloop.service.v1.Ranking
-	(*eventsv1.Input)(nil),         // 46: agentloop.events.v1.Input
-	(*eventsv1.Agent)(nil),         // 47: agentloop.events.v1.Agent
+	nil,                            // 28: agentloop.service.v1.SubmitRequest.PricesEntry
+	nil,                            // 29: agentloop.service.v1.ListLoopsRequest.LabelsEntry
+	(eventsv1.Status)(0),           // 30: agentloop.events.v1.Status
+	(eventsv1.Phase)(0),            // 31: agentloop.events.v1.Phase
+	(*timestamppb.Timestamp)(nil),  // 32: google.protobuf.Timestamp
+	(*eventsv1.Escalated)(nil),     // 33: agentloop.events.v1.Escalated
+	(*eventsv1.SavedCase)(nil),     // 34: agentloop.events.v1.SavedCase
+	(*eventsv1.Usage)(nil),         // 35: agentloop.events.v1.Usage
+	(eventsv1.Workspace)(0),        // 36: agentloop.events.v1.Workspace
+	(*eventsv1.Verdict)(nil),       // 37: agentloop.events.v1.Verdict
+	(*eventsv1.StageApproved)(nil), // 38: agentloop.events.v1.StageApproved
+	(*eventsv1.Environment)(nil),   // 39: agentloop.events.v1.Environment
+	(*eventsv1.Snapshot)(nil),      // 40: agentloop.events.v1.Snapshot
+	(*eventsv1.Budget)(nil),        // 41: agentloop.events.v1.Budget
+	(eventsv1.Reason)(0),           // 42: agentloop.events.v1.Reason
+	(*eventsv1.Event)(nil),         // 43: agentloop.events.v1.Event
+	(*eventsv1.FileChange)(nil),    // 44: agentloop.events.v1.FileChange
+	(*CaseSummary)(nil),            // 45: agentloop.service.v1.CaseSummary
+	(*Ranking)(nil),                // 46: agentloop.service.v1.Ranking
+	(*eventsv1.Input)(nil),         // 47: agentloop.events.v1.Input
+	(*eventsv1.Agent)(nil),         // 48: agentloop.events.v1.Agent
+	(*eventsv1.Price)(nil),         // 49: agentloop.events.v1.Price
 }
 var file_agentloop_service_v1_gateway_proto_depIdxs = []int32{
 	24, // 0: agentloop.service.v1.Loop.labels:type_name -> agentloop.service.v1.Loop.LabelsEntry
-	29, // 1: agentloop.service.v1.Loop.status:type_name -> agentloop.events.v1.Status
-	30, // 2: agentloop.service.v1.Loop.phase:type_name -> agentloop.events.v1.Phase
-	31, // 3: agentloop.service.v1.Loop.created_at:type_name -> google.protobuf.Timestamp
-	31, // 4: agentloop.service.v1.Loop.updated_at:type_name -> google.protobuf.Timestamp
-	31, // 5: agentloop.service.v1.Loop.completed_at:type_name -> google.protobuf.Timestamp
-	32, // 6: agentloop.service.v1.Loop.escalation:type_name -> agentloop.events.v1.Escalated
+	30, // 1: agentloop.service.v1.Loop.status:type_name -> agentloop.events.v1.Status
+	31, // 2: agentloop.service.v1.Loop.phase:type_name -> agentloop.events.v1.Phase
+	32, // 3: agentloop.service.v1.Loop.created_at:type_name -> google.protobuf.Timestamp
+	32, // 4: agentloop.service.v1.Loop.updated_at:type_name -> google.protobuf.Timestamp
+	32, // 5: agentloop.service.v1.Loop.completed_at:type_name -> google.protobuf.Timestamp
+	33, // 6: agentloop.service.v1.Loop.escalation:type_name -> agentloop.events.v1.Escalated
 	2,  // 7: agentloop.service.v1.Loop.waiting:type_name -> agentloop.service.v1.Waiting
 	3,  // 8: agentloop.service.v1.Loop.stages:type_name -> agentloop.service.v1.StageState
-	33, // 9: agentloop.service.v1.Loop.cases:type_name -> agentloop.events.v1.SavedCase
-	34, // 10: agentloop.service.v1.Loop.usage:type_name -> agentloop.events.v1.Usage
-	35, // 11: agentloop.service.v1.Loop.workspace:type_name -> agentloop.events.v1.Workspace
-	31, // 12: agentloop.service.v1.Waiting.since:type_name -> google.protobuf.Timestamp
+	34, // 9: agentloop.service.v1.Loop.cases:type_name -> agentloop.events.v1.SavedCase
+	35, // 10: agentloop.service.v1.Loop.usage:type_name -> agentloop.events.v1.Usage
+	36, // 11: agentloop.service.v1.Loop.workspace:type_name -> agentloop.events.v1.Workspace
+	32, // 12: agentloop.service.v1.Waiting.since:type_name -> google.protobuf.Timestamp
 	0,  // 13: agentloop.service.v1.StageState.status:type_name -> agentloop.service.v1.StageStatus
-	36, // 14: agentloop.service.v1.StageState.evidence:type_name -> agentloop.events.v1.Verdict
-	37, // 15: agentloop.service.v1.StageState.approval:type_name -> agentloop.events.v1.StageApproved
+	37, // 14: agentloop.service.v1.StageState.evidence:type_name -> agentloop.events.v1.Verdict
+	38, // 15: agentloop.service.v1.StageState.approval:type_name -> agentloop.events.v1.StageApproved
 	25, // 16: agentloop.service.v1.SubmitRequest.inputs:type_name -> agentloop.service.v1.SubmitRequest.InputsEntry
 	26, // 17: agentloop.service.v1.SubmitRequest.labels:type_name -> agentloop.service.v1.SubmitRequest.LabelsEntry
 	27, // 18: agentloop.service.v1.SubmitRequest.agents:type_name -> agentloop.service.v1.SubmitRequest.AgentsEntry
-	38, // 19: agentloop.service.v1.SubmitRequest.environment:type_name -> agentloop.events.v1.Environment
-	39, // 20: agentloop.service.v1.SubmitRequest.snapshot:type_name -> agentloop.events.v1.Snapshot
-	1,  // 21: agentloop.service.v1.SubmitResponse.loop:type_name -> agentloop.service.v1.Loop
-	1,  // 22: agentloop.service.v1.GetLoopResponse.loop:type_name -> agentloop.service.v1.Loop
-	29, // 23: agentloop.service.v1.ListLoopsRequest.statuses:type_name -> agentloop.events.v1.Status
-	40, // 24: agentloop.service.v1.ListLoopsRequest.reasons:type_name -> agentloop.events.v1.Reason
-	28, // 25: agentloop.service.v1.ListLoopsRequest.labels:type_name -> agentloop.service.v1.ListLoopsRequest.LabelsEntry
-	1,  // 26: agentloop.service.v1.ListLoopsResponse.loops:type_name -> agentloop.service.v1.Loop
-	41, // 27: agentloop.service.v1.WatchLoopResponse.events:type_name -> agentloop.events.v1.Event
-	1,  // 28: agentloop.service.v1.WatchLoopResponse.loop:type_name -> agentloop.service.v1.Loop
-	42, // 29: agentloop.service.v1.GetFilesResponse.files:type_name -> agentloop.events.v1.FileChange
-	42, // 30: agentloop.service.v1.GetFilesResponse.notes:type_name -> agentloop.events.v1.FileChange
-	43, // 31: agentloop.service.v1.ResumeRequest.budget:type_name -> agentloop.events.v1.Budget
-	1,  // 32: agentloop.service.v1.ResumeResponse.loop:type_name -> agentloop.service.v1.Loop
-	1,  // 33: agentloop.service.v1.ApproveResponse.loop:type_name -> agentloop.service.v1.Loop
-	1,  // 34: agentloop.service.v1.CancelResponse.loop:type_name -> agentloop.service.v1.Loop
-	44, // 35: agentloop.service.v1.ListCasesResponse.cases:type_name -> agentloop.service.v1.CaseSummary
-	45, // 36: agentloop.service.v1.SearchCasesResponse.rankings:type_name -> agentloop.service.v1.Ranking
-	46, // 37: agentloop.service.v1.SubmitRequest.InputsEntry.value:type_name -> agentloop.events.v1.Input
-	47, // 38: agentloop.service.v1.SubmitRequest.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
-	4,  // 39: agentloop.service.v1.GatewayService.Submit:input_type -> agentloop.service.v1.SubmitRequest
-	6,  // 40: agentloop.service.v1.GatewayService.GetLoop:input_type -> agentloop.service.v1.GetLoopRequest
-	8,  // 41: agentloop.service.v1.GatewayService.ListLoops:input_type -> agentloop.service.v1.ListLoopsRequest
-	10, // 42: agentloop.service.v1.GatewayService.WatchLoop:input_type -> agentloop.service.v1.WatchLoopRequest
-	12, // 43: agentloop.service.v1.GatewayService.GetFiles:input_type -> agentloop.service.v1.GetFilesRequest
-	14, // 44: agentloop.service.v1.GatewayService.Resume:input_type -> agentloop.service.v1.ResumeRequest
-	16, // 45: agentloop.service.v1.GatewayService.Approve:input_type -> agentloop.service.v1.ApproveRequest
-	18, // 46: agentloop.service.v1.GatewayService.Cancel:input_type -> agentloop.service.v1.CancelRequest
-	20, // 47: agentloop.service.v1.GatewayService.ListCases:input_type -> agentloop.service.v1.ListCasesRequest
-	22, // 48: agentloop.service.v1.GatewayService.SearchCases:input_type -> agentloop.service.v1.SearchCasesRequest
-	5,  // 49: agentloop.service.v1.GatewayService.Submit:output_type -> agentloop.service.v1.SubmitResponse
-	7,  // 50: agentloop.service.v1.GatewayService.GetLoop:output_type -> agentloop.service.v1.GetLoopResponse
-	9,  // 51: agentloop.service.v1.GatewayService.ListLoops:output_type -> agentloop.service.v1.ListLoopsResponse
-	11, // 52: agentloop.service.v1.GatewayService.WatchLoop:output_type -> agentloop.service.v1.WatchLoopResponse
-	13, // 53: agentloop.service.v1.GatewayService.GetFiles:output_type -> agentloop.service.v1.GetFilesResponse
-	15, // 54: agentloop.service.v1.GatewayService.Resume:output_type -> agentloop.service.v1.ResumeResponse
-	17, // 55: agentloop.service.v1.GatewayService.Approve:output_type -> agentloop.service.v1.ApproveResponse
-	19, // 56: agentloop.service.v1.GatewayService.Cancel:output_type -> agentloop.service.v1.CancelResponse
-	21, // 57: agentloop.service.v1.GatewayService.ListCases:output_type -> agentloop.service.v1.ListCasesResponse
-	23, // 58: agentloop.service.v1.GatewayService.SearchCases:output_type -> agentloop.service.v1.SearchCasesResponse
-	49, // [49:59] is the sub-list for method output_type
-	39, // [39:49] is the sub-list for method input_type
-	39, // [39:39] is the sub-list for extension type_name
-	39, // [39:39] is the sub-list for extension extendee
-	0,  // [0:39] is the sub-list for field type_name
+	39, // 19: agentloop.service.v1.SubmitRequest.environment:type_name -> agentloop.events.v1.Environment
+	40, // 20: agentloop.service.v1.SubmitRequest.snapshot:type_name -> agentloop.events.v1.Snapshot
+	28, // 21: agentloop.service.v1.SubmitRequest.prices:type_name -> agentloop.service.v1.SubmitRequest.PricesEntry
+	41, // 22: agentloop.service.v1.SubmitRequest.budget:type_name -> agentloop.events.v1.Budget
+	1,  // 23: agentloop.service.v1.SubmitResponse.loop:type_name -> agentloop.service.v1.Loop
+	1,  // 24: agentloop.service.v1.GetLoopResponse.loop:type_name -> agentloop.service.v1.Loop
+	30, // 25: agentloop.service.v1.ListLoopsRequest.statuses:type_name -> agentloop.events.v1.Status
+	42, // 26: agentloop.service.v1.ListLoopsRequest.reasons:type_name -> agentloop.events.v1.Reason
+	29, // 27: agentloop.service.v1.ListLoopsRequest.labels:type_name -> agentloop.service.v1.ListLoopsRequest.LabelsEntry
+	1,  // 28: agentloop.service.v1.ListLoopsResponse.loops:type_name -> agentloop.service.v1.Loop
+	43, // 29: agentloop.service.v1.WatchLoopResponse.events:type_name -> agentloop.events.v1.Event
+	1,  // 30: agentloop.service.v1.WatchLoopResponse.loop:type_name -> agentloop.service.v1.Loop
+	44, // 31: agentloop.service.v1.GetFilesResponse.files:type_name -> agentloop.events.v1.FileChange
+	44, // 32: agentloop.service.v1.GetFilesResponse.notes:type_name -> agentloop.events.v1.FileChange
+	41, // 33: agentloop.service.v1.ResumeRequest.budget:type_name -> agentloop.events.v1.Budget
+	1,  // 34: agentloop.service.v1.ResumeResponse.loop:type_name -> agentloop.service.v1.Loop
+	1,  // 35: agentloop.service.v1.ApproveResponse.loop:type_name -> agentloop.service.v1.Loop
+	1,  // 36: agentloop.service.v1.CancelResponse.loop:type_name -> agentloop.service.v1.Loop
+	45, // 37: agentloop.service.v1.ListCasesResponse.cases:type_name -> agentloop.service.v1.CaseSummary
+	46, // 38: agentloop.service.v1.SearchCasesResponse.rankings:type_name -> agentloop.service.v1.Ranking
+	47, // 39: agentloop.service.v1.SubmitRequest.InputsEntry.value:type_name -> agentloop.events.v1.Input
+	48, // 40: agentloop.service.v1.SubmitRequest.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
+	49, // 41: agentloop.service.v1.SubmitRequest.PricesEntry.value:type_name -> agentloop.events.v1.Price
+	4,  // 42: agentloop.service.v1.GatewayService.Submit:input_type -> agentloop.service.v1.SubmitRequest
+	6,  // 43: agentloop.service.v1.GatewayService.GetLoop:input_type -> agentloop.service.v1.GetLoopRequest
+	8,  // 44: agentloop.service.v1.GatewayService.ListLoops:input_type -> agentloop.service.v1.ListLoopsRequest
+	10, // 45: agentloop.service.v1.GatewayService.WatchLoop:input_type -> agentloop.service.v1.WatchLoopRequest
+	12, // 46: agentloop.service.v1.GatewayService.GetFiles:input_type -> agentloop.service.v1.GetFilesRequest
+	14, // 47: agentloop.service.v1.GatewayService.Resume:input_type -> agentloop.service.v1.ResumeRequest
+	16, // 48: agentloop.service.v1.GatewayService.Approve:input_type -> agentloop.service.v1.ApproveRequest
+	18, // 49: agentloop.service.v1.GatewayService.Cancel:input_type -> agentloop.service.v1.CancelRequest
+	20, // 50: agentloop.service.v1.GatewayService.ListCases:input_type -> agentloop.service.v1.ListCasesRequest
+	22, // 51: agentloop.service.v1.GatewayService.SearchCases:input_type -> agentloop.service.v1.SearchCasesRequest
+	5,  // 52: agentloop.service.v1.GatewayService.Submit:output_type -> agentloop.service.v1.SubmitResponse
+	7,  // 53: agentloop.service.v1.GatewayService.GetLoop:output_type -> agentloop.service.v1.GetLoopResponse
+	9,  // 54: agentloop.service.v1.GatewayService.ListLoops:output_type -> agentloop.service.v1.ListLoopsResponse
+	11, // 55: agentloop.service.v1.GatewayService.WatchLoop:output_type -> agentloop.service.v1.WatchLoopResponse
+	13, // 56: agentloop.service.v1.GatewayService.GetFiles:output_type -> agentloop.service.v1.GetFilesResponse
+	15, // 57: agentloop.service.v1.GatewayService.Resume:output_type -> agentloop.service.v1.ResumeResponse
+	17, // 58: agentloop.service.v1.GatewayService.Approve:output_type -> agentloop.service.v1.ApproveResponse
+	19, // 59: agentloop.service.v1.GatewayService.Cancel:output_type -> agentloop.service.v1.CancelResponse
+	21, // 60: agentloop.service.v1.GatewayService.ListCases:output_type -> agentloop.service.v1.ListCasesResponse
+	23, // 61: agentloop.service.v1.GatewayService.SearchCases:output_type -> agentloop.service.v1.SearchCasesResponse
+	52, // [52:62] is the sub-list for method output_type
+	42, // [42:52] is the sub-list for method input_type
+	42, // [42:42] is the sub-list for extension type_name
+	42, // [42:42] is the sub-list for extension extendee
+	0,  // [0:42] is the sub-list for field type_name
 }
 
 func init() { file_agentloop_service_v1_gateway_proto_init() }
@@ -2044,7 +2072,7 @@ func file_agentloop_service_v1_gateway_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_agentloop_service_v1_gateway_proto_rawDesc), len(file_agentloop_service_v1_gateway_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   28,
+			NumMessages:   29,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -52,11 +52,22 @@ func (s *State) apply(e *eventsv1.Event) {
 		step, started := s.Step(e.GetStep()), kind.TaskStarted
 		step.Attempt, step.Worker = started.GetAttempt(), started.GetWorker()
 		step.Since, step.Deadline = s.Updated, started.GetDeadline().AsTime()
+		step.Used, step.Printed, step.Pause = nil, 0, nil
+	case *eventsv1.Event_TaskProgressed:
+		step := s.Step(e.GetStep())
+		step.Printed += kind.TaskProgressed.GetOutput().GetSize()
+		s.spend(step, kind.TaskProgressed.GetUsage())
+	case *eventsv1.Event_TaskPaused:
+		s.pause(s.Step(e.GetStep()), kind.TaskPaused)
+	case *eventsv1.Event_TaskHalted:
+		s.spend(s.Step(e.GetStep()), kind.TaskHalted.GetUsage())
+		s.close(e.GetStep())
+		stage.Status = Pending
 	case *eventsv1.Event_WorkDelivered:
 		stage.Work, stage.Delivered = kind.WorkDelivered.GetWork(), s.Seq
 		stage.Digest = s.digest(stage)
 		stage.Attempts++
-		s.spend(stage.Work.GetUsage())
+		s.spend(s.Step(e.GetStep()), stage.Work.GetUsage())
 		s.close(e.GetStep())
 		s.verify(stage)
 	case *eventsv1.Event_CheckRequested:
@@ -141,11 +152,19 @@ func (s *State) pass(stage *Stage, verdicts []*eventsv1.Verdict) {
 }
 
 func (s *State) deferStep(step *Step, deferred *eventsv1.StepDeferred) {
-	s.spend(deferred.GetUsage())
+	s.spend(step, deferred.GetUsage())
 	step.Faults++
 	step.Fault, step.Worker, step.Since = deferred.GetCause(), "", s.Updated
 	if deferred.GetNotBefore() != nil {
 		step.NotBefore, step.Woken = deferred.GetNotBefore().AsTime(), s.Seq
+	}
+}
+
+// pause moves the deadline, since a time-out measures the work and not the provider.
+func (s *State) pause(step *Step, paused *eventsv1.TaskPaused) {
+	step.Pause, step.Since = nil, s.Updated
+	if paused.GetUntil() != nil {
+		step.Pause, step.Deadline = paused, step.Deadline.Add(paused.GetUntil().AsTime().Sub(s.Updated))
 	}
 }
 

@@ -3,25 +3,44 @@ package loop
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 )
 
-func (s *State) spend(usage *eventsv1.Usage) {
-	if usage == nil {
+// spend takes all that an attempt has used so far, and adds what is new in it.
+func (s *State) spend(step *Step, used *eventsv1.Usage) {
+	if tokens(used) < tokens(step.Used) || used == nil {
 		return
 	}
-	s.Usage = &eventsv1.Usage{
-		InputTokens:  s.Usage.GetInputTokens() + usage.GetInputTokens(),
-		OutputTokens: s.Usage.GetOutputTokens() + usage.GetOutputTokens(),
-		CostUsd:      s.Usage.GetCostUsd() + usage.GetCostUsd(),
+	s.Usage, step.Used = addUsage(addUsage(s.Usage, step.Used, -1), used, 1), used
+}
+
+// AddUsage returns the sum of two usages, either of which may be nil.
+func AddUsage(a, b *eventsv1.Usage) *eventsv1.Usage {
+	return addUsage(a, b, 1)
+}
+
+func addUsage(a, b *eventsv1.Usage, sign int64) *eventsv1.Usage {
+	return &eventsv1.Usage{
+		InputTokens:      a.GetInputTokens() + sign*b.GetInputTokens(),
+		OutputTokens:     a.GetOutputTokens() + sign*b.GetOutputTokens(),
+		CacheReadTokens:  a.GetCacheReadTokens() + sign*b.GetCacheReadTokens(),
+		CacheWriteTokens: a.GetCacheWriteTokens() + sign*b.GetCacheWriteTokens(),
+		UnpricedTokens:   a.GetUnpricedTokens() + sign*b.GetUnpricedTokens(),
+		// Rounding keeps ten dimes equal to a dollar.
+		CostUsd: math.Round((a.GetCostUsd()+float64(sign)*b.GetCostUsd())*1e10) / 1e10,
 	}
 }
 
-// spent names the part of the budget that is used up, if any.
-func (s *State) spent(now time.Time) string {
-	tokens, cost := s.Usage.GetInputTokens()+s.Usage.GetOutputTokens(), s.Usage.GetCostUsd()
+func tokens(usage *eventsv1.Usage) int64 {
+	return usage.GetInputTokens() + usage.GetOutputTokens()
+}
+
+// Spent names the part of the budget that is used up, if any.
+func (s *State) Spent(now time.Time) string {
+	tokens, cost := tokens(s.Usage), s.Usage.GetCostUsd()
 	elapsed := now.Sub(s.Created) - s.idle
 	switch limit := s.budget; {
 	case limit.GetTokens() > 0 && tokens >= limit.GetTokens():

@@ -105,7 +105,7 @@ func (t *transition) escalate(reason eventsv1.Reason, detail string) {
 
 // advance readies every stage that can run, and ends the cycle when none is left.
 func (t *transition) advance() {
-	spent, starved := t.spent(t.now), false
+	spent, starved := t.Spent(t.now), false
 	for i := range t.Stages {
 		if !t.ready(i) {
 			continue
@@ -134,7 +134,7 @@ func (t *transition) advance() {
 
 // afterCompress ends the loop, starts its next cycle or calls a person.
 func (t *transition) afterCompress() {
-	switch spent := t.spent(t.now); {
+	switch spent := t.Spent(t.now); {
 	case t.Ending != eventsv1.Status_STATUS_UNSPECIFIED:
 		ended := &eventsv1.Ended{Status: t.Ending}
 		for _, saved := range t.Cases() {

@@ -137,6 +137,12 @@ func oneResultPerStep(s *State, e *eventsv1.Event) string {
 		open = is(Plan)
 	case *eventsv1.Event_TaskStarted:
 		open = is(AgentTask, CheckTask) && step.Worker == "" && kind.TaskStarted.GetAttempt() > step.Attempt
+	case *eventsv1.Event_TaskProgressed:
+		open = s.Leased(e.GetStep(), kind.TaskProgressed.GetAttempt()) != nil
+	case *eventsv1.Event_TaskPaused:
+		open = s.Leased(e.GetStep(), kind.TaskPaused.GetAttempt()) != nil
+	case *eventsv1.Event_TaskHalted:
+		open = is(AgentTask) && s.Leased(step.ID, kind.TaskHalted.GetAttempt()) != nil
 	case *eventsv1.Event_WorkDelivered:
 		open = is(AgentTask) && s.Leased(step.ID, kind.WorkDelivered.GetAttempt()) != nil
 	case *eventsv1.Event_CheckFinished:

@@ -49,7 +49,7 @@ func (in Resume) decide(t *transition) error {
 	if !escalated || len(t.Steps) > 0 {
 		return nil
 	}
-	if spent := t.spent(t.now); spent != "" && (t.anyStage(Pending) || t.anyStage(Failed)) {
+	if spent := t.Spent(t.now); spent != "" && (t.anyStage(Pending) || t.anyStage(Failed)) {
 		return refuse("%s; resume with a larger --budget, or cancel", spent)
 	}
 	t.startCycle(false)

@@ -48,6 +48,11 @@ type Step struct {
 	Attempt  int32
 	Worker   string
 	Deadline time.Time
+	// Used and Printed are what the attempt has reported so far: usage, and bytes of its log.
+	Used    *eventsv1.Usage
+	Printed int64
+	// Pause is set while the attempt waits for its provider.
+	Pause *eventsv1.TaskPaused
 
 	// Faults counts those of the infrastructure, and Fault is the last one's cause.
 	Faults int32
@@ -106,6 +111,9 @@ func (s *State) Waiting() (what string, since time.Time) {
 	switch what = step.describe(); {
 	case step.BackingOff():
 		what = fmt.Sprintf("another try of %s, after: %s", what, step.Fault)
+	case step.Worker != "" && step.Pause != nil:
+		what = fmt.Sprintf("the model's provider, until %s, to go on with %s, after: %s",
+			step.Pause.GetUntil().AsTime().Format(time.RFC3339), what, step.Pause.GetCause())
 	case step.Worker != "":
 		what = fmt.Sprintf("%s to finish (time-out %s)", what, s.Timeout(step))
 	case step.Kind == AgentTask || step.Kind == CheckTask:

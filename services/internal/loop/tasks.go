@@ -30,7 +30,7 @@ func (in Start) decide(t *transition) error {
 	if task == nil || task.Woken != in.Woken || task.BackingOff() {
 		return ErrStale
 	}
-	if task.Worker != "" && !t.fault(task, &eventsv1.StepDeferred{Cause: "its worker stopped answering"}) {
+	if task.Worker != "" && !t.fault(task, &eventsv1.StepDeferred{Cause: "its worker stopped answering"}, false) {
 		return nil
 	}
 	// The worker enforces the time-out, once for setup and once for the work.
@@ -119,6 +119,8 @@ type Fault struct {
 	Cause   string
 	Log     *eventsv1.Blob
 	Usage   *eventsv1.Usage
+	// Permanent says that no further try can succeed.
+	Permanent bool
 }
 
 func (in Fault) decide(t *transition) error {
@@ -127,17 +129,21 @@ func (in Fault) decide(t *transition) error {
 		return ErrStale
 	}
 	backOff := min(firstBackOff<<min(step.Faults, 10), maxBackOff)
-	t.fault(step, &eventsv1.StepDeferred{Cause: in.Cause, NotBefore: timestamppb.New(t.now.Add(backOff)), Log: in.Log, Usage: in.Usage})
+	t.fault(step, &eventsv1.StepDeferred{Cause: in.Cause, NotBefore: timestamppb.New(t.now.Add(backOff)), Log: in.Log, Usage: in.Usage}, in.Permanent)
 	return nil
 }
 
 // fault records a fault, and reports whether the step may be tried again.
-func (t *transition) fault(step *Step, deferred *eventsv1.StepDeferred) bool {
+func (t *transition) fault(step *Step, deferred *eventsv1.StepDeferred, permanent bool) bool {
 	t.emit(&eventsv1.Event{Step: step.ID, Kind: &eventsv1.Event_StepDeferred{StepDeferred: deferred}})
-	if step.Faults <= t.Request.GetMaxRedeliveries() {
+	switch {
+	case permanent:
+		t.escalate(eventsv1.Reason_REASON_INFRASTRUCTURE, fmt.Sprintf("%s cannot run: %s", step.describe(), step.Fault))
+	case step.Faults > t.Request.GetMaxRedeliveries():
+		t.escalate(eventsv1.Reason_REASON_INFRASTRUCTURE, fmt.Sprintf("%s could not run, on try %d: %s", step.describe(), step.Faults, step.Fault))
+	default:
 		return true
 	}
-	t.escalate(eventsv1.Reason_REASON_INFRASTRUCTURE, fmt.Sprintf("%s could not run, on try %d: %s", step.describe(), step.Faults, step.Fault))
 	return false
 }
 

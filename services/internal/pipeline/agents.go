@@ -1,13 +1,14 @@
 package pipeline
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/services/internal/yamlfile"
 )
 
-const agentForms = `write {command: ./my-agent.sh} or {template: {out.md: text}}`
+const agentForms = `write {model: provider/name}, {cli: claude}, {command: ./my-agent.sh} or {template: {out.md: text}}`
 
 // ReadAgents reads an `agents` mapping, which agentloop.yaml may have too.
 func ReadAgents(mapping yamlfile.Value) map[string]*eventsv1.Agent {
@@ -26,32 +27,72 @@ func readAgents(mapping yamlfile.Value) (map[string]*eventsv1.Agent, map[string]
 	return agents, places
 }
 
+// agentKeys holds the keys of each form of agent, the first of which names the form.
+// A cli agent may have a model, so it comes before that form.
+var agentKeys = [][]string{
+	{"command", "env", "network", "price"},
+	{"template", "env"},
+	{"cli", "model", "args", "env", "network", "price"},
+	{"model", "base_url", "api_key_env", "max_turns", "max_tokens", "context_tokens", "tools", "mcp", "env", "network", "price"},
+}
+
 func readAgent(pair yamlfile.Pair, templateAt map[string]yamlfile.Position) *eventsv1.Agent {
-	name, problems := yamlfile.Quote(pair.Key), pair.Value.Problems()
+	name := yamlfile.Quote(pair.Key)
 	if !pair.Value.IsMapping() {
 		pair.Value.Problem("agent %s must be a mapping; %s", name, agentForms)
 		return nil
 	}
-	for _, field := range pair.Value.Pairs() {
-		if field.Key == "model" || field.Key == "cli" || field.Key == "worker" {
-			problems.Add(field.KeyAt, "%s agents are not supported by this version of agentloop; %s", field.Key, agentForms)
+	keys := agentForm(pair)
+	if keys == nil {
+		return nil
+	}
+	fields := pair.Value.Fields(keys)
+	agent := &eventsv1.Agent{
+		Env: readEach(fields.Get("env"), readVariableName), Price: readPrice(fields.Get("price")), Online: fields.Get("network").Bool(false),
+	}
+	if network := fields.Get("network"); !network.Bool(true) {
+		network.Problem(`an agent can only keep the network; to switch it off, write "network: false" under environment`)
+	}
+	switch value := fields.Get(keys[0]); keys[0] {
+	case "command":
+		agent.Kind = &eventsv1.Agent_Command{Command: readCommand(value)}
+	case "template":
+		agent.Kind = &eventsv1.Agent_Template{Template: readTemplateFiles(value, templateAt)}
+	case "cli":
+		agent.Kind = &eventsv1.Agent_Cli{Cli: readCLI(fields)}
+	default:
+		agent.Kind = &eventsv1.Agent_Model{Model: readModel(fields)}
+	}
+	return agent
+}
+
+// agentForm returns the keys that an agent may have, or nil if it has no one form.
+func agentForm(agent yamlfile.Pair) []string {
+	name, problems := yamlfile.Quote(agent.Key), agent.Value.Problems()
+	given := map[string]bool{}
+	for _, field := range agent.Value.Pairs() {
+		if given[field.Key] = field.Value.Given(); field.Key == "worker" {
+			problems.Add(field.KeyAt, "worker agents are not supported by this version of agentloop; %s", agentForms)
 			return nil
 		}
 	}
-	before := problems.Count()
-	fields := pair.Value.Fields([]string{"command", "template", "env"})
-	agent := &eventsv1.Agent{Env: readEach(fields.Get("env"), readVariableName)}
-	switch command, template := fields.Get("command"), fields.Get("template"); {
-	case command.Given() && template.Given():
-		pair.Value.Problem("agent %s has both a command and a template; keep one", name)
-	case command.Given():
-		agent.Kind = &eventsv1.Agent_Command{Command: readCommand(command)}
-	case template.Given():
-		agent.Kind = &eventsv1.Agent_Template{Template: readTemplateFiles(template, templateAt)}
-	case problems.Count() == before:
-		pair.Value.Problem("agent %s has neither a command nor a template; %s", name, agentForms)
+	var chosen []string
+	for _, keys := range agentKeys {
+		switch {
+		case !given[keys[0]] || slices.Contains(chosen, keys[0]):
+		case chosen != nil:
+			agent.Value.Problem("agent %s has both a %s and a %s; keep one", name, chosen[0], keys[0])
+			return nil
+		default:
+			chosen = keys
+		}
 	}
-	return agent
+	if before := problems.Count(); chosen == nil {
+		if agent.Value.Fields(united(agentKeys...)); problems.Count() == before {
+			agent.Value.Problem("agent %s has no model, cli, command or template; %s", name, agentForms)
+		}
+	}
+	return chosen
 }
 
 func readCommand(value yamlfile.Value) *eventsv1.CommandAgent {

@@ -4,8 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"google.golang.org/protobuf/proto"
-
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/services/internal/gate"
 	"github.com/agentloop-dev/agentloop/services/internal/render"
@@ -16,7 +14,9 @@ import (
 type Request struct {
 	Goal   string
 	Inputs map[string]*eventsv1.Input
-	// Agents and Environment are the project's, from agentloop.yaml.
+	// The rest is the project's, from agentloop.yaml.
+	Prices      map[string]*eventsv1.Price
+	Budget      *eventsv1.Budget
 	Agents      map[string]*eventsv1.Agent
 	Environment *eventsv1.Environment
 }
@@ -29,6 +29,7 @@ func (p *Pipeline) Bind(request Request) (*eventsv1.Pipeline, map[string]*events
 	inputsSound := problems.Count() == 0
 	spec := p.Spec()
 	spec.Environment = mergeEnvironments(request.Environment, p.spec.GetEnvironment())
+	spec.Budget = mergeBudgets(request.Budget, p.spec.GetBudget())
 	spec.Agents = map[string]*eventsv1.Agent{}
 	available := p.agentsWith(request.Agents)
 	values := render.ValuesOf(request.Goal, inputs)
@@ -40,7 +41,10 @@ func (p *Pipeline) Bind(request Request) (*eventsv1.Pipeline, map[string]*events
 			lacking[name] = true
 			s.reportNoAgent(available, &problems)
 		default:
-			spec.Agents[name] = proto.CloneOf(available[name])
+			spec.Agents[name] = Priced(available[name], request.Prices)
+			if spec.GetEnvironment().GetOffline() && available[name].GetCli() != nil && !available[name].GetOnline() {
+				problems.Add(s.agentAt, `%s has a cli agent, which cannot reach its model under "network: false"; add "network: true" to agent %q, or use a model agent`, s.name(), name)
+			}
 			if inputsSound {
 				p.tryAgent(s, available[name], values, &problems)
 			}

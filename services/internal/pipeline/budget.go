@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -36,7 +37,9 @@ func ParseBudget(pairs map[string]string) (*eventsv1.Budget, error) {
 	return budget, nil
 }
 
-func readBudget(mapping yamlfile.Value) *eventsv1.Budget {
+// ReadBudget reads a `budget` mapping, which agentloop.yaml may have too. It
+// returns nil if there is none.
+func ReadBudget(mapping yamlfile.Value) *eventsv1.Budget {
 	if !mapping.Given() {
 		return nil
 	}
@@ -49,4 +52,15 @@ func budgetOf(get func(key string) yamlfile.Value) *eventsv1.Budget {
 		budget.Duration = durationpb.New(duration)
 	}
 	return budget
+}
+
+func mergeBudgets(project, own *eventsv1.Budget) *eventsv1.Budget {
+	if project == nil && own == nil {
+		return nil
+	}
+	return &eventsv1.Budget{
+		Tokens:   cmp.Or(own.GetTokens(), project.GetTokens()),
+		CostUsd:  cmp.Or(own.GetCostUsd(), project.GetCostUsd()),
+		Duration: cmp.Or(own.GetDuration(), project.GetDuration()),
+	}
 }

@@ -96,7 +96,7 @@ func readHeader(file string, fields yamlfile.Fields) *eventsv1.Pipeline {
 		Workspace:         workspace,
 		MaxRetries:        int32(fields.Get("max_retries").Int(defaultRetries, 0, mostRetries)),
 		FailWhenExhausted: fields.Get("on_exhausted").Choice("escalate", "fail") == "fail",
-		Budget:            readBudget(fields.Get("budget")),
+		Budget:            ReadBudget(fields.Get("budget")),
 		Environment:       ReadEnvironment(fields.Get("environment")),
 	}
 }

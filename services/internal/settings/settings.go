@@ -26,6 +26,10 @@ type Settings struct {
 	Language    string
 	Agents      map[string]*eventsv1.Agent
 	Environment *eventsv1.Environment
+	// Prices are by model, as an agent names it.
+	Prices map[string]*eventsv1.Price
+	// Budget bounds the loops whose pipeline does not.
+	Budget *eventsv1.Budget
 	// Concurrency is how many tasks run at once.
 	Concurrency int
 	// Lease is how long a silent worker keeps its task.
@@ -50,7 +54,7 @@ type Limits struct {
 var (
 	keys = []string{
 		"project", "language", "agents", "environment", "concurrency", "lease", "redeliveries",
-		"work_dir", "cases_per_stage", "case_budget", "limits",
+		"work_dir", "cases_per_stage", "case_budget", "limits", "prices", "budget",
 	}
 	limitKeys = []string{"goal", "pipeline", "case", "artifact", "output", "stages"}
 )
@@ -78,6 +82,8 @@ func Load(dir string, getenv func(string) string) (Settings, error) {
 		Language:      readLanguage(get("language")),
 		Agents:        pipeline.ReadAgents(fields.Get("agents")),
 		Environment:   pipeline.ReadEnvironment(fields.Get("environment")),
+		Prices:        pipeline.ReadPrices(fields.Get("prices")),
+		Budget:        pipeline.ReadBudget(fields.Get("budget")),
 		Concurrency:   readCount(get("concurrency"), 16, 1),
 		Lease:         get("lease").Duration(15*time.Second, 100*time.Millisecond),
 		Redeliveries:  readCount(get("redeliveries"), 5, 0),

@@ -109,7 +109,7 @@ func (a *app) request(file pipelineFile, goal string, options runOptions) (*serv
 		Id:             cmp.Or(options.id, time.Now().Format("20060102-150405-")+strings.ToLower(rand.Text()[:6])),
 		PipelineSource: file.source, PipelineFile: file.name, Goal: goal, Inputs: inputs, Labels: labels,
 		Project: a.settings.Project, Language: a.settings.Language, Agents: a.settings.Agents, Environment: a.settings.Environment,
-		MaxRedeliveries: new(int32(a.settings.Redeliveries)),
+		MaxRedeliveries: new(int32(a.settings.Redeliveries)), Prices: a.settings.Prices, Budget: a.settings.Budget,
 	}, paths, nil
 }
 

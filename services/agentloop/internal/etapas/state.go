@@ -11,6 +11,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 )
 
@@ -96,12 +97,16 @@ type Approval struct {
 
 // Metrics are a loop's totals.
 type Metrics struct {
-	TotalCycles               int32   `json:"total_cycles"`
-	PositivePatternsHarvested int32   `json:"positive_patterns_harvested"`
-	NegativePatternsAvoided   int32   `json:"negative_patterns_avoided"`
-	InputTokens               int64   `json:"input_tokens"`
-	OutputTokens              int64   `json:"output_tokens"`
-	CostUSD                   float64 `json:"cost_usd"`
+	TotalCycles               int32 `json:"total_cycles"`
+	PositivePatternsHarvested int32 `json:"positive_patterns_harvested"`
+	NegativePatternsAvoided   int32 `json:"negative_patterns_avoided"`
+	InputTokens               int64 `json:"input_tokens"`
+	OutputTokens              int64 `json:"output_tokens"`
+	// CostUSD is null while any tokens are unpriced. KnownCostUSD is the cost of the rest.
+	CostUSD        *float64 `json:"cost_usd"`
+	KnownCostUSD   float64  `json:"known_cost_usd"`
+	UnpricedTokens int64    `json:"unpriced_tokens"`
+	CachedTokens   int64    `json:"cached_input_tokens"`
 }
 
 // Empty returns the state of a project that has run no loop.
@@ -115,7 +120,8 @@ func Of(view *servicev1.Loop) State {
 	state.CurrentStage, state.Loop = view.GetCurrentStage(), loopOf(view)
 	state.Metrics = Metrics{
 		TotalCycles: view.GetCycle(), PositivePatternsHarvested: view.GetPositivePatternsHarvested(), NegativePatternsAvoided: view.GetNegativePatternsAvoided(),
-		InputTokens: view.GetUsage().GetInputTokens(), OutputTokens: view.GetUsage().GetOutputTokens(), CostUSD: view.GetUsage().GetCostUsd(),
+		InputTokens: view.GetUsage().GetInputTokens(), OutputTokens: view.GetUsage().GetOutputTokens(), CachedTokens: view.GetUsage().GetCacheReadTokens(),
+		CostUSD: cost(view.GetUsage()), KnownCostUSD: view.GetUsage().GetCostUsd(), UnpricedTokens: view.GetUsage().GetUnpricedTokens(),
 	}
 	handedOn := map[string][]string{}
 	for _, stage := range view.GetStages() {
@@ -185,4 +191,11 @@ func stageOf(view *servicev1.StageState, goal string, handedOn map[string][]stri
 
 func stamp(at *timestamppb.Timestamp) string {
 	return at.AsTime().Format(time.RFC3339)
+}
+
+func cost(usage *eventsv1.Usage) *float64 {
+	if usage.GetUnpricedTokens() > 0 {
+		return nil
+	}
+	return new(usage.GetCostUsd())
 }

@@ -3,6 +3,7 @@ package progress
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/etapas"
@@ -40,7 +41,10 @@ type line struct {
 }
 
 func narrate(event *eventsv1.Event) []line {
-	stage := event.GetStage()
+	stage, prefix := event.GetStage(), ""
+	if stage != "" {
+		prefix = stage + ": "
+	}
 	say := func(s style, format string, args ...any) []line {
 		return []line{{style: s, text: fmt.Sprintf(format, args...)}}
 	}
@@ -57,6 +61,13 @@ func narrate(event *eventsv1.Event) []line {
 		if event.GetPhase() == eventsv1.Phase_PHASE_EXECUTE {
 			return []line{{text: stage + " started", minor: true}}
 		}
+	case *eventsv1.Event_TaskPaused:
+		if until := kind.TaskPaused.GetUntil(); until != nil {
+			wait := until.AsTime().Sub(event.GetTime().AsTime()).Round(100 * time.Millisecond)
+			return say(yellow, "%swaits %s, which spends no retry: %s", prefix, wait, kind.TaskPaused.GetCause())
+		}
+	case *eventsv1.Event_TaskHalted:
+		return say(yellow, "%sstopped, because the budget is spent", prefix)
 	case *eventsv1.Event_WorkDelivered:
 		work := kind.WorkDelivered.GetWork()
 		text := fmt.Sprintf("%s handed in %s", stage, Count(len(work.GetFiles()), "file"))
@@ -69,9 +80,9 @@ func narrate(event *eventsv1.Event) []line {
 			return []line{{text: fmt.Sprintf("%s: %s runs %s", stage, check.GetGate(), check.GetRun()), minor: true}}
 		}
 	case *eventsv1.Event_StagePassed:
-		return narrateVerdicts(stage+": ", kind.StagePassed.GetVerdicts())
+		return narrateVerdicts(prefix, kind.StagePassed.GetVerdicts())
 	case *eventsv1.Event_StageFailed:
-		return narrateVerdicts(stage+": ", kind.StageFailed.GetVerdicts())
+		return narrateVerdicts(prefix, kind.StageFailed.GetVerdicts())
 	case *eventsv1.Event_StageApproved:
 		return say(yellow, "%s: accepted by %s without passing its gates", stage, kind.StageApproved.GetBy())
 	case *eventsv1.Event_Compressed:
@@ -81,7 +92,7 @@ func narrate(event *eventsv1.Event) []line {
 		}
 		return lines
 	case *eventsv1.Event_StepDeferred:
-		return say(yellow, "%s", strings.TrimPrefix(stage+": could not run, which spends no retry: "+kind.StepDeferred.GetCause(), ": "))
+		return say(yellow, "%scould not run, which spends no retry: %s", prefix, kind.StepDeferred.GetCause())
 	case *eventsv1.Event_Escalated:
 		return say(yellow, "a person is needed: %s", kind.Escalated.GetDetail())
 	case *eventsv1.Event_Resumed:

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/etapas"
@@ -42,6 +44,24 @@ func (o Output) Headline(view *servicev1.Loop) {
 		text = o.paint(red, fmt.Sprintf("%s failed after %s.", name, cycles))
 	}
 	fmt.Fprintln(o, text)
+	if usage := view.GetUsage(); usage != nil {
+		fmt.Fprintf(o, "Used %s tokens in and %s out. %s\n", humanize.Comma(usage.GetInputTokens()), humanize.Comma(usage.GetOutputTokens()), cost(usage))
+	}
+}
+
+func cost(usage *eventsv1.Usage) string {
+	known := fmt.Sprintf("$%.2f", usage.GetCostUsd())
+	if usage.GetCostUsd() > 0 && usage.GetCostUsd() < 0.1 {
+		known = "$" + humanize.FtoaWithDigits(max(usage.GetCostUsd(), 1e-6), 6)
+	}
+	switch {
+	case usage.GetUnpricedTokens() == 0:
+		return "Cost: " + known + "."
+	case usage.GetCostUsd() == 0:
+		return "Cost: unknown; set a price in agentloop.yaml."
+	default:
+		return fmt.Sprintf("Cost: unknown, but over %s; %s tokens have no price in agentloop.yaml.", known, humanize.Comma(usage.GetUnpricedTokens()))
+	}
 }
 
 // Failures writes why each failed stage was refused.

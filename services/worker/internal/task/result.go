@@ -1,6 +1,7 @@
 package task
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -24,9 +25,9 @@ type resultJSON struct {
 	Summary string `json:"summary"`
 	Blocked reason `json:"blocked"`
 	Usage   *struct {
-		InputTokens  float64 `json:"input_tokens"`
-		OutputTokens float64 `json:"output_tokens"`
-		CostUSD      float64 `json:"cost_usd"`
+		InputTokens  float64  `json:"input_tokens"`
+		OutputTokens float64  `json:"output_tokens"`
+		CostUSD      *float64 `json:"cost_usd"`
 	} `json:"usage"`
 	Lessons []struct {
 		Type    string `json:"type"`
@@ -63,11 +64,11 @@ func (r *run) readResult(space *workspace.Workspace, work *eventsv1.Work) {
 		fmt.Fprintf(r.log, "\nagentloop: %s was not read in full: %v\n", resultFile, err)
 	}
 	work.Summary, work.Blocked = strings.TrimSpace(result.Summary), strings.TrimSpace(string(result.Blocked))
-	if usage := result.Usage; usage != nil {
+	if usage := result.Usage; usage != nil && r.task.GetAgent().GetAgent().GetCommand() != nil {
 		bounded := func(n float64) float64 { return min(max(n, 0), maxCount) }
-		r.usage = &eventsv1.Usage{
-			InputTokens: int64(bounded(usage.InputTokens)), OutputTokens: int64(bounded(usage.OutputTokens)), CostUsd: bounded(usage.CostUSD),
-		}
+		r.meter.Add(&eventsv1.Usage{
+			InputTokens: int64(bounded(usage.InputTokens)), OutputTokens: int64(bounded(usage.OutputTokens)), CostUsd: bounded(*cmp.Or(usage.CostUSD, new(0.0))),
+		}, usage.CostUSD != nil)
 	}
 	for i, lesson := range result.Lessons {
 		kind, known := lessonTypes[strings.ToLower(strings.TrimSpace(lesson.Type))]

@@ -12,11 +12,13 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/rpc"
 	"github.com/agentloop-dev/agentloop/services/internal/sandbox"
 	"github.com/agentloop-dev/agentloop/services/internal/workspace"
+	"github.com/agentloop-dev/agentloop/services/worker/internal/meter"
 )
 
 // Runner does tasks. It is safe for concurrent use.
 type Runner struct {
 	Blobs      *blob.Store
+	Dispatcher servicev1.DispatcherServiceClient
 	Workspaces *workspace.Pool
 	// ProjectDir is where a command such as ./agent.sh is looked for, if the
 	// workspace lacks it.
@@ -31,17 +33,17 @@ type run struct {
 	task *servicev1.Task
 	// log gathers the output of setup and of the command.
 	log   *sandbox.Capture
-	usage *eventsv1.Usage
+	meter *meter.Meter
 }
 
 // Run does a task. Whatever goes wrong that is not the work's doing comes back as a fault.
 func (r Runner) Run(ctx context.Context, task *servicev1.Task) *servicev1.ReportRequest {
-	current := &run{Runner: r, task: task, log: sandbox.NewCapture(r.MaxOutput)}
+	current := &run{Runner: r, task: task, log: sandbox.NewCapture(r.MaxOutput), meter: meter.New(r.Dispatcher, task)}
 	work, outcome, err := current.do(ctx)
 	log, logErr := r.Blobs.PutBytes(ctx, current.log.Bytes())
 	switch err = errors.Join(err, logErr); {
 	case err != nil:
-		fault := &servicev1.Fault{Cause: rpc.Text(err.Error()), Usage: current.usage}
+		fault := &servicev1.Fault{Cause: rpc.Text(err.Error()), Usage: current.meter.Usage(), Kind: meter.FaultKind(err)}
 		if logErr == nil {
 			fault.Log = log
 		}
@@ -50,7 +52,7 @@ func (r Runner) Run(ctx context.Context, task *servicev1.Task) *servicev1.Report
 		outcome.Log, outcome.Failure = log, rpc.Text(outcome.GetFailure())
 		return &servicev1.ReportRequest{Result: &servicev1.ReportRequest_Outcome{Outcome: outcome}}
 	default:
-		work.Log, work.Usage, work.Failure = log, current.usage, rpc.Text(work.GetFailure())
+		work.Log, work.Usage, work.Failure = log, current.meter.Usage(), rpc.Text(work.GetFailure())
 		return &servicev1.ReportRequest{Result: &servicev1.ReportRequest_Work{Work: work}}
 	}
 }

@@ -1,0 +1,51 @@
+package dispatcher
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/internal/limits"
+	"github.com/agentloop-dev/agentloop/services/internal/loop"
+)
+
+// Progress records what a running task has used and printed.
+func (s *Service) Progress(ctx context.Context, request *servicev1.ProgressRequest) (*servicev1.ProgressResponse, error) {
+	held, err := verify(s.config.Key, request.GetToken())
+	if err != nil {
+		return nil, err
+	}
+	_, err = s.config.Log.Update(context.WithoutCancel(ctx), held.Ref, loop.Progress{
+		Step: held.Step, Attempt: held.Attempt, Usage: request.GetUsage(), Output: request.GetOutput(), Offset: request.GetOffset(),
+	})
+	if errors.Is(err, loop.ErrStale) {
+		err = nil
+	}
+	return &servicev1.ProgressResponse{}, err
+}
+
+// Permit checks cancel, the budget and the provider's cool-down.
+func (s *Service) Permit(ctx context.Context, request *servicev1.PermitRequest) (*servicev1.PermitResponse, error) {
+	held, err := verify(s.config.Key, request.GetToken())
+	if err != nil {
+		return nil, err
+	}
+	now := time.Now()
+	coolDown := s.coolDowns.Extend(limits.Provider{Namespace: held.Ref.Namespace, Name: request.GetProvider()},
+		limits.CoolDown{Until: now.Add(request.GetCoolDown().AsDuration()), Cause: request.GetCause()}, now)
+	state, err := s.config.Log.Update(ctx, held.Ref, loop.Pause{Step: held.Step, Attempt: held.Attempt, Until: coolDown.Until, Cause: coolDown.Cause})
+	switch {
+	case errors.Is(err, loop.ErrStale):
+		return &servicev1.PermitResponse{Withdrawn: true}, nil
+	case err != nil:
+		return nil, err
+	}
+	response := &servicev1.PermitResponse{Spent: state.Spent(time.Now())}
+	if !coolDown.Until.IsZero() {
+		response.Wait = durationpb.New(max(time.Until(coolDown.Until), time.Millisecond))
+	}
+	return response, nil
+}

@@ -1,0 +1,80 @@
+package loop
+
+import (
+	"time"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+)
+
+// Progress is news from a running task: all that it has used so far, and a
+// piece of its log that starts at Offset. What is known already changes nothing.
+type Progress struct {
+	Step    uint64
+	Attempt int32
+	Usage   *eventsv1.Usage
+	Output  *eventsv1.Blob
+	Offset  int64
+}
+
+func (in Progress) decide(t *transition) error {
+	task := t.Leased(in.Step, in.Attempt)
+	if task == nil {
+		return ErrStale
+	}
+	news := &eventsv1.TaskProgressed{Attempt: in.Attempt}
+	if tokens(in.Usage) >= tokens(task.Used) && !proto.Equal(in.Usage, task.Used) {
+		news.Usage = in.Usage
+	}
+	if in.Output.GetSize() > 0 && in.Offset == task.Printed {
+		news.Output = in.Output
+	}
+	if news.GetUsage() != nil || news.GetOutput() != nil {
+		t.emit(&eventsv1.Event{Step: in.Step, Kind: &eventsv1.Event_TaskProgressed{TaskProgressed: news}})
+	}
+	return nil
+}
+
+// Pause says until when a task waits for its provider. A time that has passed
+// says that it goes on.
+type Pause struct {
+	Step    uint64
+	Attempt int32
+	Until   time.Time
+	Cause   string
+}
+
+func (in Pause) decide(t *transition) error {
+	task := t.Leased(in.Step, in.Attempt)
+	if task == nil {
+		return ErrStale
+	}
+	paused := &eventsv1.TaskPaused{Attempt: in.Attempt}
+	if in.Until.After(t.now) {
+		paused.Until, paused.Cause = timestamppb.New(in.Until), in.Cause
+	}
+	if !proto.Equal(paused.GetUntil(), task.Pause.GetUntil()) {
+		t.emit(&eventsv1.Event{Step: in.Step, Kind: &eventsv1.Event_TaskPaused{TaskPaused: paused}})
+	}
+	return nil
+}
+
+// Halt is a task stopping for want of budget. Its siblings stop at their own next
+// call, so that all they used is counted, and the last one calls a person.
+type Halt Fault
+
+func (in Halt) decide(t *transition) error {
+	task := t.Leased(in.Step, in.Attempt)
+	if task == nil {
+		return ErrStale
+	}
+	if task.Kind != AgentTask || t.Spent(t.now) == "" {
+		return Fault(in).decide(t)
+	}
+	halted := &eventsv1.TaskHalted{Attempt: in.Attempt, Log: in.Log, Usage: in.Usage}
+	t.emit(&eventsv1.Event{Step: in.Step, Kind: &eventsv1.Event_TaskHalted{TaskHalted: halted}})
+	t.advance()
+	return nil
+}

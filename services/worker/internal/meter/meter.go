@@ -1,0 +1,141 @@
+// Package meter stands between a task and its model. It asks leave before each
+// call, reports what the call used, and sits out a provider's outages.
+package meter
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"sync/atomic"
+	"time"
+
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/internal/loop"
+	"github.com/agentloop-dev/agentloop/services/internal/rpc"
+)
+
+const (
+	firstBackOff = 500 * time.Millisecond
+	maxBackOff   = time.Minute
+	// A provider that says when to come back is alive, so it gets more patience.
+	maxToldWaits = 30
+	maxToldWait  = time.Hour
+	// paidPatience is the further tries for a conversation that would have to be bought again.
+	paidPatience = 4
+)
+
+// Meter serves one task, one call at a time.
+type Meter struct {
+	dispatcher servicev1.DispatcherServiceClient
+	task       *servicev1.Task
+	usage      *eventsv1.Usage
+	// waited is the time given to cool-downs, counted as each begins.
+	waited atomic.Int64
+}
+
+// New returns a Meter for a leased task.
+func New(dispatcher servicev1.DispatcherServiceClient, task *servicev1.Task) *Meter {
+	return &Meter{dispatcher: dispatcher, task: task}
+}
+
+// Usage returns all that the task has used, or nil.
+func (m *Meter) Usage() *eventsv1.Usage {
+	return m.usage
+}
+
+// Add counts usage. Unless its cost is known, the agent's price gives it one.
+func (m *Meter) Add(usage *eventsv1.Usage, costKnown bool) {
+	if !costKnown {
+		usage = priced(usage, m.task.GetAgent().GetAgent().GetPrice())
+	}
+	m.usage = loop.AddUsage(m.usage, usage)
+}
+
+// Once makes a call as soon as it is permitted. If that meets an *Outage, the
+// provider cools down for all workers.
+func (m *Meter) Once(ctx context.Context, provider string, call func(context.Context) (*eventsv1.Usage, error)) error {
+	return m.try(ctx, provider, firstBackOff, call)
+}
+
+// Call is Once, repeated through outages. One that outlasts its patience comes
+// back as permanent.
+func (m *Meter) Call(ctx context.Context, provider string, call func(context.Context) (*eventsv1.Usage, error)) error {
+	patience := int(m.task.GetMaxRedeliveries()) + 1
+	if m.usage != nil {
+		patience += paidPatience
+	}
+	for told, untold := 0, 0; ; {
+		err := m.try(ctx, provider, min(firstBackOff<<min(untold, 10), maxBackOff), call)
+		outage, ok := errors.AsType[*Outage](err)
+		switch {
+		case !ok || outage.Permanent:
+			return err
+		case outage.RetryAfter > 0:
+			told++
+		default:
+			untold++
+		}
+		if told > maxToldWaits || untold > patience {
+			return &Outage{Cause: fmt.Sprintf("%s (tried %d times)", outage.Cause, told+untold), Permanent: true}
+		}
+	}
+}
+
+func (m *Meter) try(ctx context.Context, provider string, backOff time.Duration, call func(context.Context) (*eventsv1.Usage, error)) error {
+	if err := m.awaitPermit(ctx, provider); err != nil {
+		return err
+	}
+	usage, err := call(ctx)
+	if outage, ok := errors.AsType[*Outage](err); ok && outage.RetryAfter > maxToldWait {
+		err = &Outage{Cause: fmt.Sprintf("%s; it asks for a wait of %s, so resume then", outage.Cause, outage.RetryAfter.Round(time.Minute)), Permanent: true}
+	} else if ok && !outage.Permanent {
+		// The next request for leave reports a dispatcher that has gone.
+		_, _ = m.permit(ctx, &servicev1.PermitRequest{
+			Provider: provider, CoolDown: durationpb.New(cmp.Or(max(outage.RetryAfter, 0), backOff)), Cause: rpc.Text(outage.Cause),
+		})
+	}
+	if usage.GetInputTokens()+usage.GetOutputTokens() > 0 || usage.GetCostUsd() > 0 {
+		m.Add(usage, usage.GetCostUsd() > 0)
+		// Parallel stages share the budget, so they hear of it now. If this is
+		// lost, the next report carries it.
+		_, _ = m.dispatcher.Progress(ctx, &servicev1.ProgressRequest{Token: m.task.GetToken(), Usage: m.usage})
+	}
+	return err
+}
+
+func (m *Meter) awaitPermit(ctx context.Context, provider string) error {
+	for {
+		permit, err := m.permit(ctx, &servicev1.PermitRequest{Provider: provider})
+		switch {
+		case err != nil:
+			return err
+		case permit.GetWithdrawn():
+			return errWithdrawn
+		case permit.GetSpent() != "":
+			return fmt.Errorf("%w: %s", errSpent, permit.GetSpent())
+		case permit.GetWait() == nil:
+			return nil
+		}
+		// Tasks come back one by one, so that the first to be refused spares the rest.
+		wait := permit.GetWait().AsDuration()
+		wait += rand.N(wait/10 + 1) //nolint:gosec // jitter
+		m.waited.Add(int64(wait))
+		if err := sleep(ctx, wait); err != nil {
+			return err
+		}
+	}
+}
+
+func (m *Meter) permit(ctx context.Context, request *servicev1.PermitRequest) (*servicev1.PermitResponse, error) {
+	request.Token = m.task.GetToken()
+	for {
+		if response, err := m.dispatcher.Permit(ctx, request); !rpc.Again(ctx, err) {
+			return response, err
+		}
+	}
+}
