@@ -40,7 +40,7 @@ func (c Config) compress(ctx context.Context, ref eventlog.Ref, state *loop.Stat
 		if err != nil {
 			return nil, err
 		}
-		response.Case.Failure = lesson.Failure
+		response.Case.Failure, response.Case.Amended = lesson.Failure, lesson.Amends != ""
 		compressed.Cases = append(compressed.Cases, response.GetCase())
 	}
 	return compressed, nil

@@ -1,6 +1,7 @@
 package verifier
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -93,8 +94,14 @@ func (t tree) check(command gate.Command) (*eventsv1.Check, error) {
 		check.Timeout = durationpb.New(command.Timeout)
 	}
 	var delivered uint64
-	if t.of != nil {
+	check.Purpose = cmp.Or(command.Purpose, command.Shell)
+	if t.of == nil {
+		check.Purpose += ", before any change"
+	} else {
 		check.OnStage, delivered = t.of.Spec.GetId(), t.of.Delivered
+		if t.of != t.stage {
+			check.Purpose += ", as " + check.GetOnStage() + " left it"
+		}
 	}
 	// Runs are shared within a cycle only, so that one unlucky run of the
 	// snapshot does not doom every retry.

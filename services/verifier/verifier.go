@@ -14,6 +14,7 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/gate"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
 	"github.com/agentloop-dev/agentloop/services/internal/render"
+	"github.com/agentloop-dev/agentloop/services/internal/situation"
 )
 
 // Config is what a verifier needs.
@@ -28,11 +29,16 @@ func Run(ctx context.Context, config Config) error {
 }
 
 func (c Config) verify(ctx context.Context, ref eventlog.Ref, state *loop.State, step *loop.Step) (loop.Input, error) {
-	stage := state.Stage(step.Stage)
-	verdicts, err := judge(ctx, work{blobs: c.Blobs.Store(ref.Namespace), state: state, stage: stage})
+	stage, blobs := state.Stage(step.Stage), c.Blobs.Store(ref.Namespace)
+	verdicts, err := judge(ctx, work{blobs: blobs, state: state, stage: stage})
 	if pending, ok := errors.AsType[*notRunError](err); ok {
 		return loop.NeedsCheck{Step: step.ID, Check: pending.check}, nil
 	}
+	if err != nil {
+		return nil, err
+	}
+	masker, err := situation.Masker(ctx, blobs, state)
+	mask(verdicts, masker)
 	return loop.Judged{Step: step.ID, Digest: stage.Digest, Verdicts: verdicts}, err
 }
 

@@ -138,6 +138,67 @@ func (x *Blob) GetInline() []byte {
 	return nil
 }
 
+// Span is a part of a blob.
+type Span struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Blob          *Blob                  `protobuf:"bytes,1,opt,name=blob,proto3" json:"blob,omitempty"`
+	Offset        int64                  `protobuf:"varint,2,opt,name=offset,proto3" json:"offset,omitempty"`
+	Length        int64                  `protobuf:"varint,3,opt,name=length,proto3" json:"length,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Span) Reset() {
+	*x = Span{}
+	mi := &file_agentloop_events_v1_artifact_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Span) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Span) ProtoMessage() {}
+
+func (x *Span) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_events_v1_artifact_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Span.ProtoReflect.Descriptor instead.
+func (*Span) Descriptor() ([]byte, []int) {
+	return file_agentloop_events_v1_artifact_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Span) GetBlob() *Blob {
+	if x != nil {
+		return x.Blob
+	}
+	return nil
+}
+
+func (x *Span) GetOffset() int64 {
+	if x != nil {
+		return x.Offset
+	}
+	return 0
+}
+
+func (x *Span) GetLength() int64 {
+	if x != nil {
+		return x.Length
+	}
+	return 0
+}
+
 // Content is one version of a file.
 type Content struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -149,7 +210,7 @@ type Content struct {
 
 func (x *Content) Reset() {
 	*x = Content{}
-	mi := &file_agentloop_events_v1_artifact_proto_msgTypes[1]
+	mi := &file_agentloop_events_v1_artifact_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -161,7 +222,7 @@ func (x *Content) String() string {
 func (*Content) ProtoMessage() {}
 
 func (x *Content) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_artifact_proto_msgTypes[1]
+	mi := &file_agentloop_events_v1_artifact_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -174,7 +235,7 @@ func (x *Content) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Content.ProtoReflect.Descriptor instead.
 func (*Content) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_artifact_proto_rawDescGZIP(), []int{1}
+	return file_agentloop_events_v1_artifact_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Content) GetBlob() *Blob {
@@ -207,7 +268,7 @@ type FileChange struct {
 
 func (x *FileChange) Reset() {
 	*x = FileChange{}
-	mi := &file_agentloop_events_v1_artifact_proto_msgTypes[2]
+	mi := &file_agentloop_events_v1_artifact_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -219,7 +280,7 @@ func (x *FileChange) String() string {
 func (*FileChange) ProtoMessage() {}
 
 func (x *FileChange) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_artifact_proto_msgTypes[2]
+	mi := &file_agentloop_events_v1_artifact_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -232,7 +293,7 @@ func (x *FileChange) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FileChange.ProtoReflect.Descriptor instead.
 func (*FileChange) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_artifact_proto_rawDescGZIP(), []int{2}
+	return file_agentloop_events_v1_artifact_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *FileChange) GetPath() string {
@@ -270,7 +331,7 @@ type Snapshot struct {
 
 func (x *Snapshot) Reset() {
 	*x = Snapshot{}
-	mi := &file_agentloop_events_v1_artifact_proto_msgTypes[3]
+	mi := &file_agentloop_events_v1_artifact_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -282,7 +343,7 @@ func (x *Snapshot) String() string {
 func (*Snapshot) ProtoMessage() {}
 
 func (x *Snapshot) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_artifact_proto_msgTypes[3]
+	mi := &file_agentloop_events_v1_artifact_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -295,7 +356,7 @@ func (x *Snapshot) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Snapshot.ProtoReflect.Descriptor instead.
 func (*Snapshot) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_artifact_proto_rawDescGZIP(), []int{3}
+	return file_agentloop_events_v1_artifact_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Snapshot) GetTree() string {
@@ -327,7 +388,7 @@ type Input struct {
 
 func (x *Input) Reset() {
 	*x = Input{}
-	mi := &file_agentloop_events_v1_artifact_proto_msgTypes[4]
+	mi := &file_agentloop_events_v1_artifact_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -339,7 +400,7 @@ func (x *Input) String() string {
 func (*Input) ProtoMessage() {}
 
 func (x *Input) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_artifact_proto_msgTypes[4]
+	mi := &file_agentloop_events_v1_artifact_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -352,7 +413,7 @@ func (x *Input) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Input.ProtoReflect.Descriptor instead.
 func (*Input) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_artifact_proto_rawDescGZIP(), []int{4}
+	return file_agentloop_events_v1_artifact_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Input) GetText() string {
@@ -384,7 +445,11 @@ const file_agentloop_events_v1_artifact_proto_rawDesc = "" +
 	"\x04Blob\x12\x16\n" +
 	"\x06sha256\x18\x01 \x01(\tR\x06sha256\x12\x12\n" +
 	"\x04size\x18\x02 \x01(\x03R\x04size\x12\x16\n" +
-	"\x06inline\x18\x03 \x01(\fR\x06inline\"k\n" +
+	"\x06inline\x18\x03 \x01(\fR\x06inline\"e\n" +
+	"\x04Span\x12-\n" +
+	"\x04blob\x18\x01 \x01(\v2\x19.agentloop.events.v1.BlobR\x04blob\x12\x16\n" +
+	"\x06offset\x18\x02 \x01(\x03R\x06offset\x12\x16\n" +
+	"\x06length\x18\x03 \x01(\x03R\x06length\"k\n" +
 	"\aContent\x12-\n" +
 	"\x04blob\x18\x01 \x01(\v2\x19.agentloop.events.v1.BlobR\x04blob\x121\n" +
 	"\x04kind\x18\x02 \x01(\x0e2\x1d.agentloop.events.v1.FileKindR\x04kind\"\x8a\x01\n" +
@@ -419,27 +484,29 @@ func file_agentloop_events_v1_artifact_proto_rawDescGZIP() []byte {
 }
 
 var file_agentloop_events_v1_artifact_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_agentloop_events_v1_artifact_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_agentloop_events_v1_artifact_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_agentloop_events_v1_artifact_proto_goTypes = []any{
 	(FileKind)(0),      // 0: agentloop.events.v1.FileKind
 	(*Blob)(nil),       // 1: agentloop.events.v1.Blob
-	(*Content)(nil),    // 2: agentloop.events.v1.Content
-	(*FileChange)(nil), // 3: agentloop.events.v1.FileChange
-	(*Snapshot)(nil),   // 4: agentloop.events.v1.Snapshot
-	(*Input)(nil),      // 5: agentloop.events.v1.Input
+	(*Span)(nil),       // 2: agentloop.events.v1.Span
+	(*Content)(nil),    // 3: agentloop.events.v1.Content
+	(*FileChange)(nil), // 4: agentloop.events.v1.FileChange
+	(*Snapshot)(nil),   // 5: agentloop.events.v1.Snapshot
+	(*Input)(nil),      // 6: agentloop.events.v1.Input
 }
 var file_agentloop_events_v1_artifact_proto_depIdxs = []int32{
-	1, // 0: agentloop.events.v1.Content.blob:type_name -> agentloop.events.v1.Blob
-	0, // 1: agentloop.events.v1.Content.kind:type_name -> agentloop.events.v1.FileKind
-	2, // 2: agentloop.events.v1.FileChange.before:type_name -> agentloop.events.v1.Content
-	2, // 3: agentloop.events.v1.FileChange.after:type_name -> agentloop.events.v1.Content
-	1, // 4: agentloop.events.v1.Snapshot.packs:type_name -> agentloop.events.v1.Blob
-	3, // 5: agentloop.events.v1.Input.files:type_name -> agentloop.events.v1.FileChange
-	6, // [6:6] is the sub-list for method output_type
-	6, // [6:6] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	1, // 0: agentloop.events.v1.Span.blob:type_name -> agentloop.events.v1.Blob
+	1, // 1: agentloop.events.v1.Content.blob:type_name -> agentloop.events.v1.Blob
+	0, // 2: agentloop.events.v1.Content.kind:type_name -> agentloop.events.v1.FileKind
+	3, // 3: agentloop.events.v1.FileChange.before:type_name -> agentloop.events.v1.Content
+	3, // 4: agentloop.events.v1.FileChange.after:type_name -> agentloop.events.v1.Content
+	1, // 5: agentloop.events.v1.Snapshot.packs:type_name -> agentloop.events.v1.Blob
+	4, // 6: agentloop.events.v1.Input.files:type_name -> agentloop.events.v1.FileChange
+	7, // [7:7] is the sub-list for method output_type
+	7, // [7:7] is the sub-list for method input_type
+	7, // [7:7] is the sub-list for extension type_name
+	7, // [7:7] is the sub-list for extension extendee
+	0, // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_agentloop_events_v1_artifact_proto_init() }
@@ -453,7 +520,7 @@ func file_agentloop_events_v1_artifact_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_agentloop_events_v1_artifact_proto_rawDesc), len(file_agentloop_events_v1_artifact_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   5,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

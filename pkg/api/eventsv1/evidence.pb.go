@@ -86,10 +86,12 @@ type Work struct {
 	ConflictingStage string `protobuf:"bytes,4,opt,name=conflicting_stage,json=conflictingStage,proto3" json:"conflicting_stage,omitempty"`
 	Summary          string `protobuf:"bytes,5,opt,name=summary,proto3" json:"summary,omitempty"`
 	// The agent's reason why the task cannot honestly be done.
-	Blocked       string    `protobuf:"bytes,6,opt,name=blocked,proto3" json:"blocked,omitempty"`
-	Usage         *Usage    `protobuf:"bytes,7,opt,name=usage,proto3" json:"usage,omitempty"`
-	Lessons       []*Lesson `protobuf:"bytes,8,rep,name=lessons,proto3" json:"lessons,omitempty"`
-	Log           *Blob     `protobuf:"bytes,9,opt,name=log,proto3" json:"log,omitempty"`
+	Blocked string    `protobuf:"bytes,6,opt,name=blocked,proto3" json:"blocked,omitempty"`
+	Usage   *Usage    `protobuf:"bytes,7,opt,name=usage,proto3" json:"usage,omitempty"`
+	Lessons []*Lesson `protobuf:"bytes,8,rep,name=lessons,proto3" json:"lessons,omitempty"`
+	Log     *Blob     `protobuf:"bytes,9,opt,name=log,proto3" json:"log,omitempty"`
+	// Where its files hold secrets, which whoever quotes them must mask.
+	Secrets       []*Span `protobuf:"bytes,10,rep,name=secrets,proto3" json:"secrets,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -183,6 +185,13 @@ func (x *Work) GetLessons() []*Lesson {
 func (x *Work) GetLog() *Blob {
 	if x != nil {
 		return x.Log
+	}
+	return nil
+}
+
+func (x *Work) GetSecrets() []*Span {
+	if x != nil {
+		return x.Secrets
 	}
 	return nil
 }
@@ -410,7 +419,9 @@ type Outcome struct {
 	// The collected files, by path.
 	Files map[string]*Blob `protobuf:"bytes,5,rep,name=files,proto3" json:"files,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Why the command could not be run or its results kept, if so.
-	Failure       string `protobuf:"bytes,6,opt,name=failure,proto3" json:"failure,omitempty"`
+	Failure string `protobuf:"bytes,6,opt,name=failure,proto3" json:"failure,omitempty"`
+	// Where stdout and the files hold secrets, which whoever quotes them must mask.
+	Secrets       []*Span `protobuf:"bytes,7,rep,name=secrets,proto3" json:"secrets,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -485,6 +496,13 @@ func (x *Outcome) GetFailure() string {
 		return x.Failure
 	}
 	return ""
+}
+
+func (x *Outcome) GetSecrets() []*Span {
+	if x != nil {
+		return x.Secrets
+	}
+	return nil
 }
 
 type Verdict struct {
@@ -905,7 +923,7 @@ var File_agentloop_events_v1_evidence_proto protoreflect.FileDescriptor
 
 const file_agentloop_events_v1_evidence_proto_rawDesc = "" +
 	"\n" +
-	"\"agentloop/events/v1/evidence.proto\x12\x13agentloop.events.v1\x1a\"agentloop/events/v1/artifact.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\"\x87\x03\n" +
+	"\"agentloop/events/v1/evidence.proto\x12\x13agentloop.events.v1\x1a\"agentloop/events/v1/artifact.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\"\xbc\x03\n" +
 	"\x04Work\x125\n" +
 	"\x05files\x18\x01 \x03(\v2\x1f.agentloop.events.v1.FileChangeR\x05files\x127\n" +
 	"\x06merged\x18\x02 \x03(\v2\x1f.agentloop.events.v1.FileChangeR\x06merged\x12\x18\n" +
@@ -915,7 +933,9 @@ const file_agentloop_events_v1_evidence_proto_rawDesc = "" +
 	"\ablocked\x18\x06 \x01(\tR\ablocked\x120\n" +
 	"\x05usage\x18\a \x01(\v2\x1a.agentloop.events.v1.UsageR\x05usage\x125\n" +
 	"\alessons\x18\b \x03(\v2\x1b.agentloop.events.v1.LessonR\alessons\x12+\n" +
-	"\x03log\x18\t \x01(\v2\x19.agentloop.events.v1.BlobR\x03log\"\xed\x01\n" +
+	"\x03log\x18\t \x01(\v2\x19.agentloop.events.v1.BlobR\x03log\x123\n" +
+	"\asecrets\x18\n" +
+	" \x03(\v2\x19.agentloop.events.v1.SpanR\asecrets\"\xed\x01\n" +
 	"\x05Usage\x12!\n" +
 	"\finput_tokens\x18\x01 \x01(\x03R\vinputTokens\x12#\n" +
 	"\routput_tokens\x18\x02 \x01(\x03R\foutputTokens\x12\x19\n" +
@@ -942,14 +962,15 @@ const file_agentloop_events_v1_evidence_proto_rawDesc = "" +
 	"\n" +
 	"PlantEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\"\xd1\x02\n" +
+	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\"\x86\x03\n" +
 	"\aOutcome\x12\x1b\n" +
 	"\texit_code\x18\x01 \x01(\x05R\bexitCode\x12\x1b\n" +
 	"\ttimed_out\x18\x02 \x01(\bR\btimedOut\x12+\n" +
 	"\x03log\x18\x03 \x01(\v2\x19.agentloop.events.v1.BlobR\x03log\x121\n" +
 	"\x06stdout\x18\x04 \x01(\v2\x19.agentloop.events.v1.BlobR\x06stdout\x12=\n" +
 	"\x05files\x18\x05 \x03(\v2'.agentloop.events.v1.Outcome.FilesEntryR\x05files\x12\x18\n" +
-	"\afailure\x18\x06 \x01(\tR\afailure\x1aS\n" +
+	"\afailure\x18\x06 \x01(\tR\afailure\x123\n" +
+	"\asecrets\x18\a \x03(\v2\x19.agentloop.events.v1.SpanR\asecrets\x1aS\n" +
 	"\n" +
 	"FilesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12/\n" +
@@ -1025,8 +1046,9 @@ var file_agentloop_events_v1_evidence_proto_goTypes = []any{
 	nil,                         // 12: agentloop.events.v1.Outcome.FilesEntry
 	(*FileChange)(nil),          // 13: agentloop.events.v1.FileChange
 	(*Blob)(nil),                // 14: agentloop.events.v1.Blob
-	(*durationpb.Duration)(nil), // 15: google.protobuf.Duration
-	(*structpb.Struct)(nil),     // 16: google.protobuf.Struct
+	(*Span)(nil),                // 15: agentloop.events.v1.Span
+	(*durationpb.Duration)(nil), // 16: google.protobuf.Duration
+	(*structpb.Struct)(nil),     // 17: google.protobuf.Struct
 }
 var file_agentloop_events_v1_evidence_proto_depIdxs = []int32{
 	13, // 0: agentloop.events.v1.Work.files:type_name -> agentloop.events.v1.FileChange
@@ -1034,24 +1056,26 @@ var file_agentloop_events_v1_evidence_proto_depIdxs = []int32{
 	2,  // 2: agentloop.events.v1.Work.usage:type_name -> agentloop.events.v1.Usage
 	7,  // 3: agentloop.events.v1.Work.lessons:type_name -> agentloop.events.v1.Lesson
 	14, // 4: agentloop.events.v1.Work.log:type_name -> agentloop.events.v1.Blob
-	15, // 5: agentloop.events.v1.Check.timeout:type_name -> google.protobuf.Duration
-	10, // 6: agentloop.events.v1.Check.env:type_name -> agentloop.events.v1.Check.EnvEntry
-	11, // 7: agentloop.events.v1.Check.plant:type_name -> agentloop.events.v1.Check.PlantEntry
-	14, // 8: agentloop.events.v1.Outcome.log:type_name -> agentloop.events.v1.Blob
-	14, // 9: agentloop.events.v1.Outcome.stdout:type_name -> agentloop.events.v1.Blob
-	12, // 10: agentloop.events.v1.Outcome.files:type_name -> agentloop.events.v1.Outcome.FilesEntry
-	6,  // 11: agentloop.events.v1.Verdict.findings:type_name -> agentloop.events.v1.Finding
-	16, // 12: agentloop.events.v1.Verdict.details:type_name -> google.protobuf.Struct
-	0,  // 13: agentloop.events.v1.Lesson.type:type_name -> agentloop.events.v1.CaseType
-	0,  // 14: agentloop.events.v1.Case.type:type_name -> agentloop.events.v1.CaseType
-	14, // 15: agentloop.events.v1.Case.text:type_name -> agentloop.events.v1.Blob
-	0,  // 16: agentloop.events.v1.SavedCase.type:type_name -> agentloop.events.v1.CaseType
-	14, // 17: agentloop.events.v1.Outcome.FilesEntry.value:type_name -> agentloop.events.v1.Blob
-	18, // [18:18] is the sub-list for method output_type
-	18, // [18:18] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	15, // 5: agentloop.events.v1.Work.secrets:type_name -> agentloop.events.v1.Span
+	16, // 6: agentloop.events.v1.Check.timeout:type_name -> google.protobuf.Duration
+	10, // 7: agentloop.events.v1.Check.env:type_name -> agentloop.events.v1.Check.EnvEntry
+	11, // 8: agentloop.events.v1.Check.plant:type_name -> agentloop.events.v1.Check.PlantEntry
+	14, // 9: agentloop.events.v1.Outcome.log:type_name -> agentloop.events.v1.Blob
+	14, // 10: agentloop.events.v1.Outcome.stdout:type_name -> agentloop.events.v1.Blob
+	12, // 11: agentloop.events.v1.Outcome.files:type_name -> agentloop.events.v1.Outcome.FilesEntry
+	15, // 12: agentloop.events.v1.Outcome.secrets:type_name -> agentloop.events.v1.Span
+	6,  // 13: agentloop.events.v1.Verdict.findings:type_name -> agentloop.events.v1.Finding
+	17, // 14: agentloop.events.v1.Verdict.details:type_name -> google.protobuf.Struct
+	0,  // 15: agentloop.events.v1.Lesson.type:type_name -> agentloop.events.v1.CaseType
+	0,  // 16: agentloop.events.v1.Case.type:type_name -> agentloop.events.v1.CaseType
+	14, // 17: agentloop.events.v1.Case.text:type_name -> agentloop.events.v1.Blob
+	0,  // 18: agentloop.events.v1.SavedCase.type:type_name -> agentloop.events.v1.CaseType
+	14, // 19: agentloop.events.v1.Outcome.FilesEntry.value:type_name -> agentloop.events.v1.Blob
+	20, // [20:20] is the sub-list for method output_type
+	20, // [20:20] is the sub-list for method input_type
+	20, // [20:20] is the sub-list for extension type_name
+	20, // [20:20] is the sub-list for extension extendee
+	0,  // [0:20] is the sub-list for field type_name
 }
 
 func init() { file_agentloop_events_v1_evidence_proto_init() }

@@ -80,6 +80,8 @@ type Command struct {
 	KeepStdout bool
 	// Repeat tells a rerun from the run before it.
 	Repeat int
+	// Purpose says what is run and why, where Shell does not. It tells no two runs apart.
+	Purpose string `json:"-"`
 }
 
 // Outcome is how a Command went. Exit status 75 never arrives here.

@@ -51,10 +51,21 @@ type variation struct {
 	without []string
 }
 
+func (v variation) describe() string {
+	switch {
+	case len(v.plant) > 0:
+		return ", with a planted test that must fail"
+	case v.repeat > 0:
+		return ", again"
+	default:
+		return ""
+	}
+}
+
 func (s suite) run(ctx context.Context, tree Tree, v variation) (*suiteRun, error) {
 	command := Command{
 		Shell: s.harness.Shell(v.without), Env: s.harness.Env(), Plant: s.harness.Files(), Timeout: s.timeout,
-		Collect: []string{runner.Reports}, KeepStdout: s.glob == "", Repeat: v.repeat,
+		Collect: []string{runner.Reports}, KeepStdout: s.glob == "", Repeat: v.repeat, Purpose: s.harness.Command + v.describe(),
 	}
 	maps.Copy(command.Plant, v.plant)
 	if s.glob != "" {

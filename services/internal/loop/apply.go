@@ -67,6 +67,7 @@ func (s *State) apply(e *eventsv1.Event) {
 		stage.Work, stage.Delivered = kind.WorkDelivered.GetWork(), s.Seq
 		stage.Digest = s.digest(stage)
 		stage.Attempts++
+		s.Secrets = append(s.Secrets, stage.Work.GetSecrets()...)
 		s.spend(s.Step(e.GetStep()), stage.Work.GetUsage())
 		s.close(e.GetStep())
 		s.verify(stage)
@@ -75,6 +76,7 @@ func (s *State) apply(e *eventsv1.Event) {
 		s.open(Step{Kind: CheckTask, Stage: e.GetStage(), Check: kind.CheckRequested.GetCheck()})
 	case *eventsv1.Event_CheckFinished:
 		s.checks = append(s.checks, finishedCheck{s.Step(e.GetStep()).Check.GetKey(), kind.CheckFinished.GetOutcome()})
+		s.Secrets = append(s.Secrets, kind.CheckFinished.GetOutcome().GetSecrets()...)
 		s.close(e.GetStep())
 		s.verify(stage)
 	case *eventsv1.Event_StagePassed:

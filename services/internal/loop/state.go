@@ -34,6 +34,8 @@ type State struct {
 	Saved []*eventsv1.SavedCase
 	// Avoided are the negative cases given to a stage that then passed.
 	Avoided []string
+	// Secrets are the places where workers found secrets.
+	Secrets []*eventsv1.Span
 
 	Escalation *eventsv1.Escalated
 	// EscalatedSeq and EscalatedAt place the last escalation.
@@ -170,6 +172,7 @@ func (s *State) clone() *State {
 	next.Failures = slices.Clip(s.Failures)
 	next.Saved = slices.Clip(s.Saved)
 	next.Avoided = slices.Clip(s.Avoided)
+	next.Secrets = slices.Clip(s.Secrets)
 	next.checks = slices.Clip(s.checks)
 	return &next
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"google.golang.org/protobuf/types/known/structpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
@@ -58,6 +59,9 @@ func (in Deliver) decide(t *transition) error {
 	t.emit(&eventsv1.Event{Step: in.Step, Kind: &eventsv1.Event_WorkDelivered{WorkDelivered: delivered}})
 	fail := func(why string) {
 		verdict := &eventsv1.Verdict{Gate: AgentVerdict, Findings: []*eventsv1.Finding{{Message: why}}}
+		if in.Work.GetBlocked() != "" {
+			verdict.Details = &structpb.Struct{Fields: map[string]*structpb.Value{"blocked": structpb.NewBoolValue(true)}}
+		}
 		t.emit(Judged{Step: t.Seq, Digest: stage.Digest, Verdicts: []*eventsv1.Verdict{verdict}}.event())
 	}
 	switch {

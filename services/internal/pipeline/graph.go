@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"fmt"
 	"maps"
 	"math/big"
 	"slices"
@@ -25,7 +26,7 @@ type graph struct {
 	onPath []bool
 }
 
-func checkGraph(stages []*stage, workspace eventsv1.Workspace, problems *yamlfile.Problems) {
+func checkGraph(stages []*stage, workspace eventsv1.Workspace, problems *yamlfile.Problems) (warnings []string) {
 	g := graph{
 		stages: stages, index: map[string]int{}, problems: problems,
 		earlier: make([]*big.Int, len(stages)), onPath: make([]bool, len(stages)),
@@ -37,16 +38,17 @@ func checkGraph(stages []*stage, workspace eventsv1.Workspace, problems *yamlfil
 	}
 	// In a broken graph, the other checks would blame the innocent.
 	if problems.Count() > before || len(g.ids) < len(stages) {
-		return
+		return nil
 	}
 	for i := range stages {
 		g.checkReferences(i)
 	}
 	if workspace == eventsv1.Workspace_WORKSPACE_PROJECT {
 		g.checkOneEnd()
-	} else {
-		g.checkHarvests()
+		return nil
 	}
+	g.checkHarvests()
+	return g.rivalOutputs()
 }
 
 func (g *graph) indexStages() {
@@ -151,4 +153,32 @@ func (g *graph) checkHarvests() {
 			}
 		}
 	}
+}
+
+// rivalOutputs warns of files that two stages write and no stage brings together.
+func (g *graph) rivalOutputs() (warnings []string) {
+	makers := map[string]int{}
+	for i, s := range g.stages {
+		for _, file := range s.spec.GetOutputs() {
+			first, made := makers[file]
+			if !made {
+				makers[file] = i
+			} else if first >= 0 && !g.meet(first, i) {
+				makers[file] = -1
+				warnings = append(warnings, fmt.Sprintf("stages %s and %s both write %s and no stage needs both, so the result holds only one; "+
+					"name the files apart, or take each with `artifacts --stage`", g.ids[first], g.ids[i], yamlfile.Quote(file)))
+			}
+		}
+	}
+	return warnings
+}
+
+// meet reports whether some stage sees the work of both a and b.
+func (g *graph) meet(a, b int) bool {
+	for i, earlier := range g.earlier {
+		if (i == a || earlier.Bit(a) == 1) && (i == b || earlier.Bit(b) == 1) {
+			return true
+		}
+	}
+	return false
 }

@@ -40,9 +40,10 @@ type Limits struct {
 // Pipeline is a valid pipeline, with the places where its parts are written.
 // It never changes, so it is safe for concurrent use.
 type Pipeline struct {
-	spec   *eventsv1.Pipeline
-	stages []*stage
-	start  yamlfile.Position
+	spec     *eventsv1.Pipeline
+	stages   []*stage
+	start    yamlfile.Position
+	warnings []string
 	// inputAt is by input name, and templateAt by agent name and then path.
 	inputAt    map[string]yamlfile.Position
 	templateAt map[string]map[string]yamlfile.Position
@@ -76,7 +77,7 @@ func Parse(file string, source []byte, limits Limits) (*Pipeline, error) {
 	for _, stage := range p.stages {
 		p.spec.Stages = append(p.spec.Stages, stage.spec)
 	}
-	checkGraph(p.stages, p.spec.GetWorkspace(), &problems)
+	p.warnings = checkGraph(p.stages, p.spec.GetWorkspace(), &problems)
 	if err := problems.Err(); err != nil {
 		return nil, err
 	}
@@ -104,6 +105,11 @@ func readHeader(file string, fields yamlfile.Fields) *eventsv1.Pipeline {
 // Spec returns a copy of the pipeline with its defaults filled in.
 func (p *Pipeline) Spec() *eventsv1.Pipeline {
 	return proto.CloneOf(p.spec)
+}
+
+// Warnings returns what is allowed, but unlikely to be meant.
+func (p *Pipeline) Warnings() []string {
+	return slices.Clone(p.warnings)
 }
 
 // NeedsTestCommand reports whether a gate runs the input gate.TestCommandInput,

@@ -72,7 +72,8 @@ func (a *app) nextCommands(view *servicev1.Loop, applied bool) [][2]string {
 		offer("resume", "", "try again once it is mended")
 	default:
 		offer("resume", ` --feedback "HINT"`, "try again, with fresh retries")
-		if failed := failedStages(view); len(failed) > 0 {
+		offer("logs", "", "see what the agents and gates printed")
+		if failed := failedStages(view); len(failed) > 0 && len(failed[0].GetFiles()) > 0 {
 			stage := " --stage " + progress.Quote(failed[0].GetId())
 			offer("diff", stage, "see the refused work")
 			offer("approve", stage+" --override", "accept it all the same")

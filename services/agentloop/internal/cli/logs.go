@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -12,8 +13,10 @@ import (
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/progress"
+	"github.com/agentloop-dev/agentloop/services/internal/testreport"
 )
 
+// logJSON is a piece of one task's output. A task that runs for long has several.
 type logJSON struct {
 	Seq   uint64 `json:"seq"`
 	Cycle int32  `json:"cycle"`
@@ -29,7 +32,7 @@ func (a *app) logsCommand() *cobra.Command {
 	var follow bool
 	command := &cobra.Command{
 		Use:   "logs [ID]",
-		Short: "Print what a loop's finished agents and gates printed",
+		Short: "Print what a loop's agents and gates have printed",
 		Args:  arguments(0, 1),
 		RunE: func(command *cobra.Command, args []string) error {
 			return a.logs(command.Context(), args, stage, follow)
@@ -48,32 +51,70 @@ func (a *app) logs(ctx context.Context, args []string, stage string, follow bool
 	if stage != "" && !slices.ContainsFunc(view.GetStages(), func(known *servicev1.StageState) bool { return known.GetId() == stage }) {
 		return fmt.Errorf("loop %s has no stage %q; `%s` lists its stages", view.GetId(), stage, a.command("status", view.GetId()))
 	}
-	checks := map[uint64]*eventsv1.Check{}
+	printer := logPrinter{app: a, tasks: map[uint64]*loggedTask{}}
 	return a.eachEvent(ctx, view.GetId(), follow, func(event *eventsv1.Event) error {
-		if requested := event.GetCheckRequested(); requested != nil {
-			checks[event.GetSeq()] = requested.GetCheck()
-		}
-		log := cmp.Or(event.GetWorkDelivered().GetWork().GetLog(), event.GetCheckFinished().GetOutcome().GetLog(), event.GetStepDeferred().GetLog())
-		if log.GetSize() == 0 || stage != "" && stage != event.GetStage() {
+		if stage != "" && stage != event.GetStage() {
 			return nil
 		}
-		text, err := a.engine.Blobs.Bytes(ctx, log)
-		if err != nil {
-			return err
-		}
-		check := checks[event.GetStep()]
-		return a.printLog(logJSON{event.GetSeq(), event.GetCycle(), event.GetStage(), cmp.Or(check.GetGate(), "agent"), check.GetRun(), string(text)})
+		return printer.visit(ctx, event)
 	})
 }
 
-func (a *app) printLog(log logJSON) error {
-	if a.json {
-		return a.printJSONLine(log)
+type loggedTask struct {
+	source, command string
+	// printed is how much of the attempt's log has come in pieces.
+	printed int
+}
+
+// logPrinter prints the logs in a loop's events, with a heading wherever the task changes.
+type logPrinter struct {
+	*app
+	tasks map[uint64]*loggedTask
+	last  *loggedTask
+}
+
+func (p *logPrinter) visit(ctx context.Context, event *eventsv1.Event) error {
+	task := cmp.Or(p.tasks[event.GetStep()], &loggedTask{source: "agent"})
+	switch {
+	case event.GetCheckRequested() != nil:
+		check := event.GetCheckRequested().GetCheck()
+		p.tasks[event.GetSeq()] = &loggedTask{source: check.GetGate(), command: check.GetPurpose()}
+	case event.GetTaskStarted() != nil:
+		p.tasks[event.GetStep()] = &loggedTask{source: task.source, command: task.command}
 	}
-	if a.out.Terminal {
-		log.Text = progress.Clean(log.Text)
+	piece := event.GetTaskProgressed().GetOutput()
+	log := cmp.Or(piece, event.GetWorkDelivered().GetWork().GetLog(), event.GetCheckFinished().GetOutcome().GetLog(),
+		event.GetStepDeferred().GetLog(), event.GetTaskHalted().GetLog())
+	if log.GetSize() == 0 {
+		return nil
 	}
-	heading := progress.Line(fmt.Sprintf("cycle %d, %s, %s: %s", log.Cycle, log.Stage, log.Source, log.Command), 200)
-	_, err := fmt.Fprintf(a.out, "==> %s\n%s\n", strings.TrimSuffix(heading, ":"), strings.TrimSuffix(log.Text, "\n"))
+	text, err := p.engine.Blobs.Bytes(ctx, log)
+	if err != nil {
+		return err
+	}
+	if piece != nil {
+		task.printed += len(text)
+	} else if text = text[min(task.printed, len(text)):]; len(text) == 0 {
+		return nil
+	}
+	return p.print(task, logJSON{event.GetSeq(), event.GetCycle(), event.GetStage(), task.source, task.command, string(text)})
+}
+
+func (p *logPrinter) print(task *loggedTask, log logJSON) error {
+	if p.json {
+		return p.printJSONLine(log)
+	}
+	text := strings.TrimSuffix(log.Text, "\n") + "\n"
+	if log.Command != "" {
+		text = testreport.Readable(text)
+	}
+	if p.out.Terminal {
+		text = progress.Clean(text)
+	}
+	if task != p.last {
+		heading := progress.Line(fmt.Sprintf("cycle %d, %s, %s: %s", log.Cycle, cmp.Or(log.Stage, "loop"), log.Source, log.Command), 200)
+		text, p.last = "==> "+strings.TrimSuffix(heading, ":")+"\n"+text, task
+	}
+	_, err := io.WriteString(p.out, text)
 	return err
 }

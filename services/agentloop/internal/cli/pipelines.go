@@ -52,8 +52,13 @@ func (a *app) loadPipeline(name string) (file pipelineFile, err error) {
 			return file, fmt.Errorf("%s: %w; give a pipeline file, or a built-in one: %s", name, errors.Unwrap(err), strings.Join(builtin.Names(), ", "))
 		}
 	}
-	file.Pipeline, err = pipeline.Parse(file.name, file.source, limits)
-	return file, err
+	if file.Pipeline, err = pipeline.Parse(file.name, file.source, limits); err != nil {
+		return file, err
+	}
+	for _, warning := range file.Warnings() {
+		a.display.Warn(file.name + ": " + warning)
+	}
+	return file, nil
 }
 
 func readHead(path string, limit int64) ([]byte, error) {

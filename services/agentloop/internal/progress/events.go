@@ -7,6 +7,7 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/etapas"
+	"github.com/agentloop-dev/agentloop/services/internal/loop"
 	"github.com/agentloop-dev/agentloop/services/internal/situation"
 )
 
@@ -77,11 +78,14 @@ func narrate(event *eventsv1.Event) []line {
 		return say(plain, "%s", text)
 	case *eventsv1.Event_CheckRequested:
 		if check := kind.CheckRequested.GetCheck(); check.GetRun() != "" {
-			return []line{{text: fmt.Sprintf("%s: %s runs %s", stage, check.GetGate(), check.GetRun()), minor: true}}
+			return []line{{text: fmt.Sprintf("%s%s runs %s", prefix, check.GetGate(), check.GetPurpose()), minor: true}}
 		}
 	case *eventsv1.Event_StagePassed:
 		return narrateVerdicts(prefix, kind.StagePassed.GetVerdicts())
 	case *eventsv1.Event_StageFailed:
+		if blocked(kind.StageFailed.GetVerdicts()) {
+			return nil // the escalation that follows says why
+		}
 		return narrateVerdicts(prefix, kind.StageFailed.GetVerdicts())
 	case *eventsv1.Event_StageApproved:
 		return say(yellow, "%s: accepted by %s without passing its gates", stage, kind.StageApproved.GetBy())
@@ -103,6 +107,10 @@ func narrate(event *eventsv1.Event) []line {
 		return []line{{text: etapas.Word(kind.Ended.GetStatus()), minor: true}}
 	}
 	return nil
+}
+
+func blocked(verdicts []*eventsv1.Verdict) bool {
+	return len(verdicts) == 1 && verdicts[0].GetGate() == loop.AgentVerdict && verdicts[0].GetDetails().GetFields()["blocked"].GetBoolValue()
 }
 
 func narrateLearned(cases []*eventsv1.Case) []line {
@@ -136,8 +144,12 @@ func narrateVerdicts(prefix string, verdicts []*eventsv1.Verdict) []line {
 }
 
 func savedVerb(saved *eventsv1.SavedCase) string {
-	if saved.GetReinforced() {
+	switch {
+	case saved.GetReinforced():
 		return "strengthened"
+	case saved.GetAmended():
+		return "completed"
+	default:
+		return "wrote"
 	}
-	return "wrote"
 }

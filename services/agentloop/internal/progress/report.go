@@ -67,7 +67,7 @@ func cost(usage *eventsv1.Usage) string {
 // Failures writes why each failed stage was refused.
 func (o Output) Failures(view *servicev1.Loop) {
 	for _, stage := range view.GetStages() {
-		if stage.GetStatus() == servicev1.StageStatus_STAGE_STATUS_FAILED {
+		if stage.GetStatus() == servicev1.StageStatus_STAGE_STATUS_FAILED && (view.GetEscalation() == nil || !blocked(stage.GetEvidence())) {
 			fmt.Fprintln(o)
 			o.Verdicts(stage.GetId()+": ", stage.GetEvidence()...)
 		}

@@ -31,7 +31,7 @@ type distiller struct {
 	blobs *blob.Store
 	state *loop.State
 	words *wording
-	// mask removes private inputs. Text is masked before it is cut.
+	// mask removes secrets and private inputs. Text is masked before it is cut.
 	mask  func(string) string
 	topic []string
 }
@@ -39,10 +39,15 @@ type distiller struct {
 // Lessons returns what the open Compress step should save.
 func Lessons(ctx context.Context, blobs *blob.Store, state *loop.State) ([]Lesson, error) {
 	d := distiller{blobs: blobs, state: state, words: wordings[state.Request.GetLanguage()]}
-	var err error
-	if d.mask, err = privateMask(ctx, blobs, state.Request.GetInputs()); err != nil {
+	private, err := privateMask(ctx, blobs, state.Request.GetInputs())
+	if err != nil {
 		return nil, err
 	}
+	secrets, err := situation.Masker(ctx, blobs, state)
+	if err != nil {
+		return nil, err
+	}
+	d.mask = func(text string) string { return private(secrets.Text(text)) }
 	if d.topic, err = situation.Trigger(ctx, blobs, state); err != nil {
 		return nil, err
 	}

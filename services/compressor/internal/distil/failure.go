@@ -44,16 +44,18 @@ func (d distiller) failure(ctx context.Context, failure *loop.Failure, mended bo
 	files := d.essence(failure.Work.GetFiles())
 	lesson := &eventsv1.Lesson{
 		Type:    eventsv1.CaseType_CASE_TYPE_NEGATIVE,
-		Title:   d.line(fmt.Sprintf(d.words.failureTitle, failure.Stage, reason), titleRunes),
+		Title:   d.line(fmt.Sprintf(d.words.failureTitle, cmp.Or(names(files[:min(1, len(files))]), failure.Stage), firstClause(d.mask(reason))), titleRunes),
 		Trigger: d.trigger(),
 		Do:      []string{d.line(fmt.Sprintf(d.words.checkFirst, cmp.Or(criterion(stage, refusal), remedy, reason)), ruleRunes)},
 		Dont:    []string{d.line(fmt.Sprintf(d.words.repeatOutcome, reason), ruleRunes)},
 	}
-	if len(files) > 0 {
-		lesson.Dont[0] = d.line(fmt.Sprintf(d.words.repeatChange, names(files), reason), ruleRunes)
-	}
 	if lesson.Artifact, lesson.ArtifactLanguage, err = d.artifact(ctx, files); err != nil {
 		return Lesson{}, err
+	}
+	if from, to, small := soleEdit(lesson.GetArtifact()); small && lesson.GetArtifactLanguage() == "diff" {
+		lesson.Dont[0] = d.line(fmt.Sprintf(d.words.repeatEdit, from, to, names(files), reason), ruleRunes)
+	} else if len(files) > 0 {
+		lesson.Dont[0] = d.line(fmt.Sprintf(d.words.repeatChange, names(files), reason), ruleRunes)
 	}
 	if mended {
 		mend, err := d.mend(ctx, stage, lesson)
@@ -61,6 +63,9 @@ func (d distiller) failure(ctx context.Context, failure *loop.Failure, mended bo
 			return Lesson{}, err
 		}
 		pattern = append(pattern, mend...)
+	}
+	if lesson.GetArtifact() != "" {
+		pattern = append(pattern, d.words.refusedBelow)
 	}
 	lesson.Pattern = strings.Join(pattern, "\n\n")
 
@@ -86,10 +91,14 @@ func (d distiller) mend(ctx context.Context, stage *loop.Stage, lesson *eventsv1
 		return nil, err
 	}
 	files := d.essence(stage.Work.GetFiles())
-	artifact, _, err := d.artifact(ctx, files)
+	artifact, language, err := d.artifact(ctx, files)
 	if artifact != "" && artifact != lesson.GetArtifact() {
 		paragraphs = append(paragraphs, d.words.instead+"\n\n"+indent(artifact))
-		lesson.Do = slices.Insert(lesson.GetDo(), 0, d.line(fmt.Sprintf(d.words.followMend, names(files)), ruleRunes))
+		rule := fmt.Sprintf(d.words.followMend, names(files))
+		if from, to, small := soleEdit(artifact); small && language == "diff" {
+			rule = fmt.Sprintf(d.words.makeEdit, from, to, names(files))
+		}
+		lesson.Do = slices.Insert(lesson.GetDo(), 0, d.line(rule, ruleRunes))
 	}
 	return paragraphs, err
 }

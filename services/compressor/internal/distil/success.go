@@ -40,6 +40,9 @@ func (d distiller) success(ctx context.Context) (Lesson, error) {
 	case lesson.GetArtifactLanguage() == "diff":
 		signature = changedLines(lesson.GetArtifact())
 		lesson.Do[0] = d.line(fmt.Sprintf(d.words.reuseChange, names(files)), ruleRunes)
+		if from, to, small := soleEdit(lesson.GetArtifact()); small {
+			lesson.Do = append(lesson.Do, d.line(fmt.Sprintf(d.words.makeEdit, from, to, names(files)), ruleRunes))
+		}
 	case len(files) > 0:
 		lesson.Do[0] = d.line(fmt.Sprintf(d.words.reuseOutput, names(files)), ruleRunes)
 	}

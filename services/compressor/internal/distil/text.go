@@ -76,3 +76,31 @@ func loosely(texts ...string) string {
 func key(parts ...string) string {
 	return blob.Hash([]byte(strings.Join(parts, "\x00")))[:12]
 }
+
+// firstClause shortens a reason that would not fit a title, at a comma or colon.
+func firstClause(reason string) string {
+	const least, most = 20, titleRunes * 2 / 3
+	if len(reason) <= most {
+		return reason
+	}
+	if end := max(strings.LastIndex(reason[:most], ", "), strings.LastIndex(reason[:most], ": ")); end > least {
+		return reason[:end]
+	}
+	return reason
+}
+
+// soleEdit returns the two sides of a diff that replaces one short line, as code spans.
+func soleEdit(diff string) (from, to string, ok bool) {
+	const longest = 90
+	sides := map[byte][]string{}
+	for line := range strings.Lines(diff) {
+		if !strings.HasPrefix(line, "--- ") && !strings.HasPrefix(line, "+++ ") {
+			sides[line[0]] = append(sides[line[0]], strings.TrimSpace(line[1:]))
+		}
+	}
+	if len(sides['-']) != 1 || len(sides['+']) != 1 || strings.HasSuffix(diff, "…") || len(sides['[']) > 0 {
+		return "", "", false
+	}
+	from, to = sides['-'][0], sides['+'][0]
+	return "`" + from + "`", "`" + to + "`", from != to && max(len(from), len(to)) <= longest && min(len(from), len(to)) > 0 && !strings.Contains(from+to, "`")
+}

@@ -11,6 +11,7 @@ type wording struct {
 	runOf, agentSaid, output                    string
 	failureTitle, refused, instead              string
 	checkFirst, followMend                      string
+	refusedBelow, makeEdit, repeatEdit          string
 	repeatChange, repeatOutcome                 string
 	proof, stageProof                           string
 	reuseChange, reuseOutput, reusePipeline     string
@@ -24,7 +25,10 @@ var wordings = map[string]*wording{
 		runOf:           "A run of the %s pipeline",
 		agentSaid:       "The agent said: ",
 		output:          "The output ended:",
-		failureTitle:    "Refused at %s: %s",
+		failureTitle:    "Refused work on %s: %s",
+		refusedBelow:    "The refused work is below.",
+		makeEdit:        "consider the edit that passed: %s became %s in %s.",
+		repeatEdit:      "change %s to %s in %s: %s.",
 		refused:         "The work of the %s (stage %s of %s) was refused:",
 		instead:         "What passed instead:",
 		checkFirst:      "check this before handing in: %s",
@@ -46,7 +50,10 @@ var wordings = map[string]*wording{
 		runOf:           "パイプライン %s の実行",
 		agentSaid:       "エージェントの報告: ",
 		output:          "出力の末尾:",
-		failureTitle:    "%s で不合格: %s",
+		failureTitle:    "%s の作業が不合格: %s",
+		refusedBelow:    "不合格になった成果物は次のとおり。",
+		makeEdit:        "合格した編集を参考にする: %[3]s の %[1]s を %[2]s に変えた。",
+		repeatEdit:      "%[3]s の %[1]s を %[2]s に変えない（%[4]s）。",
 		refused:         "%[1]s の成果物（%[3]s のステージ %[2]s）は次の理由で不合格になった:",
 		instead:         "代わりに合格した内容:",
 		checkFirst:      "提出する前に次を確かめる: %s",

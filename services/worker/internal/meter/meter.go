@@ -33,14 +33,15 @@ const (
 type Meter struct {
 	dispatcher servicev1.DispatcherServiceClient
 	task       *servicev1.Task
+	clean      func(string) string
 	usage      *eventsv1.Usage
 	// waited is the time given to cool-downs, counted as each begins.
 	waited atomic.Int64
 }
 
-// New returns a Meter for a leased task.
-func New(dispatcher servicev1.DispatcherServiceClient, task *servicev1.Task) *Meter {
-	return &Meter{dispatcher: dispatcher, task: task}
+// New returns a Meter for a leased task. clean makes an outage's cause fit to be stored.
+func New(dispatcher servicev1.DispatcherServiceClient, task *servicev1.Task, clean func(string) string) *Meter {
+	return &Meter{dispatcher: dispatcher, task: task, clean: clean}
 }
 
 // Usage returns all that the task has used, or nil.
@@ -96,7 +97,7 @@ func (m *Meter) try(ctx context.Context, provider string, backOff time.Duration,
 	} else if ok && !outage.Permanent {
 		// The next request for leave reports a dispatcher that has gone.
 		_, _ = m.permit(ctx, &servicev1.PermitRequest{
-			Provider: provider, CoolDown: durationpb.New(cmp.Or(max(outage.RetryAfter, 0), backOff)), Cause: rpc.Text(outage.Cause),
+			Provider: provider, CoolDown: durationpb.New(cmp.Or(max(outage.RetryAfter, 0), backOff)), Cause: m.clean(outage.Cause),
 		})
 	}
 	if usage.GetInputTokens()+usage.GetOutputTokens() > 0 || usage.GetCostUsd() > 0 {

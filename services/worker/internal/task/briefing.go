@@ -1,6 +1,7 @@
 package task
 
 import (
+	"context"
 	"encoding/json"
 	"path"
 	"slices"
@@ -8,12 +9,14 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
+	"github.com/agentloop-dev/agentloop/services/internal/patch"
 	"github.com/agentloop-dev/agentloop/services/internal/render"
 )
 
 const (
 	taskFile   = ".agentloop/task.json"
 	resultFile = ".agentloop/result.json"
+	changeFile = ".agentloop/change.diff"
 	casesDir   = ".agentloop/cases"
 )
 
@@ -54,6 +57,9 @@ func (r *run) briefing() ([]*eventsv1.FileChange, error) {
 		described.Cases = append(described.Cases, caseJSON{given.GetFile(), caseType(given), given.GetTitle(), casePath(given)})
 		files = append(files, newFile(casePath(given), given.GetText()))
 	}
+	if r.changeSoFar != nil {
+		files = append(files, newFile(changeFile, r.changeSoFar))
+	}
 	for _, input := range task.GetInputs() {
 		files = append(files, input.GetFiles()...)
 	}
@@ -80,4 +86,17 @@ func casePath(given *eventsv1.Case) string {
 
 func caseType(given *eventsv1.Case) string {
 	return strings.ToLower(strings.TrimPrefix(given.GetType().String(), "CASE_TYPE_"))
+}
+
+// describeChange lets an agent see what earlier stages did, since its copy of the project has no history.
+func (r *run) describeChange(ctx context.Context, tree []*eventsv1.FileChange) error {
+	const limit = 256 << 10
+	if r.task.GetSnapshot() == nil || len(tree) == 0 || r.task.GetAgent().GetAgent().GetTemplate() != nil {
+		return nil
+	}
+	diff, err := patch.Excerpt(ctx, r.Blobs, tree, limit)
+	if err == nil {
+		r.changeSoFar, err = r.Blobs.PutBytes(ctx, []byte(diff))
+	}
+	return err
 }

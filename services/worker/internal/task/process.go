@@ -98,7 +98,7 @@ func exists(path string) bool {
 }
 
 // lastWords returns ": " and the last line of some output, if it has one.
-func lastWords(output *sandbox.Capture) string {
+func lastWords(output interface{ Bytes() []byte }) string {
 	const limit = 300
 	text := bytes.TrimSpace(output.Bytes())
 	if text = text[bytes.LastIndexByte(text, '\n')+1:]; len(text) == 0 {

@@ -34,6 +34,9 @@ func (r *run) prompt(ctx context.Context) (string, error) {
 		fmt.Fprintf(&out, "The goal of the whole loop: %s\n\n", goal)
 	}
 	out.WriteString(prompt + "\n")
+	if r.changeSoFar != nil {
+		fmt.Fprintf(&out, "\nWhat earlier stages changed is already in your workspace, and %s shows it.\n", changeFile)
+	}
 
 	out.WriteString("\n# How your work is judged\n\nWork in the current folder. Gates will check a fresh copy of your files; nothing you say counts.\n")
 	for _, path := range r.declared() {

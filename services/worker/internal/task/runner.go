@@ -9,8 +9,7 @@ import (
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
-	"github.com/agentloop-dev/agentloop/services/internal/rpc"
-	"github.com/agentloop-dev/agentloop/services/internal/sandbox"
+	"github.com/agentloop-dev/agentloop/services/internal/secret"
 	"github.com/agentloop-dev/agentloop/services/internal/workspace"
 	"github.com/agentloop-dev/agentloop/services/worker/internal/meter"
 )
@@ -32,27 +31,43 @@ type run struct {
 	Runner
 	task *servicev1.Task
 	// log gathers the output of setup and of the command.
-	log   *sandbox.Capture
-	meter *meter.Meter
+	log     *taskLog
+	secrets []string
+	masker  *secret.Masker
+	meter   *meter.Meter
+	// changeSoFar is the diff of the hand-offs, if the agent is to be shown one.
+	changeSoFar *eventsv1.Blob
 }
 
 // Run does a task. Whatever goes wrong that is not the work's doing comes back as a fault.
 func (r Runner) Run(ctx context.Context, task *servicev1.Task) *servicev1.ReportRequest {
-	current := &run{Runner: r, task: task, log: sandbox.NewCapture(r.MaxOutput), meter: meter.New(r.Dispatcher, task)}
+	current := &run{Runner: r, task: task, secrets: secretsOf(task)}
+	current.masker = secret.New(current.secrets...)
+	current.log, current.meter = newTaskLog(current.masker, r.MaxOutput), meter.New(r.Dispatcher, task, current.clean)
+	streaming, stop := context.WithCancel(ctx)
+	defer stop()
+	if task.GetAgent() != nil {
+		go current.streamLog(streaming)
+	}
 	work, outcome, err := current.do(ctx)
+	if err == nil && work != nil {
+		err = current.cleanWork(ctx, work)
+	} else if err == nil {
+		err = current.cleanOutcome(ctx, outcome)
+	}
 	log, logErr := r.Blobs.PutBytes(ctx, current.log.Bytes())
 	switch err = errors.Join(err, logErr); {
 	case err != nil:
-		fault := &servicev1.Fault{Cause: rpc.Text(err.Error()), Usage: current.meter.Usage(), Kind: meter.FaultKind(err)}
+		fault := &servicev1.Fault{Cause: current.clean(err.Error()), Usage: current.meter.Usage(), Kind: meter.FaultKind(err)}
 		if logErr == nil {
 			fault.Log = log
 		}
 		return &servicev1.ReportRequest{Result: &servicev1.ReportRequest_Fault{Fault: fault}}
 	case outcome != nil:
-		outcome.Log, outcome.Failure = log, rpc.Text(outcome.GetFailure())
+		outcome.Log = log
 		return &servicev1.ReportRequest{Result: &servicev1.ReportRequest_Outcome{Outcome: outcome}}
 	default:
-		work.Log, work.Usage, work.Failure = log, current.meter.Usage(), rpc.Text(work.GetFailure())
+		work.Log, work.Usage = log, current.meter.Usage()
 		return &servicev1.ReportRequest{Result: &servicev1.ReportRequest_Work{Work: work}}
 	}
 }
@@ -73,6 +88,9 @@ func (r *run) do(ctx context.Context) (*eventsv1.Work, *eventsv1.Outcome, error)
 		outcome := &eventsv1.Outcome{}
 		outcome.Failure, err = blame(r.check(ctx, check, tree, outcome))
 		return nil, outcome, err
+	}
+	if err := r.describeChange(ctx, tree); err != nil {
+		return nil, nil, err
 	}
 	work := &eventsv1.Work{Merged: merged}
 	var agentErr error
