@@ -24,13 +24,7 @@ func (r *run) commandAgent(ctx context.Context, agent *eventsv1.CommandAgent, tr
 	}
 	defer space.Close()
 
-	argv := slices.Clone(agent.GetArgv())
-	if len(argv) > 0 {
-		argv[0] = r.locate(space.Dir(), argv[0])
-	} else {
-		argv = r.shell(space.Dir(), agent.GetShell())
-	}
-	command := r.command(space, argv)
+	command := r.command(space, r.argv(space.Dir(), agent))
 	command.Stdin = strings.NewReader(prompt)
 	exit, err := sandbox.Run(ctx, command)
 	if err != nil {
@@ -50,4 +44,13 @@ func (r *run) commandAgent(ctx context.Context, agent *eventsv1.CommandAgent, tr
 	// Even a failed attempt's files are kept: the next attempt is shown them.
 	work.Files, err = space.Changes(ctx, r.declared())
 	return err
+}
+
+func (r *run) argv(dir string, program *eventsv1.CommandAgent) []string {
+	argv := slices.Clone(program.GetArgv())
+	if len(argv) == 0 {
+		return r.shell(dir, program.GetShell())
+	}
+	argv[0] = r.locate(dir, argv[0])
+	return argv
 }

@@ -9,6 +9,14 @@ import (
 // prompt returns all that an agent is told: its role, the cases, the feedback,
 // the stage's prompt, and how its work will be judged.
 func (r *run) prompt(ctx context.Context) (string, error) {
+	assignment, err := r.assignment(ctx)
+	return assignment + r.criteria("Work in the current folder. Gates will check a fresh copy of your files; nothing you say counts.") +
+		"\nIf the task cannot honestly be done, do not work around the gates. Write {\"blocked\": \"the reason\"} to " + resultFile + " and stop: " +
+		"a person will be called. Otherwise you may write {\"summary\": \"what you did\"} there.\n", err
+}
+
+// assignment is the part of a prompt that is the same for every kind of agent.
+func (r *run) assignment(ctx context.Context) (string, error) {
 	task := r.task
 	var out strings.Builder
 	fmt.Fprintf(&out, "You are the %s.\n", strings.TrimSuffix(task.GetRole(), "."))
@@ -37,8 +45,13 @@ func (r *run) prompt(ctx context.Context) (string, error) {
 	if r.changeSoFar != nil {
 		fmt.Fprintf(&out, "\nWhat earlier stages changed is already in your workspace, and %s shows it.\n", changeFile)
 	}
+	return out.String(), nil
+}
 
-	out.WriteString("\n# How your work is judged\n\nWork in the current folder. Gates will check a fresh copy of your files; nothing you say counts.\n")
+func (r *run) criteria(preface string) string {
+	task := r.task
+	var out strings.Builder
+	fmt.Fprintf(&out, "\n# How your work is judged\n\n%s\n", preface)
 	for _, path := range r.declared() {
 		fmt.Fprintf(&out, "- %s must exist\n", path)
 	}
@@ -48,7 +61,5 @@ func (r *run) prompt(ctx context.Context) (string, error) {
 	if task.GetLanguage() == "ja" {
 		out.WriteString("\nWrite notes, summaries and other prose in Japanese.\n")
 	}
-	fmt.Fprintf(&out, "\nIf the task cannot honestly be done, do not work around the gates. Write {\"blocked\": \"the reason\"} to %s and stop: "+
-		"a person will be called. Otherwise you may write {\"summary\": \"what you did\"} there.\n", resultFile)
-	return out.String(), nil
+	return out.String()
 }

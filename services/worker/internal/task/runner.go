@@ -97,6 +97,8 @@ func (r *run) do(ctx context.Context) (*eventsv1.Work, *eventsv1.Outcome, error)
 	switch kind := r.task.GetAgent().GetAgent().GetKind().(type) {
 	case *eventsv1.Agent_Command:
 		agentErr = r.commandAgent(ctx, kind.Command, tree, work)
+	case *eventsv1.Agent_Model:
+		agentErr = r.modelAgent(ctx, kind.Model, tree, work)
 	case *eventsv1.Agent_Template:
 		agentErr = r.templateAgent(ctx, kind.Template, tree, work)
 	default:
