@@ -12,7 +12,7 @@ import (
 
 // A case is read by every later stage that it concerns, so it stays short.
 const (
-	titleRunes   = 100
+	titleRunes   = 120
 	triggerRunes = 400
 	ruleRunes    = 300
 	blockRunes   = 2000
@@ -77,13 +77,13 @@ func key(parts ...string) string {
 	return blob.Hash([]byte(strings.Join(parts, "\x00")))[:12]
 }
 
-// firstClause shortens a reason that would not fit a title, at a comma or colon.
+// firstClause shortens a reason that would not fit a title, at a comma.
 func firstClause(reason string) string {
-	const least, most = 20, titleRunes * 2 / 3
+	const least, most = 20, titleRunes - 30
 	if len(reason) <= most {
 		return reason
 	}
-	if end := max(strings.LastIndex(reason[:most], ", "), strings.LastIndex(reason[:most], ": ")); end > least {
+	if end := strings.LastIndex(reason[:most], ", "); end > least {
 		return reason[:end]
 	}
 	return reason
