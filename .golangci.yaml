@@ -57,6 +57,7 @@ linters:
             - github.com/agentloop-dev/agentloop/services/internal/
             - github.com/agentloop-dev/agentloop/services/compressor/internal/
             - github.com/agentloop-dev/agentloop/services/memory/internal/
+            - github.com/agentloop-dev/agentloop/services/planner/internal/
             - github.com/agentloop-dev/agentloop/services/worker/internal/
           deny:
             - pkg: github.com/agentloop-dev/agentloop/services/

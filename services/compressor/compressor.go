@@ -5,6 +5,7 @@ package compressor
 
 import (
 	"context"
+	"time"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/compressor/internal/distil"
@@ -27,9 +28,9 @@ func Run(ctx context.Context, config Config) error {
 
 // compress may be repeated: saving a lesson again writes nothing.
 func (c Config) compress(ctx context.Context, ref eventlog.Ref, state *loop.State, step *loop.Step) (loop.Input, error) {
-	lessons, err := distil.Lessons(ctx, c.Blobs.Store(ref.Namespace), state)
-	if err != nil {
-		return nil, err
+	lessons, question, err := distil.Lessons(ctx, c.Blobs.Store(ref.Namespace), state, time.Now())
+	if err != nil || question != nil {
+		return loop.Ask{Step: step.ID, Question: question}, err
 	}
 	compressed := loop.Compressed{Step: step.ID}
 	for _, lesson := range lessons {
@@ -41,6 +42,7 @@ func (c Config) compress(ctx context.Context, ref eventlog.Ref, state *loop.Stat
 			return nil, err
 		}
 		response.Case.Failure, response.Case.Amended = lesson.Failure, lesson.Amends != ""
+		response.Case.Generalised = lesson.Generalised && !response.GetCase().GetReinforced()
 		compressed.Cases = append(compressed.Cases, response.GetCase())
 	}
 	return compressed, nil

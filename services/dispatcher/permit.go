@@ -38,7 +38,7 @@ func (s *Service) Permit(ctx context.Context, request *servicev1.PermitRequest) 
 		limits.CoolDown{Until: now.Add(request.GetCoolDown().AsDuration()), Cause: request.GetCause()}, now)
 	state, err := s.config.Log.Update(ctx, held.Ref, loop.Pause{Step: held.Step, Attempt: held.Attempt, Until: coolDown.Until, Cause: coolDown.Cause})
 	switch {
-	case errors.Is(err, loop.ErrStale):
+	case errors.Is(err, loop.ErrStale), err == nil && state.Leased(held.Step, held.Attempt) == nil:
 		return &servicev1.PermitResponse{Withdrawn: true}, nil
 	case err != nil:
 		return nil, err

@@ -1,44 +1,76 @@
 package dispatcher
 
 import (
+	"cmp"
 	"strings"
 
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
+	"github.com/agentloop-dev/agentloop/services/internal/pipeline"
 	"github.com/agentloop-dev/agentloop/services/internal/render"
 	"github.com/agentloop-dev/agentloop/services/internal/rpc"
 )
 
 // describe returns all that a worker needs to do a task.
 func describe(state *loop.State, step *loop.Step) (*servicev1.Task, error) {
-	stage, request := state.Stage(step.Stage), state.Request
-	feedback := []string{stage.Feedback}
-	for _, hint := range state.Hints {
-		feedback = append(feedback, "A person says: "+hint)
-	}
+	request := state.Request
 	task := &servicev1.Task{
-		Stage: step.Stage, Role: stage.Spec.GetRole(), Cycle: state.Cycle,
-		Goal: request.GetGoal(), Inputs: request.GetInputs(), Language: request.GetLanguage(),
-		Outputs: stage.Spec.GetOutputs(), Notes: stage.Spec.GetNotes(),
-		Feedback: strings.TrimSpace(strings.Join(feedback, "\n\n")), Cases: stage.Cases,
+		Cycle: state.Cycle, Goal: request.GetGoal(), Inputs: request.GetInputs(), Language: request.GetLanguage(),
 		Snapshot: request.GetSnapshot(), Environment: state.Pipeline().GetEnvironment(),
 		Timeout: durationpb.New(state.Timeout(step)), MaxRedeliveries: request.GetMaxRedeliveries(),
 	}
-	if step.Kind == loop.CheckTask {
-		task.Kind = &servicev1.Task_Check{Check: step.Check}
-		if on := step.Check.GetOnStage(); on != "" {
-			task.HandOffs = []*servicev1.HandOff{{Stage: on, Files: state.Tree(on)}}
-		}
-		return task, nil
+	var feedback []string
+	stage := state.Stage(step.Stage)
+	if stage != nil {
+		task.Stage, task.Role, task.Cases = step.Stage, stage.Spec.GetRole(), stage.Cases
+		task.Outputs, task.Notes, feedback = stage.Spec.GetOutputs(), stage.Spec.GetNotes(), []string{stage.Feedback}
 	}
-	for _, needed := range state.Upstream(step.Stage) {
+	for _, hint := range state.Hints {
+		feedback = append(feedback, "A person says: "+hint)
+	}
+	task.Feedback = strings.TrimSpace(strings.Join(feedback, "\n\n"))
+	switch step.Kind {
+	case loop.CheckTask:
+		describeCheck(task, state, step.Check)
+	case loop.QuestionTask:
+		describeQuestion(task, step.Question)
+	default:
+		return task, describeStage(task, state, stage)
+	}
+	return task, nil
+}
+
+func describeStage(task *servicev1.Task, state *loop.State, stage *loop.Stage) error {
+	for _, needed := range state.Upstream(stage.Spec.GetId()) {
 		task.HandOffs = append(task.HandOffs, &servicev1.HandOff{Stage: needed.Spec.GetId(), Files: needed.Work.GetFiles()})
 	}
-	prompt, err := render.ValuesOf(request.GetGoal(), request.GetInputs()).Text(stage.Spec.GetPrompt())
+	prompt, err := render.ValuesOf(task.GetGoal(), task.GetInputs()).Text(stage.Spec.GetPrompt())
 	task.Kind = &servicev1.Task_Agent{Agent: &servicev1.AgentTask{
-		Agent: state.Pipeline().GetAgents()[stage.Spec.GetAgent()], Prompt: rpc.Text(prompt), PassCriteria: stage.Spec.GetPassCriteria(),
+		Agent: state.Pipeline().GetAgents()[stage.Spec.GetAgent()], Prompt: cmp.Or(stage.Prompt, rpc.Text(prompt)), PassCriteria: stage.Spec.GetPassCriteria(),
 	}}
-	return task, err
+	return err
+}
+
+func describeCheck(task *servicev1.Task, state *loop.State, check *eventsv1.Check) {
+	task.Kind = &servicev1.Task_Check{Check: check}
+	if on := check.GetOnStage(); on != "" {
+		task.HandOffs = []*servicev1.HandOff{{Stage: on, Files: state.Tree(on)}}
+	}
+	if check.GetBare() {
+		task.Snapshot, task.Environment = nil, pipeline.WithoutProject(task.GetEnvironment())
+	}
+}
+
+func describeQuestion(task *servicev1.Task, question *eventsv1.Question) {
+	task.Stage, task.Role, task.Cases, task.Outputs = question.GetName(), question.GetRole(), question.GetCases(), []string{question.GetOutput()}
+	task.Kind = &servicev1.Task_Agent{Agent: &servicev1.AgentTask{Agent: question.GetAgent(), Prompt: question.GetPrompt(), Question: true}}
+	if !question.GetInProject() {
+		task.Snapshot, task.Inputs, task.Environment = nil, nil, pipeline.WithoutProject(task.GetEnvironment())
+	}
+	if question.GetOptional() {
+		task.MaxRedeliveries = 0
+	}
 }

@@ -13,10 +13,8 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
-	"github.com/agentloop-dev/agentloop/services/internal/gate"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
 	"github.com/agentloop-dev/agentloop/services/internal/pipeline"
-	"github.com/agentloop-dev/agentloop/services/internal/render"
 	"github.com/agentloop-dev/agentloop/services/internal/settings"
 	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
 )
@@ -40,15 +38,11 @@ func (g *gateway) validate(request *servicev1.SubmitRequest) (*eventsv1.Submitte
 	if size := int64(len(request.GetGoal())); size > g.Limits.Goal {
 		return nil, fmt.Errorf("the goal is %d bytes, over the limit of %d (limits.goal); pass it as a file with --input NAME=@PATH", size, g.Limits.Goal)
 	}
-	parsed, err := pipeline.Parse(cmp.Or(request.GetPipelineFile(), "pipeline"), request.GetPipelineSource(),
-		pipeline.Limits{FileBytes: g.Limits.Pipeline, Stages: g.Limits.Stages})
+	bound, inputs, agents, err := g.bind(request)
 	if err != nil {
 		return nil, err
 	}
-	bound, inputs, err := parsed.Bind(pipeline.Request{
-		Goal: request.GetGoal(), Inputs: request.GetInputs(), Agents: request.GetAgents(), Environment: request.GetEnvironment(),
-		Prices: request.GetPrices(), Budget: request.GetBudget(),
-	})
+	planner, distiller, err := advisors(request, agents)
 	if err != nil {
 		return nil, err
 	}
@@ -60,9 +54,6 @@ func (g *gateway) validate(request *servicev1.SubmitRequest) (*eventsv1.Submitte
 	if !known {
 		return nil, fmt.Errorf("the language %q is not supported; use en or ja", asked)
 	}
-	if err := describeGates(bound, render.ValuesOf(request.GetGoal(), inputs)); err != nil {
-		return nil, err
-	}
 	redeliveries := int32(defaultRedeliveries)
 	if request.MaxRedeliveries != nil {
 		redeliveries = max(0, request.GetMaxRedeliveries())
@@ -70,21 +61,46 @@ func (g *gateway) validate(request *servicev1.SubmitRequest) (*eventsv1.Submitte
 	return &eventsv1.Submitted{
 		Pipeline: bound, Goal: request.GetGoal(), Inputs: inputs, Labels: request.GetLabels(),
 		Project: request.GetProject(), Language: language, Snapshot: request.GetSnapshot(),
-		Pool: poolOf(request), Fingerprint: fingerprint(request), MaxRedeliveries: redeliveries,
+		Pool: poolOf(request), Fingerprint: fingerprint(request), MaxRedeliveries: redeliveries, Planner: planner, Distiller: distiller,
 	}, nil
 }
 
-func describeGates(bound *eventsv1.Pipeline, values render.Values) error {
-	for _, stage := range bound.GetStages() {
-		for _, spec := range stage.GetGates() {
-			built, err := gate.New(spec, values)
-			if err != nil {
-				return fmt.Errorf("stage %s: %w", stage.GetId(), err)
-			}
-			stage.PassCriteria = append(stage.PassCriteria, built.Criterion())
-		}
+// bind also returns every agent that the request names, used or not.
+func (g *gateway) bind(request *servicev1.SubmitRequest) (*eventsv1.Pipeline, map[string]*eventsv1.Input, map[string]*eventsv1.Agent, error) {
+	binding := pipeline.Request{
+		Goal: request.GetGoal(), Inputs: request.GetInputs(), Agents: request.GetAgents(), Environment: request.GetEnvironment(),
+		Prices: request.GetPrices(), Budget: request.GetBudget(),
 	}
-	return nil
+	if request.GetPlanner() != "" {
+		undrafted, err := pipeline.Undrafted(binding)
+		return undrafted, request.GetInputs(), request.GetAgents(), err
+	}
+	parsed, err := pipeline.Parse(cmp.Or(request.GetPipelineFile(), "pipeline"), request.GetPipelineSource(),
+		pipeline.Limits{FileBytes: g.Limits.Pipeline, Stages: g.Limits.Stages})
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	bound, inputs, err := parsed.Bind(binding)
+	return bound, inputs, parsed.AgentsWith(request.GetAgents()), err
+}
+
+// advisors returns the agents that the planner and the compressor may ask.
+func advisors(request *servicev1.SubmitRequest, agents map[string]*eventsv1.Agent) (planner, distiller *eventsv1.Agent, err error) {
+	named := func(setting, name string) *eventsv1.Agent {
+		if name != "" && agents[name] == nil {
+			err = fmt.Errorf("the %s is agent %q, which does not exist; add it under agents in agentloop.yaml", setting, name)
+		}
+		return pipeline.Priced(agents[name], request.GetPrices())
+	}
+	name := request.GetDistiller()
+	if name == "" && agents[pipeline.DefaultAgent].GetModel() != nil {
+		name = pipeline.DefaultAgent
+	}
+	if name != "none" {
+		distiller = named("distiller", name)
+	}
+	planner = named("planner", request.GetPlanner())
+	return planner, distiller, err
 }
 
 func checkID(id string) error {

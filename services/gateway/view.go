@@ -14,7 +14,8 @@ import (
 
 // interrupted reports whether a loop will need a pool that has gone.
 func (g *gateway) interrupted(ref eventlog.Ref, state *loop.State) bool {
-	return state.Status == eventsv1.Status_STATUS_RUNNING && state.Ending == eventsv1.Status_STATUS_UNSPECIFIED &&
+	needsPool := state.Ending == eventsv1.Status_STATUS_UNSPECIFIED || slices.ContainsFunc(state.Steps, func(step loop.Step) bool { return step.Kind.IsTask() })
+	return state.Status == eventsv1.Status_STATUS_RUNNING && needsPool &&
 		!g.PoolAlive(eventlog.Pool{Namespace: ref.Namespace, Name: state.Pool})
 }
 
@@ -46,6 +47,7 @@ func (g *gateway) summary(ref eventlog.Ref, state *loop.State) *servicev1.Loop {
 
 func (g *gateway) view(ref eventlog.Ref, state *loop.State) *servicev1.Loop {
 	view := g.summary(ref, state)
+	view.Draft = state.Draft.GetSource()
 	for i := range state.Stages {
 		view.Stages = append(view.Stages, stageView(state, &state.Stages[i]))
 	}
@@ -88,6 +90,9 @@ func currentStage(state *loop.State) string {
 				return stage.Spec.GetId()
 			}
 		}
+	}
+	if len(state.Stages) == 0 {
+		return ""
 	}
 	return state.Stages[len(state.Stages)-1].Spec.GetId()
 }

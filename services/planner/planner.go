@@ -1,5 +1,6 @@
 // Package planner is the service that does each cycle's Plan: which stages run,
-// with which cases, and with what feedback from the last failure.
+// with which cases, and with what feedback from the last failure. A loop
+// that was submitted without stages gets them here.
 package planner
 
 import (
@@ -14,6 +15,7 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
 	"github.com/agentloop-dev/agentloop/services/internal/situation"
+	"github.com/agentloop-dev/agentloop/services/planner/internal/auto"
 )
 
 // maxTopicBytes keeps a long goal from being sent whole for every stage.
@@ -37,8 +39,21 @@ func (c Config) plan(ctx context.Context, ref eventlog.Ref, state *loop.State, s
 	if err != nil {
 		return nil, err
 	}
-	rewound, answers := rewinds(state)
-	plan := &eventsv1.Planned{}
+	plan, advisor := &eventsv1.Planned{}, auto.Planner{Blobs: blobs, State: state, Step: step.ID}
+	var first loop.Input
+	if len(state.Stages) == 0 {
+		plan.Draft, first, err = advisor.Draft(ctx, func() ([]*eventsv1.Case, error) { return c.learned(ctx, ref, state) })
+		if plan.GetDraft() == nil || err != nil {
+			return first, err
+		}
+		state = state.With(plan.GetDraft())
+	}
+	pivot, first, err := advisor.Pivot(ctx)
+	if first != nil || err != nil {
+		return first, err
+	}
+	plan.Pivot = pivot.Note
+	rewound, answers := rewinds(state, pivot.Rewind)
 	request := &servicev1.SelectRequest{Namespace: ref.Namespace}
 	for _, stage := range state.ToRun(rewound...) {
 		id := stage.Spec.GetId()
@@ -53,7 +68,7 @@ func (c Config) plan(ctx context.Context, ref eventlog.Ref, state *loop.State, s
 				return nil, err
 			}
 		}
-		plan.Stages = append(plan.Stages, &eventsv1.StagePlan{Id: id, Feedback: text})
+		plan.Stages = append(plan.Stages, &eventsv1.StagePlan{Id: id, Feedback: text, Prompt: pivot.Prompts[id]})
 		request.Queries = append(request.Queries, query(state, stage, topic, failures))
 	}
 	selected, err := c.Memory.Select(ctx, request)
@@ -69,10 +84,20 @@ func (c Config) plan(ctx context.Context, ref eventlog.Ref, state *loop.State, s
 	return loop.Planned{Step: step.ID, Plan: plan}, nil
 }
 
+// learned returns the cases that Learn found, with their text.
+func (c Config) learned(ctx context.Context, ref eventlog.Ref, state *loop.State) ([]*eventsv1.Case, error) {
+	query := &servicev1.Query{}
+	for _, found := range state.Learned {
+		query.Include = append(query.Include, found.GetFile())
+	}
+	selected, err := c.Memory.Select(ctx, &servicev1.SelectRequest{Namespace: ref.Namespace, Queries: []*servicev1.Query{query}})
+	return selected.GetCases(), err
+}
+
 // rewinds returns the stages that failures send the loop back to, and for each
 // stage the failures that it must answer: its own, and those of later stages
-// that rewind to or past it.
-func rewinds(state *loop.State) (rewound []string, answers map[string][]*loop.Failure) {
+// that rewind to or past it. A pivot may go further back than on_fail, never less far.
+func rewinds(state *loop.State, pivot string) (rewound []string, answers map[string][]*loop.Failure) {
 	answers = map[string][]*loop.Failure{}
 	for _, stage := range state.Stages {
 		if stage.Status != loop.Failed {
@@ -83,11 +108,14 @@ func rewinds(state *loop.State) (rewound []string, answers map[string][]*loop.Fa
 		answers[id] = append(answers[id], failure)
 		// Running this stage again cannot mend a conflict between earlier ones.
 		target := cmp.Or(failure.Work.GetConflictingStage(), stage.Spec.GetOnFail(), id)
-		rewound = append(rewound, target)
 		past := []string{target}
+		if state.Needs(id, pivot) {
+			past = append(past, pivot)
+		}
+		rewound = append(rewound, past...)
 		for _, earlier := range state.Upstream(id) {
 			spec := earlier.Spec
-			if spec.GetId() == target || slices.ContainsFunc(spec.GetNeeds(), func(need string) bool { return slices.Contains(past, need) }) {
+			if slices.Contains(past, spec.GetId()) || slices.ContainsFunc(spec.GetNeeds(), func(need string) bool { return slices.Contains(past, need) }) {
 				past = append(past, spec.GetId())
 				answers[spec.GetId()] = append(answers[spec.GetId()], failure)
 			}

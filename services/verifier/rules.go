@@ -25,6 +25,7 @@ var stageRules = []struct {
 }{
 	{"protect", forbiddenChanges},
 	{"outputs", missingOutputs},
+	{"work", noWork},
 }
 
 func declared(stage *eventsv1.Stage) []string {
@@ -84,10 +85,10 @@ func verb(file *eventsv1.FileChange) string {
 }
 
 func missingOutputs(ctx context.Context, judged work, _ render.Values) ([]*eventsv1.Finding, error) {
-	own := judged.treeOf(judged.stage)
+	own, changed := judged.shownTo("outputs").Tree(), judged.state.Tree(judged.stage.Spec.GetId())
 	var findings []*eventsv1.Finding
 	for _, path := range declared(judged.stage.Spec) {
-		if slices.ContainsFunc(own.files, func(file *eventsv1.FileChange) bool {
+		if slices.ContainsFunc(changed, func(file *eventsv1.FileChange) bool {
 			return file.GetAfter() != nil && loop.Within(file.GetPath(), path)
 		}) {
 			continue
@@ -99,4 +100,12 @@ func missingOutputs(ctx context.Context, judged work, _ render.Values) ([]*event
 		}
 	}
 	return findings, nil
+}
+
+// noWork backs up the trial of a draft, which could not foresee what earlier stages would hand on.
+func noWork(_ context.Context, judged work, _ render.Values) ([]*eventsv1.Finding, error) {
+	if draft := judged.state.Draft; draft == nil || draft.GetArchetype() != "" || len(judged.stage.Work.GetFiles()) > 0 {
+		return nil, nil
+	}
+	return []*eventsv1.Finding{{Message: "the stage handed on nothing, and a drafted stage never passes with no work done; do the task, or report that you are blocked"}}, nil
 }

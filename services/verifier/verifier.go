@@ -11,6 +11,7 @@ import (
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
+	"github.com/agentloop-dev/agentloop/services/internal/evidence"
 	"github.com/agentloop-dev/agentloop/services/internal/gate"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
 	"github.com/agentloop-dev/agentloop/services/internal/render"
@@ -31,8 +32,8 @@ func Run(ctx context.Context, config Config) error {
 func (c Config) verify(ctx context.Context, ref eventlog.Ref, state *loop.State, step *loop.Step) (loop.Input, error) {
 	stage, blobs := state.Stage(step.Stage), c.Blobs.Store(ref.Namespace)
 	verdicts, err := judge(ctx, work{blobs: blobs, state: state, stage: stage})
-	if pending, ok := errors.AsType[*notRunError](err); ok {
-		return loop.NeedsCheck{Step: step.ID, Check: pending.check}, nil
+	if pending, ok := errors.AsType[*evidence.NotRunError](err); ok {
+		return loop.NeedsCheck{Step: step.ID, Check: pending.Check}, nil
 	}
 	if err != nil {
 		return nil, err
@@ -42,13 +43,23 @@ func (c Config) verify(ctx context.Context, ref eventlog.Ref, state *loop.State,
 	return loop.Judged{Step: step.ID, Digest: stage.Digest, Verdicts: verdicts}, err
 }
 
+// work is a stage's delivered work.
+type work struct {
+	blobs *blob.Store
+	state *loop.State
+	stage *loop.Stage
+}
+
+func (w work) shownTo(kind string) gate.Work {
+	return evidence.Of(w.blobs, w.state, w.stage, kind)
+}
+
 // judge runs every gate, even after one has failed, so that the next attempt
 // hears of all that is wrong.
 func judge(ctx context.Context, judged work) ([]*eventsv1.Verdict, error) {
 	values := render.ValuesOf(judged.state.Request.GetGoal(), judged.state.Request.GetInputs())
 	var verdicts []*eventsv1.Verdict
 	for _, rule := range stageRules {
-		judged.gate = rule.name
 		findings, err := rule.check(ctx, judged, values)
 		if err != nil {
 			return nil, err
@@ -62,8 +73,7 @@ func judge(ctx context.Context, judged work) ([]*eventsv1.Verdict, error) {
 		if err != nil {
 			return nil, fmt.Errorf("the %s gate: %w", spec.GetKind(), err)
 		}
-		judged.gate = spec.GetKind()
-		verdict, err := built.Judge(ctx, judged)
+		verdict, err := built.Judge(ctx, judged.shownTo(spec.GetKind()))
 		if err != nil {
 			return nil, err
 		}

@@ -287,6 +287,8 @@ type Event struct {
 	//	*Event_TaskProgressed
 	//	*Event_TaskPaused
 	//	*Event_TaskHalted
+	//	*Event_QuestionAsked
+	//	*Event_QuestionAnswered
 	Kind          isEvent_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -578,6 +580,24 @@ func (x *Event) GetTaskHalted() *TaskHalted {
 	return nil
 }
 
+func (x *Event) GetQuestionAsked() *QuestionAsked {
+	if x != nil {
+		if x, ok := x.Kind.(*Event_QuestionAsked); ok {
+			return x.QuestionAsked
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetQuestionAnswered() *QuestionAnswered {
+	if x != nil {
+		if x, ok := x.Kind.(*Event_QuestionAnswered); ok {
+			return x.QuestionAnswered
+		}
+	}
+	return nil
+}
+
 type isEvent_Kind interface {
 	isEvent_Kind()
 }
@@ -674,6 +694,14 @@ type Event_TaskHalted struct {
 	TaskHalted *TaskHalted `protobuf:"bytes,32,opt,name=task_halted,json=taskHalted,proto3,oneof"`
 }
 
+type Event_QuestionAsked struct {
+	QuestionAsked *QuestionAsked `protobuf:"bytes,33,opt,name=question_asked,json=questionAsked,proto3,oneof"`
+}
+
+type Event_QuestionAnswered struct {
+	QuestionAnswered *QuestionAnswered `protobuf:"bytes,34,opt,name=question_answered,json=questionAnswered,proto3,oneof"`
+}
+
 func (*Event_Submitted) isEvent_Kind() {}
 
 func (*Event_CycleStarted) isEvent_Kind() {}
@@ -720,6 +748,10 @@ func (*Event_TaskPaused) isEvent_Kind() {}
 
 func (*Event_TaskHalted) isEvent_Kind() {}
 
+func (*Event_QuestionAsked) isEvent_Kind() {}
+
+func (*Event_QuestionAnswered) isEvent_Kind() {}
+
 // Submitted holds all that a loop will ever need of its request.
 type Submitted struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -739,8 +771,12 @@ type Submitted struct {
 	Fingerprint string `protobuf:"bytes,10,opt,name=fingerprint,proto3" json:"fingerprint,omitempty"`
 	// How often one step is tried again after faults of the infrastructure.
 	MaxRedeliveries int32 `protobuf:"varint,11,opt,name=max_redeliveries,json=maxRedeliveries,proto3" json:"max_redeliveries,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// The agent that drafts the stages and may pivot. With one, the pipeline has no stages yet.
+	Planner *Agent `protobuf:"bytes,12,opt,name=planner,proto3" json:"planner,omitempty"`
+	// The agent that generalises lessons, if any.
+	Distiller     *Agent `protobuf:"bytes,13,opt,name=distiller,proto3" json:"distiller,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Submitted) Reset() {
@@ -850,6 +886,20 @@ func (x *Submitted) GetMaxRedeliveries() int32 {
 	return 0
 }
 
+func (x *Submitted) GetPlanner() *Agent {
+	if x != nil {
+		return x.Planner
+	}
+	return nil
+}
+
+func (x *Submitted) GetDistiller() *Agent {
+	if x != nil {
+		return x.Distiller
+	}
+	return nil
+}
+
 // CycleStarted opens the Learn step.
 type CycleStarted struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -950,12 +1000,17 @@ func (x *Learned) GetWarnings() []string {
 	return nil
 }
 
-// Planned says which stages run in this cycle. It has no way to touch a gate.
+// Planned says which stages run in this cycle. Once a loop has stages, it has no
+// way to touch a gate.
 type Planned struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Stages []*StagePlan           `protobuf:"bytes,1,rep,name=stages,proto3" json:"stages,omitempty"`
 	// Every case that a stage is given.
-	Cases         []*Case `protobuf:"bytes,2,rep,name=cases,proto3" json:"cases,omitempty"`
+	Cases []*Case `protobuf:"bytes,2,rep,name=cases,proto3" json:"cases,omitempty"`
+	// Only in the first plan of a loop that has a planner.
+	Draft *Draft `protobuf:"bytes,3,opt,name=draft,proto3" json:"draft,omitempty"`
+	// What came of asking the planner to pivot, for a person.
+	Pivot         string `protobuf:"bytes,4,opt,name=pivot,proto3" json:"pivot,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1004,12 +1059,28 @@ func (x *Planned) GetCases() []*Case {
 	return nil
 }
 
+func (x *Planned) GetDraft() *Draft {
+	if x != nil {
+		return x.Draft
+	}
+	return nil
+}
+
+func (x *Planned) GetPivot() string {
+	if x != nil {
+		return x.Pivot
+	}
+	return ""
+}
+
 type StagePlan struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	// Files of Planned.cases.
-	Cases         []string `protobuf:"bytes,2,rep,name=cases,proto3" json:"cases,omitempty"`
-	Feedback      string   `protobuf:"bytes,3,opt,name=feedback,proto3" json:"feedback,omitempty"`
+	Cases    []string `protobuf:"bytes,2,rep,name=cases,proto3" json:"cases,omitempty"`
+	Feedback string   `protobuf:"bytes,3,opt,name=feedback,proto3" json:"feedback,omitempty"`
+	// Text that replaces the stage's prompt.
+	Prompt        string `protobuf:"bytes,4,opt,name=prompt,proto3" json:"prompt,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1065,6 +1136,111 @@ func (x *StagePlan) GetFeedback() string {
 	return ""
 }
 
+func (x *StagePlan) GetPrompt() string {
+	if x != nil {
+		return x.Prompt
+	}
+	return ""
+}
+
+// QuestionAsked opens a task for a Plan or Compress step.
+type QuestionAsked struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Question      *Question              `protobuf:"bytes,1,opt,name=question,proto3" json:"question,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *QuestionAsked) Reset() {
+	*x = QuestionAsked{}
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *QuestionAsked) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*QuestionAsked) ProtoMessage() {}
+
+func (x *QuestionAsked) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use QuestionAsked.ProtoReflect.Descriptor instead.
+func (*QuestionAsked) Descriptor() ([]byte, []int) {
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *QuestionAsked) GetQuestion() *Question {
+	if x != nil {
+		return x.Question
+	}
+	return nil
+}
+
+// QuestionAnswered opens the step that asked again.
+type QuestionAnswered struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Attempt       int32                  `protobuf:"varint,1,opt,name=attempt,proto3" json:"attempt,omitempty"`
+	Work          *Work                  `protobuf:"bytes,2,opt,name=work,proto3" json:"work,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *QuestionAnswered) Reset() {
+	*x = QuestionAnswered{}
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *QuestionAnswered) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*QuestionAnswered) ProtoMessage() {}
+
+func (x *QuestionAnswered) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use QuestionAnswered.ProtoReflect.Descriptor instead.
+func (*QuestionAnswered) Descriptor() ([]byte, []int) {
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *QuestionAnswered) GetAttempt() int32 {
+	if x != nil {
+		return x.Attempt
+	}
+	return 0
+}
+
+func (x *QuestionAnswered) GetWork() *Work {
+	if x != nil {
+		return x.Work
+	}
+	return nil
+}
+
 // StageReady opens a task for the stage's agent, or its Verify step if it
 // delivered its work before an escalation.
 type StageReady struct {
@@ -1075,7 +1251,7 @@ type StageReady struct {
 
 func (x *StageReady) Reset() {
 	*x = StageReady{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[7]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1087,7 +1263,7 @@ func (x *StageReady) String() string {
 func (*StageReady) ProtoMessage() {}
 
 func (x *StageReady) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[7]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1100,7 +1276,7 @@ func (x *StageReady) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StageReady.ProtoReflect.Descriptor instead.
 func (*StageReady) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{7}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{9}
 }
 
 type TaskStarted struct {
@@ -1114,7 +1290,7 @@ type TaskStarted struct {
 
 func (x *TaskStarted) Reset() {
 	*x = TaskStarted{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[8]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1126,7 +1302,7 @@ func (x *TaskStarted) String() string {
 func (*TaskStarted) ProtoMessage() {}
 
 func (x *TaskStarted) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[8]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1139,7 +1315,7 @@ func (x *TaskStarted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TaskStarted.ProtoReflect.Descriptor instead.
 func (*TaskStarted) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{8}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *TaskStarted) GetAttempt() int32 {
@@ -1177,7 +1353,7 @@ type TaskProgressed struct {
 
 func (x *TaskProgressed) Reset() {
 	*x = TaskProgressed{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[9]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1189,7 +1365,7 @@ func (x *TaskProgressed) String() string {
 func (*TaskProgressed) ProtoMessage() {}
 
 func (x *TaskProgressed) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[9]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1202,7 +1378,7 @@ func (x *TaskProgressed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TaskProgressed.ProtoReflect.Descriptor instead.
 func (*TaskProgressed) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{9}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *TaskProgressed) GetAttempt() int32 {
@@ -1239,7 +1415,7 @@ type TaskPaused struct {
 
 func (x *TaskPaused) Reset() {
 	*x = TaskPaused{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[10]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1251,7 +1427,7 @@ func (x *TaskPaused) String() string {
 func (*TaskPaused) ProtoMessage() {}
 
 func (x *TaskPaused) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[10]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1264,7 +1440,7 @@ func (x *TaskPaused) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TaskPaused.ProtoReflect.Descriptor instead.
 func (*TaskPaused) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{10}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *TaskPaused) GetAttempt() int32 {
@@ -1300,7 +1476,7 @@ type TaskHalted struct {
 
 func (x *TaskHalted) Reset() {
 	*x = TaskHalted{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[11]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1312,7 +1488,7 @@ func (x *TaskHalted) String() string {
 func (*TaskHalted) ProtoMessage() {}
 
 func (x *TaskHalted) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[11]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1325,7 +1501,7 @@ func (x *TaskHalted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TaskHalted.ProtoReflect.Descriptor instead.
 func (*TaskHalted) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{11}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *TaskHalted) GetAttempt() int32 {
@@ -1360,7 +1536,7 @@ type WorkDelivered struct {
 
 func (x *WorkDelivered) Reset() {
 	*x = WorkDelivered{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[12]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1372,7 +1548,7 @@ func (x *WorkDelivered) String() string {
 func (*WorkDelivered) ProtoMessage() {}
 
 func (x *WorkDelivered) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[12]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1385,7 +1561,7 @@ func (x *WorkDelivered) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WorkDelivered.ProtoReflect.Descriptor instead.
 func (*WorkDelivered) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{12}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *WorkDelivered) GetAttempt() int32 {
@@ -1412,7 +1588,7 @@ type CheckRequested struct {
 
 func (x *CheckRequested) Reset() {
 	*x = CheckRequested{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[13]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1424,7 +1600,7 @@ func (x *CheckRequested) String() string {
 func (*CheckRequested) ProtoMessage() {}
 
 func (x *CheckRequested) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[13]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1437,7 +1613,7 @@ func (x *CheckRequested) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckRequested.ProtoReflect.Descriptor instead.
 func (*CheckRequested) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{13}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *CheckRequested) GetCheck() *Check {
@@ -1447,7 +1623,7 @@ func (x *CheckRequested) GetCheck() *Check {
 	return nil
 }
 
-// CheckFinished opens the stage's Verify step again.
+// CheckFinished opens the step that asked again.
 type CheckFinished struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Attempt       int32                  `protobuf:"varint,1,opt,name=attempt,proto3" json:"attempt,omitempty"`
@@ -1458,7 +1634,7 @@ type CheckFinished struct {
 
 func (x *CheckFinished) Reset() {
 	*x = CheckFinished{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[14]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1470,7 +1646,7 @@ func (x *CheckFinished) String() string {
 func (*CheckFinished) ProtoMessage() {}
 
 func (x *CheckFinished) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[14]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1483,7 +1659,7 @@ func (x *CheckFinished) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckFinished.ProtoReflect.Descriptor instead.
 func (*CheckFinished) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{14}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *CheckFinished) GetAttempt() int32 {
@@ -1511,7 +1687,7 @@ type StagePassed struct {
 
 func (x *StagePassed) Reset() {
 	*x = StagePassed{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[15]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1523,7 +1699,7 @@ func (x *StagePassed) String() string {
 func (*StagePassed) ProtoMessage() {}
 
 func (x *StagePassed) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[15]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1536,7 +1712,7 @@ func (x *StagePassed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StagePassed.ProtoReflect.Descriptor instead.
 func (*StagePassed) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{15}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *StagePassed) GetDigest() string {
@@ -1563,7 +1739,7 @@ type StageFailed struct {
 
 func (x *StageFailed) Reset() {
 	*x = StageFailed{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[16]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1575,7 +1751,7 @@ func (x *StageFailed) String() string {
 func (*StageFailed) ProtoMessage() {}
 
 func (x *StageFailed) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[16]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1588,7 +1764,7 @@ func (x *StageFailed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StageFailed.ProtoReflect.Descriptor instead.
 func (*StageFailed) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{16}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *StageFailed) GetDigest() string {
@@ -1619,7 +1795,7 @@ type StageApproved struct {
 
 func (x *StageApproved) Reset() {
 	*x = StageApproved{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[17]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1631,7 +1807,7 @@ func (x *StageApproved) String() string {
 func (*StageApproved) ProtoMessage() {}
 
 func (x *StageApproved) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[17]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1644,7 +1820,7 @@ func (x *StageApproved) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StageApproved.ProtoReflect.Descriptor instead.
 func (*StageApproved) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{17}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *StageApproved) GetDigest() string {
@@ -1686,7 +1862,7 @@ type CycleEnded struct {
 
 func (x *CycleEnded) Reset() {
 	*x = CycleEnded{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[18]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1698,7 +1874,7 @@ func (x *CycleEnded) String() string {
 func (*CycleEnded) ProtoMessage() {}
 
 func (x *CycleEnded) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[18]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1711,7 +1887,7 @@ func (x *CycleEnded) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CycleEnded.ProtoReflect.Descriptor instead.
 func (*CycleEnded) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{18}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *CycleEnded) GetEnding() Status {
@@ -1730,7 +1906,7 @@ type Compressed struct {
 
 func (x *Compressed) Reset() {
 	*x = Compressed{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[19]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1742,7 +1918,7 @@ func (x *Compressed) String() string {
 func (*Compressed) ProtoMessage() {}
 
 func (x *Compressed) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[19]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1755,7 +1931,7 @@ func (x *Compressed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Compressed.ProtoReflect.Descriptor instead.
 func (*Compressed) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{19}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Compressed) GetCases() []*SavedCase {
@@ -1776,7 +1952,7 @@ type Ended struct {
 
 func (x *Ended) Reset() {
 	*x = Ended{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[20]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1788,7 +1964,7 @@ func (x *Ended) String() string {
 func (*Ended) ProtoMessage() {}
 
 func (x *Ended) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[20]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1801,7 +1977,7 @@ func (x *Ended) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ended.ProtoReflect.Descriptor instead.
 func (*Ended) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{20}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Ended) GetStatus() Status {
@@ -1832,7 +2008,7 @@ type StepDeferred struct {
 
 func (x *StepDeferred) Reset() {
 	*x = StepDeferred{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[21]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1844,7 +2020,7 @@ func (x *StepDeferred) String() string {
 func (*StepDeferred) ProtoMessage() {}
 
 func (x *StepDeferred) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[21]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1857,7 +2033,7 @@ func (x *StepDeferred) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StepDeferred.ProtoReflect.Descriptor instead.
 func (*StepDeferred) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{21}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *StepDeferred) GetCause() string {
@@ -1897,7 +2073,7 @@ type StepDue struct {
 
 func (x *StepDue) Reset() {
 	*x = StepDue{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[22]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1909,7 +2085,7 @@ func (x *StepDue) String() string {
 func (*StepDue) ProtoMessage() {}
 
 func (x *StepDue) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[22]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1922,7 +2098,7 @@ func (x *StepDue) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StepDue.ProtoReflect.Descriptor instead.
 func (*StepDue) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{22}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{24}
 }
 
 // Escalated drops every open step and waits for a person.
@@ -1936,7 +2112,7 @@ type Escalated struct {
 
 func (x *Escalated) Reset() {
 	*x = Escalated{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[23]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1948,7 +2124,7 @@ func (x *Escalated) String() string {
 func (*Escalated) ProtoMessage() {}
 
 func (x *Escalated) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[23]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1961,7 +2137,7 @@ func (x *Escalated) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Escalated.ProtoReflect.Descriptor instead.
 func (*Escalated) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{23}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Escalated) GetReason() Reason {
@@ -1993,7 +2169,7 @@ type Resumed struct {
 
 func (x *Resumed) Reset() {
 	*x = Resumed{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[24]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2005,7 +2181,7 @@ func (x *Resumed) String() string {
 func (*Resumed) ProtoMessage() {}
 
 func (x *Resumed) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[24]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2018,7 +2194,7 @@ func (x *Resumed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Resumed.ProtoReflect.Descriptor instead.
 func (*Resumed) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{24}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Resumed) GetPool() string {
@@ -2058,7 +2234,7 @@ type CancelRequested struct {
 
 func (x *CancelRequested) Reset() {
 	*x = CancelRequested{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[25]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2070,7 +2246,7 @@ func (x *CancelRequested) String() string {
 func (*CancelRequested) ProtoMessage() {}
 
 func (x *CancelRequested) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[25]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2083,7 +2259,7 @@ func (x *CancelRequested) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRequested.ProtoReflect.Descriptor instead.
 func (*CancelRequested) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{25}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *CancelRequested) GetBy() string {
@@ -2097,10 +2273,10 @@ var File_agentloop_events_v1_event_proto protoreflect.FileDescriptor
 
 const file_agentloop_events_v1_event_proto_rawDesc = "" +
 	"\n" +
-	"\x1fagentloop/events/v1/event.proto\x12\x13agentloop.events.v1\x1a\"agentloop/events/v1/artifact.proto\x1a\"agentloop/events/v1/evidence.proto\x1a\"agentloop/events/v1/pipeline.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"p\n" +
+	"\x1fagentloop/events/v1/event.proto\x12\x13agentloop.events.v1\x1a\"agentloop/events/v1/artifact.proto\x1a\"agentloop/events/v1/evidence.proto\x1a\"agentloop/events/v1/pipeline.proto\x1a\"agentloop/events/v1/question.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"p\n" +
 	"\x05Entry\x122\n" +
 	"\x06events\x18\x01 \x03(\v2\x1a.agentloop.events.v1.EventR\x06events\x123\n" +
-	"\aspilled\x18\x02 \x01(\v2\x19.agentloop.events.v1.BlobR\aspilled\"\xf6\r\n" +
+	"\aspilled\x18\x02 \x01(\v2\x19.agentloop.events.v1.BlobR\aspilled\"\x99\x0f\n" +
 	"\x05Event\x12\x10\n" +
 	"\x03seq\x18\x01 \x01(\x04R\x03seq\x12.\n" +
 	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x14\n" +
@@ -2137,8 +2313,10 @@ const file_agentloop_events_v1_event_proto_rawDesc = "" +
 	"\vtask_paused\x18\x1f \x01(\v2\x1f.agentloop.events.v1.TaskPausedH\x00R\n" +
 	"taskPaused\x12B\n" +
 	"\vtask_halted\x18  \x01(\v2\x1f.agentloop.events.v1.TaskHaltedH\x00R\n" +
-	"taskHaltedB\x06\n" +
-	"\x04kind\"\xe8\x04\n" +
+	"taskHalted\x12K\n" +
+	"\x0equestion_asked\x18! \x01(\v2\".agentloop.events.v1.QuestionAskedH\x00R\rquestionAsked\x12T\n" +
+	"\x11question_answered\x18\" \x01(\v2%.agentloop.events.v1.QuestionAnsweredH\x00R\x10questionAnsweredB\x06\n" +
+	"\x04kind\"\xd8\x05\n" +
 	"\tSubmitted\x129\n" +
 	"\bpipeline\x18\x01 \x01(\v2\x1d.agentloop.events.v1.PipelineR\bpipeline\x12\x12\n" +
 	"\x04goal\x18\x02 \x01(\tR\x04goal\x12B\n" +
@@ -2151,7 +2329,9 @@ const file_agentloop_events_v1_event_proto_rawDesc = "" +
 	"\vtraceparent\x18\t \x01(\tR\vtraceparent\x12 \n" +
 	"\vfingerprint\x18\n" +
 	" \x01(\tR\vfingerprint\x12)\n" +
-	"\x10max_redeliveries\x18\v \x01(\x05R\x0fmaxRedeliveries\x1aU\n" +
+	"\x10max_redeliveries\x18\v \x01(\x05R\x0fmaxRedeliveries\x124\n" +
+	"\aplanner\x18\f \x01(\v2\x1a.agentloop.events.v1.AgentR\aplanner\x128\n" +
+	"\tdistiller\x18\r \x01(\v2\x1a.agentloop.events.v1.AgentR\tdistiller\x1aU\n" +
 	"\vInputsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
 	"\x05value\x18\x02 \x01(\v2\x1a.agentloop.events.v1.InputR\x05value:\x028\x01\x1a9\n" +
@@ -2162,14 +2342,22 @@ const file_agentloop_events_v1_event_proto_rawDesc = "" +
 	"\x05retry\x18\x01 \x01(\bR\x05retry\"V\n" +
 	"\aLearned\x12/\n" +
 	"\x05cases\x18\x01 \x03(\v2\x19.agentloop.events.v1.CaseR\x05cases\x12\x1a\n" +
-	"\bwarnings\x18\x02 \x03(\tR\bwarnings\"r\n" +
+	"\bwarnings\x18\x02 \x03(\tR\bwarnings\"\xba\x01\n" +
 	"\aPlanned\x126\n" +
 	"\x06stages\x18\x01 \x03(\v2\x1e.agentloop.events.v1.StagePlanR\x06stages\x12/\n" +
-	"\x05cases\x18\x02 \x03(\v2\x19.agentloop.events.v1.CaseR\x05cases\"M\n" +
+	"\x05cases\x18\x02 \x03(\v2\x19.agentloop.events.v1.CaseR\x05cases\x120\n" +
+	"\x05draft\x18\x03 \x01(\v2\x1a.agentloop.events.v1.DraftR\x05draft\x12\x14\n" +
+	"\x05pivot\x18\x04 \x01(\tR\x05pivot\"e\n" +
 	"\tStagePlan\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05cases\x18\x02 \x03(\tR\x05cases\x12\x1a\n" +
-	"\bfeedback\x18\x03 \x01(\tR\bfeedback\"\f\n" +
+	"\bfeedback\x18\x03 \x01(\tR\bfeedback\x12\x16\n" +
+	"\x06prompt\x18\x04 \x01(\tR\x06prompt\"J\n" +
+	"\rQuestionAsked\x129\n" +
+	"\bquestion\x18\x01 \x01(\v2\x1d.agentloop.events.v1.QuestionR\bquestion\"[\n" +
+	"\x10QuestionAnswered\x12\x18\n" +
+	"\aattempt\x18\x01 \x01(\x05R\aattempt\x12-\n" +
+	"\x04work\x18\x02 \x01(\v2\x19.agentloop.events.v1.WorkR\x04work\"\f\n" +
 	"\n" +
 	"StageReady\"w\n" +
 	"\vTaskStarted\x12\x18\n" +
@@ -2270,7 +2458,7 @@ func file_agentloop_events_v1_event_proto_rawDescGZIP() []byte {
 }
 
 var file_agentloop_events_v1_event_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_agentloop_events_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
+var file_agentloop_events_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 30)
 var file_agentloop_events_v1_event_proto_goTypes = []any{
 	(Phase)(0),                    // 0: agentloop.events.v1.Phase
 	(Status)(0),                   // 1: agentloop.events.v1.Status
@@ -2282,101 +2470,113 @@ var file_agentloop_events_v1_event_proto_goTypes = []any{
 	(*Learned)(nil),               // 7: agentloop.events.v1.Learned
 	(*Planned)(nil),               // 8: agentloop.events.v1.Planned
 	(*StagePlan)(nil),             // 9: agentloop.events.v1.StagePlan
-	(*StageReady)(nil),            // 10: agentloop.events.v1.StageReady
-	(*TaskStarted)(nil),           // 11: agentloop.events.v1.TaskStarted
-	(*TaskProgressed)(nil),        // 12: agentloop.events.v1.TaskProgressed
-	(*TaskPaused)(nil),            // 13: agentloop.events.v1.TaskPaused
-	(*TaskHalted)(nil),            // 14: agentloop.events.v1.TaskHalted
-	(*WorkDelivered)(nil),         // 15: agentloop.events.v1.WorkDelivered
-	(*CheckRequested)(nil),        // 16: agentloop.events.v1.CheckRequested
-	(*CheckFinished)(nil),         // 17: agentloop.events.v1.CheckFinished
-	(*StagePassed)(nil),           // 18: agentloop.events.v1.StagePassed
-	(*StageFailed)(nil),           // 19: agentloop.events.v1.StageFailed
-	(*StageApproved)(nil),         // 20: agentloop.events.v1.StageApproved
-	(*CycleEnded)(nil),            // 21: agentloop.events.v1.CycleEnded
-	(*Compressed)(nil),            // 22: agentloop.events.v1.Compressed
-	(*Ended)(nil),                 // 23: agentloop.events.v1.Ended
-	(*StepDeferred)(nil),          // 24: agentloop.events.v1.StepDeferred
-	(*StepDue)(nil),               // 25: agentloop.events.v1.StepDue
-	(*Escalated)(nil),             // 26: agentloop.events.v1.Escalated
-	(*Resumed)(nil),               // 27: agentloop.events.v1.Resumed
-	(*CancelRequested)(nil),       // 28: agentloop.events.v1.CancelRequested
-	nil,                           // 29: agentloop.events.v1.Submitted.InputsEntry
-	nil,                           // 30: agentloop.events.v1.Submitted.LabelsEntry
-	(*Blob)(nil),                  // 31: agentloop.events.v1.Blob
-	(*timestamppb.Timestamp)(nil), // 32: google.protobuf.Timestamp
-	(*Pipeline)(nil),              // 33: agentloop.events.v1.Pipeline
-	(*Snapshot)(nil),              // 34: agentloop.events.v1.Snapshot
-	(*Case)(nil),                  // 35: agentloop.events.v1.Case
-	(*Usage)(nil),                 // 36: agentloop.events.v1.Usage
-	(*Work)(nil),                  // 37: agentloop.events.v1.Work
-	(*Check)(nil),                 // 38: agentloop.events.v1.Check
-	(*Outcome)(nil),               // 39: agentloop.events.v1.Outcome
-	(*Verdict)(nil),               // 40: agentloop.events.v1.Verdict
-	(*SavedCase)(nil),             // 41: agentloop.events.v1.SavedCase
-	(*Budget)(nil),                // 42: agentloop.events.v1.Budget
-	(*Input)(nil),                 // 43: agentloop.events.v1.Input
+	(*QuestionAsked)(nil),         // 10: agentloop.events.v1.QuestionAsked
+	(*QuestionAnswered)(nil),      // 11: agentloop.events.v1.QuestionAnswered
+	(*StageReady)(nil),            // 12: agentloop.events.v1.StageReady
+	(*TaskStarted)(nil),           // 13: agentloop.events.v1.TaskStarted
+	(*TaskProgressed)(nil),        // 14: agentloop.events.v1.TaskProgressed
+	(*TaskPaused)(nil),            // 15: agentloop.events.v1.TaskPaused
+	(*TaskHalted)(nil),            // 16: agentloop.events.v1.TaskHalted
+	(*WorkDelivered)(nil),         // 17: agentloop.events.v1.WorkDelivered
+	(*CheckRequested)(nil),        // 18: agentloop.events.v1.CheckRequested
+	(*CheckFinished)(nil),         // 19: agentloop.events.v1.CheckFinished
+	(*StagePassed)(nil),           // 20: agentloop.events.v1.StagePassed
+	(*StageFailed)(nil),           // 21: agentloop.events.v1.StageFailed
+	(*StageApproved)(nil),         // 22: agentloop.events.v1.StageApproved
+	(*CycleEnded)(nil),            // 23: agentloop.events.v1.CycleEnded
+	(*Compressed)(nil),            // 24: agentloop.events.v1.Compressed
+	(*Ended)(nil),                 // 25: agentloop.events.v1.Ended
+	(*StepDeferred)(nil),          // 26: agentloop.events.v1.StepDeferred
+	(*StepDue)(nil),               // 27: agentloop.events.v1.StepDue
+	(*Escalated)(nil),             // 28: agentloop.events.v1.Escalated
+	(*Resumed)(nil),               // 29: agentloop.events.v1.Resumed
+	(*CancelRequested)(nil),       // 30: agentloop.events.v1.CancelRequested
+	nil,                           // 31: agentloop.events.v1.Submitted.InputsEntry
+	nil,                           // 32: agentloop.events.v1.Submitted.LabelsEntry
+	(*Blob)(nil),                  // 33: agentloop.events.v1.Blob
+	(*timestamppb.Timestamp)(nil), // 34: google.protobuf.Timestamp
+	(*Pipeline)(nil),              // 35: agentloop.events.v1.Pipeline
+	(*Snapshot)(nil),              // 36: agentloop.events.v1.Snapshot
+	(*Agent)(nil),                 // 37: agentloop.events.v1.Agent
+	(*Case)(nil),                  // 38: agentloop.events.v1.Case
+	(*Draft)(nil),                 // 39: agentloop.events.v1.Draft
+	(*Question)(nil),              // 40: agentloop.events.v1.Question
+	(*Work)(nil),                  // 41: agentloop.events.v1.Work
+	(*Usage)(nil),                 // 42: agentloop.events.v1.Usage
+	(*Check)(nil),                 // 43: agentloop.events.v1.Check
+	(*Outcome)(nil),               // 44: agentloop.events.v1.Outcome
+	(*Verdict)(nil),               // 45: agentloop.events.v1.Verdict
+	(*SavedCase)(nil),             // 46: agentloop.events.v1.SavedCase
+	(*Budget)(nil),                // 47: agentloop.events.v1.Budget
+	(*Input)(nil),                 // 48: agentloop.events.v1.Input
 }
 var file_agentloop_events_v1_event_proto_depIdxs = []int32{
 	4,  // 0: agentloop.events.v1.Entry.events:type_name -> agentloop.events.v1.Event
-	31, // 1: agentloop.events.v1.Entry.spilled:type_name -> agentloop.events.v1.Blob
-	32, // 2: agentloop.events.v1.Event.time:type_name -> google.protobuf.Timestamp
+	33, // 1: agentloop.events.v1.Entry.spilled:type_name -> agentloop.events.v1.Blob
+	34, // 2: agentloop.events.v1.Event.time:type_name -> google.protobuf.Timestamp
 	0,  // 3: agentloop.events.v1.Event.phase:type_name -> agentloop.events.v1.Phase
 	5,  // 4: agentloop.events.v1.Event.submitted:type_name -> agentloop.events.v1.Submitted
 	6,  // 5: agentloop.events.v1.Event.cycle_started:type_name -> agentloop.events.v1.CycleStarted
 	7,  // 6: agentloop.events.v1.Event.learned:type_name -> agentloop.events.v1.Learned
 	8,  // 7: agentloop.events.v1.Event.planned:type_name -> agentloop.events.v1.Planned
-	10, // 8: agentloop.events.v1.Event.stage_ready:type_name -> agentloop.events.v1.StageReady
-	11, // 9: agentloop.events.v1.Event.task_started:type_name -> agentloop.events.v1.TaskStarted
-	15, // 10: agentloop.events.v1.Event.work_delivered:type_name -> agentloop.events.v1.WorkDelivered
-	16, // 11: agentloop.events.v1.Event.check_requested:type_name -> agentloop.events.v1.CheckRequested
-	17, // 12: agentloop.events.v1.Event.check_finished:type_name -> agentloop.events.v1.CheckFinished
-	18, // 13: agentloop.events.v1.Event.stage_passed:type_name -> agentloop.events.v1.StagePassed
-	19, // 14: agentloop.events.v1.Event.stage_failed:type_name -> agentloop.events.v1.StageFailed
-	20, // 15: agentloop.events.v1.Event.stage_approved:type_name -> agentloop.events.v1.StageApproved
-	21, // 16: agentloop.events.v1.Event.cycle_ended:type_name -> agentloop.events.v1.CycleEnded
-	22, // 17: agentloop.events.v1.Event.compressed:type_name -> agentloop.events.v1.Compressed
-	23, // 18: agentloop.events.v1.Event.ended:type_name -> agentloop.events.v1.Ended
-	24, // 19: agentloop.events.v1.Event.step_deferred:type_name -> agentloop.events.v1.StepDeferred
-	25, // 20: agentloop.events.v1.Event.step_due:type_name -> agentloop.events.v1.StepDue
-	26, // 21: agentloop.events.v1.Event.escalated:type_name -> agentloop.events.v1.Escalated
-	27, // 22: agentloop.events.v1.Event.resumed:type_name -> agentloop.events.v1.Resumed
-	28, // 23: agentloop.events.v1.Event.cancel_requested:type_name -> agentloop.events.v1.CancelRequested
-	12, // 24: agentloop.events.v1.Event.task_progressed:type_name -> agentloop.events.v1.TaskProgressed
-	13, // 25: agentloop.events.v1.Event.task_paused:type_name -> agentloop.events.v1.TaskPaused
-	14, // 26: agentloop.events.v1.Event.task_halted:type_name -> agentloop.events.v1.TaskHalted
-	33, // 27: agentloop.events.v1.Submitted.pipeline:type_name -> agentloop.events.v1.Pipeline
-	29, // 28: agentloop.events.v1.Submitted.inputs:type_name -> agentloop.events.v1.Submitted.InputsEntry
-	30, // 29: agentloop.events.v1.Submitted.labels:type_name -> agentloop.events.v1.Submitted.LabelsEntry
-	34, // 30: agentloop.events.v1.Submitted.snapshot:type_name -> agentloop.events.v1.Snapshot
-	35, // 31: agentloop.events.v1.Learned.cases:type_name -> agentloop.events.v1.Case
-	9,  // 32: agentloop.events.v1.Planned.stages:type_name -> agentloop.events.v1.StagePlan
-	35, // 33: agentloop.events.v1.Planned.cases:type_name -> agentloop.events.v1.Case
-	32, // 34: agentloop.events.v1.TaskStarted.deadline:type_name -> google.protobuf.Timestamp
-	36, // 35: agentloop.events.v1.TaskProgressed.usage:type_name -> agentloop.events.v1.Usage
-	31, // 36: agentloop.events.v1.TaskProgressed.output:type_name -> agentloop.events.v1.Blob
-	32, // 37: agentloop.events.v1.TaskPaused.until:type_name -> google.protobuf.Timestamp
-	31, // 38: agentloop.events.v1.TaskHalted.log:type_name -> agentloop.events.v1.Blob
-	36, // 39: agentloop.events.v1.TaskHalted.usage:type_name -> agentloop.events.v1.Usage
-	37, // 40: agentloop.events.v1.WorkDelivered.work:type_name -> agentloop.events.v1.Work
-	38, // 41: agentloop.events.v1.CheckRequested.check:type_name -> agentloop.events.v1.Check
-	39, // 42: agentloop.events.v1.CheckFinished.outcome:type_name -> agentloop.events.v1.Outcome
-	40, // 43: agentloop.events.v1.StagePassed.verdicts:type_name -> agentloop.events.v1.Verdict
-	40, // 44: agentloop.events.v1.StageFailed.verdicts:type_name -> agentloop.events.v1.Verdict
-	1,  // 45: agentloop.events.v1.CycleEnded.ending:type_name -> agentloop.events.v1.Status
-	41, // 46: agentloop.events.v1.Compressed.cases:type_name -> agentloop.events.v1.SavedCase
-	1,  // 47: agentloop.events.v1.Ended.status:type_name -> agentloop.events.v1.Status
-	32, // 48: agentloop.events.v1.StepDeferred.not_before:type_name -> google.protobuf.Timestamp
-	31, // 49: agentloop.events.v1.StepDeferred.log:type_name -> agentloop.events.v1.Blob
-	36, // 50: agentloop.events.v1.StepDeferred.usage:type_name -> agentloop.events.v1.Usage
-	2,  // 51: agentloop.events.v1.Escalated.reason:type_name -> agentloop.events.v1.Reason
-	42, // 52: agentloop.events.v1.Resumed.budget:type_name -> agentloop.events.v1.Budget
-	43, // 53: agentloop.events.v1.Submitted.InputsEntry.value:type_name -> agentloop.events.v1.Input
-	54, // [54:54] is the sub-list for method output_type
-	54, // [54:54] is the sub-list for method input_type
-	54, // [54:54] is the sub-list for extension type_name
-	54, // [54:54] is the sub-list for extension extendee
-	0,  // [0:54] is the sub-list for field type_name
+	12, // 8: agentloop.events.v1.Event.stage_ready:type_name -> agentloop.events.v1.StageReady
+	13, // 9: agentloop.events.v1.Event.task_started:type_name -> agentloop.events.v1.TaskStarted
+	17, // 10: agentloop.events.v1.Event.work_delivered:type_name -> agentloop.events.v1.WorkDelivered
+	18, // 11: agentloop.events.v1.Event.check_requested:type_name -> agentloop.events.v1.CheckRequested
+	19, // 12: agentloop.events.v1.Event.check_finished:type_name -> agentloop.events.v1.CheckFinished
+	20, // 13: agentloop.events.v1.Event.stage_passed:type_name -> agentloop.events.v1.StagePassed
+	21, // 14: agentloop.events.v1.Event.stage_failed:type_name -> agentloop.events.v1.StageFailed
+	22, // 15: agentloop.events.v1.Event.stage_approved:type_name -> agentloop.events.v1.StageApproved
+	23, // 16: agentloop.events.v1.Event.cycle_ended:type_name -> agentloop.events.v1.CycleEnded
+	24, // 17: agentloop.events.v1.Event.compressed:type_name -> agentloop.events.v1.Compressed
+	25, // 18: agentloop.events.v1.Event.ended:type_name -> agentloop.events.v1.Ended
+	26, // 19: agentloop.events.v1.Event.step_deferred:type_name -> agentloop.events.v1.StepDeferred
+	27, // 20: agentloop.events.v1.Event.step_due:type_name -> agentloop.events.v1.StepDue
+	28, // 21: agentloop.events.v1.Event.escalated:type_name -> agentloop.events.v1.Escalated
+	29, // 22: agentloop.events.v1.Event.resumed:type_name -> agentloop.events.v1.Resumed
+	30, // 23: agentloop.events.v1.Event.cancel_requested:type_name -> agentloop.events.v1.CancelRequested
+	14, // 24: agentloop.events.v1.Event.task_progressed:type_name -> agentloop.events.v1.TaskProgressed
+	15, // 25: agentloop.events.v1.Event.task_paused:type_name -> agentloop.events.v1.TaskPaused
+	16, // 26: agentloop.events.v1.Event.task_halted:type_name -> agentloop.events.v1.TaskHalted
+	10, // 27: agentloop.events.v1.Event.question_asked:type_name -> agentloop.events.v1.QuestionAsked
+	11, // 28: agentloop.events.v1.Event.question_answered:type_name -> agentloop.events.v1.QuestionAnswered
+	35, // 29: agentloop.events.v1.Submitted.pipeline:type_name -> agentloop.events.v1.Pipeline
+	31, // 30: agentloop.events.v1.Submitted.inputs:type_name -> agentloop.events.v1.Submitted.InputsEntry
+	32, // 31: agentloop.events.v1.Submitted.labels:type_name -> agentloop.events.v1.Submitted.LabelsEntry
+	36, // 32: agentloop.events.v1.Submitted.snapshot:type_name -> agentloop.events.v1.Snapshot
+	37, // 33: agentloop.events.v1.Submitted.planner:type_name -> agentloop.events.v1.Agent
+	37, // 34: agentloop.events.v1.Submitted.distiller:type_name -> agentloop.events.v1.Agent
+	38, // 35: agentloop.events.v1.Learned.cases:type_name -> agentloop.events.v1.Case
+	9,  // 36: agentloop.events.v1.Planned.stages:type_name -> agentloop.events.v1.StagePlan
+	38, // 37: agentloop.events.v1.Planned.cases:type_name -> agentloop.events.v1.Case
+	39, // 38: agentloop.events.v1.Planned.draft:type_name -> agentloop.events.v1.Draft
+	40, // 39: agentloop.events.v1.QuestionAsked.question:type_name -> agentloop.events.v1.Question
+	41, // 40: agentloop.events.v1.QuestionAnswered.work:type_name -> agentloop.events.v1.Work
+	34, // 41: agentloop.events.v1.TaskStarted.deadline:type_name -> google.protobuf.Timestamp
+	42, // 42: agentloop.events.v1.TaskProgressed.usage:type_name -> agentloop.events.v1.Usage
+	33, // 43: agentloop.events.v1.TaskProgressed.output:type_name -> agentloop.events.v1.Blob
+	34, // 44: agentloop.events.v1.TaskPaused.until:type_name -> google.protobuf.Timestamp
+	33, // 45: agentloop.events.v1.TaskHalted.log:type_name -> agentloop.events.v1.Blob
+	42, // 46: agentloop.events.v1.TaskHalted.usage:type_name -> agentloop.events.v1.Usage
+	41, // 47: agentloop.events.v1.WorkDelivered.work:type_name -> agentloop.events.v1.Work
+	43, // 48: agentloop.events.v1.CheckRequested.check:type_name -> agentloop.events.v1.Check
+	44, // 49: agentloop.events.v1.CheckFinished.outcome:type_name -> agentloop.events.v1.Outcome
+	45, // 50: agentloop.events.v1.StagePassed.verdicts:type_name -> agentloop.events.v1.Verdict
+	45, // 51: agentloop.events.v1.StageFailed.verdicts:type_name -> agentloop.events.v1.Verdict
+	1,  // 52: agentloop.events.v1.CycleEnded.ending:type_name -> agentloop.events.v1.Status
+	46, // 53: agentloop.events.v1.Compressed.cases:type_name -> agentloop.events.v1.SavedCase
+	1,  // 54: agentloop.events.v1.Ended.status:type_name -> agentloop.events.v1.Status
+	34, // 55: agentloop.events.v1.StepDeferred.not_before:type_name -> google.protobuf.Timestamp
+	33, // 56: agentloop.events.v1.StepDeferred.log:type_name -> agentloop.events.v1.Blob
+	42, // 57: agentloop.events.v1.StepDeferred.usage:type_name -> agentloop.events.v1.Usage
+	2,  // 58: agentloop.events.v1.Escalated.reason:type_name -> agentloop.events.v1.Reason
+	47, // 59: agentloop.events.v1.Resumed.budget:type_name -> agentloop.events.v1.Budget
+	48, // 60: agentloop.events.v1.Submitted.InputsEntry.value:type_name -> agentloop.events.v1.Input
+	61, // [61:61] is the sub-list for method output_type
+	61, // [61:61] is the sub-list for method input_type
+	61, // [61:61] is the sub-list for extension type_name
+	61, // [61:61] is the sub-list for extension extendee
+	0,  // [0:61] is the sub-list for field type_name
 }
 
 func init() { file_agentloop_events_v1_event_proto_init() }
@@ -2387,6 +2587,7 @@ func file_agentloop_events_v1_event_proto_init() {
 	file_agentloop_events_v1_artifact_proto_init()
 	file_agentloop_events_v1_evidence_proto_init()
 	file_agentloop_events_v1_pipeline_proto_init()
+	file_agentloop_events_v1_question_proto_init()
 	file_agentloop_events_v1_event_proto_msgTypes[1].OneofWrappers = []any{
 		(*Event_Submitted)(nil),
 		(*Event_CycleStarted)(nil),
@@ -2411,6 +2612,8 @@ func file_agentloop_events_v1_event_proto_init() {
 		(*Event_TaskProgressed)(nil),
 		(*Event_TaskPaused)(nil),
 		(*Event_TaskHalted)(nil),
+		(*Event_QuestionAsked)(nil),
+		(*Event_QuestionAnswered)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -2418,7 +2621,7 @@ func file_agentloop_events_v1_event_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_agentloop_events_v1_event_proto_rawDesc), len(file_agentloop_events_v1_event_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   28,
+			NumMessages:   30,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

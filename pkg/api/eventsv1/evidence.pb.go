@@ -303,7 +303,9 @@ type Check struct {
 	// Bring standard output back whole, apart from the log.
 	KeepStdout bool `protobuf:"varint,9,opt,name=keep_stdout,json=keepStdout,proto3" json:"keep_stdout,omitempty"`
 	// What is run and why, for a person.
-	Purpose       string `protobuf:"bytes,10,opt,name=purpose,proto3" json:"purpose,omitempty"`
+	Purpose string `protobuf:"bytes,10,opt,name=purpose,proto3" json:"purpose,omitempty"`
+	// It runs in an empty folder, whether or not the loop has a snapshot.
+	Bare          bool `protobuf:"varint,11,opt,name=bare,proto3" json:"bare,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -406,6 +408,13 @@ func (x *Check) GetPurpose() string {
 		return x.Purpose
 	}
 	return ""
+}
+
+func (x *Check) GetBare() bool {
+	if x != nil {
+		return x.Bare
+	}
+	return false
 }
 
 // Outcome is how a Check went. The worker reports it; the verifier judges it.
@@ -835,7 +844,9 @@ type SavedCase struct {
 	// The seq of the StageFailed event that it records, if any.
 	Failure uint64 `protobuf:"varint,6,opt,name=failure,proto3" json:"failure,omitempty"`
 	// It completes a case that this loop wrote earlier.
-	Amended       bool `protobuf:"varint,7,opt,name=amended,proto3" json:"amended,omitempty"`
+	Amended bool `protobuf:"varint,7,opt,name=amended,proto3" json:"amended,omitempty"`
+	// A model generalised its lesson.
+	Generalised   bool `protobuf:"varint,8,opt,name=generalised,proto3" json:"generalised,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -919,6 +930,13 @@ func (x *SavedCase) GetAmended() bool {
 	return false
 }
 
+func (x *SavedCase) GetGeneralised() bool {
+	if x != nil {
+		return x.Generalised
+	}
+	return false
+}
+
 var File_agentloop_events_v1_evidence_proto protoreflect.FileDescriptor
 
 const file_agentloop_events_v1_evidence_proto_rawDesc = "" +
@@ -942,7 +960,7 @@ const file_agentloop_events_v1_evidence_proto_rawDesc = "" +
 	"\bcost_usd\x18\x03 \x01(\x01R\acostUsd\x12*\n" +
 	"\x11cache_read_tokens\x18\x04 \x01(\x03R\x0fcacheReadTokens\x12,\n" +
 	"\x12cache_write_tokens\x18\x05 \x01(\x03R\x10cacheWriteTokens\x12'\n" +
-	"\x0funpriced_tokens\x18\x06 \x01(\x03R\x0eunpricedTokens\"\xca\x03\n" +
+	"\x0funpriced_tokens\x18\x06 \x01(\x03R\x0eunpricedTokens\"\xde\x03\n" +
 	"\x05Check\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x12\n" +
 	"\x04gate\x18\x02 \x01(\tR\x04gate\x12\x19\n" +
@@ -955,7 +973,8 @@ const file_agentloop_events_v1_evidence_proto_rawDesc = "" +
 	"\vkeep_stdout\x18\t \x01(\bR\n" +
 	"keepStdout\x12\x18\n" +
 	"\apurpose\x18\n" +
-	" \x01(\tR\apurpose\x1a6\n" +
+	" \x01(\tR\apurpose\x12\x12\n" +
+	"\x04bare\x18\v \x01(\bR\x04bare\x1a6\n" +
 	"\bEnvEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a8\n" +
@@ -1000,7 +1019,7 @@ const file_agentloop_events_v1_evidence_proto_rawDesc = "" +
 	"\x04type\x18\x02 \x01(\x0e2\x1d.agentloop.events.v1.CaseTypeR\x04type\x12\x14\n" +
 	"\x05title\x18\x03 \x01(\tR\x05title\x12\x14\n" +
 	"\x05score\x18\x04 \x01(\x01R\x05score\x12-\n" +
-	"\x04text\x18\x05 \x01(\v2\x19.agentloop.events.v1.BlobR\x04text\"\xd4\x01\n" +
+	"\x04text\x18\x05 \x01(\v2\x19.agentloop.events.v1.BlobR\x04text\"\xf6\x01\n" +
 	"\tSavedCase\x12\x12\n" +
 	"\x04file\x18\x01 \x01(\tR\x04file\x121\n" +
 	"\x04type\x18\x02 \x01(\x0e2\x1d.agentloop.events.v1.CaseTypeR\x04type\x12\x14\n" +
@@ -1010,7 +1029,8 @@ const file_agentloop_events_v1_evidence_proto_rawDesc = "" +
 	"reinforced\x12\x16\n" +
 	"\x06sha256\x18\x05 \x01(\tR\x06sha256\x12\x18\n" +
 	"\afailure\x18\x06 \x01(\x04R\afailure\x12\x18\n" +
-	"\aamended\x18\a \x01(\bR\aamended*U\n" +
+	"\aamended\x18\a \x01(\bR\aamended\x12 \n" +
+	"\vgeneralised\x18\b \x01(\bR\vgeneralised*U\n" +
 	"\bCaseType\x12\x19\n" +
 	"\x15CASE_TYPE_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12CASE_TYPE_POSITIVE\x10\x01\x12\x16\n" +

@@ -672,7 +672,9 @@ type AgentTask struct {
 	// The stage's prompt, rendered.
 	Prompt string `protobuf:"bytes,2,opt,name=prompt,proto3" json:"prompt,omitempty"`
 	// What the gates will ask, in words.
-	PassCriteria  []string `protobuf:"bytes,3,rep,name=pass_criteria,json=passCriteria,proto3" json:"pass_criteria,omitempty"`
+	PassCriteria []string `protobuf:"bytes,3,rep,name=pass_criteria,json=passCriteria,proto3" json:"pass_criteria,omitempty"`
+	// It answers a question of the engine's, and no gate judges it.
+	Question      bool `protobuf:"varint,4,opt,name=question,proto3" json:"question,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -726,6 +728,13 @@ func (x *AgentTask) GetPassCriteria() []string {
 		return x.PassCriteria
 	}
 	return nil
+}
+
+func (x *AgentTask) GetQuestion() bool {
+	if x != nil {
+		return x.Question
+	}
+	return false
 }
 
 type RenewRequest struct {
@@ -1327,11 +1336,12 @@ const file_agentloop_service_v1_dispatcher_proto_rawDesc = "" +
 	"\x04kind\"V\n" +
 	"\aHandOff\x12\x14\n" +
 	"\x05stage\x18\x01 \x01(\tR\x05stage\x125\n" +
-	"\x05files\x18\x02 \x03(\v2\x1f.agentloop.events.v1.FileChangeR\x05files\"z\n" +
+	"\x05files\x18\x02 \x03(\v2\x1f.agentloop.events.v1.FileChangeR\x05files\"\x96\x01\n" +
 	"\tAgentTask\x120\n" +
 	"\x05agent\x18\x01 \x01(\v2\x1a.agentloop.events.v1.AgentR\x05agent\x12\x16\n" +
 	"\x06prompt\x18\x02 \x01(\tR\x06prompt\x12#\n" +
-	"\rpass_criteria\x18\x03 \x03(\tR\fpassCriteria\"$\n" +
+	"\rpass_criteria\x18\x03 \x03(\tR\fpassCriteria\x12\x1a\n" +
+	"\bquestion\x18\x04 \x01(\bR\bquestion\"$\n" +
 	"\fRenewRequest\x12\x14\n" +
 	"\x05token\x18\x01 \x01(\tR\x05token\"-\n" +
 	"\rRenewResponse\x12\x1c\n" +

@@ -111,7 +111,9 @@ type Loop struct {
 	NegativePatternsAvoided   int32                 `protobuf:"varint,22,opt,name=negative_patterns_avoided,json=negativePatternsAvoided,proto3" json:"negative_patterns_avoided,omitempty"`
 	Workspace                 eventsv1.Workspace    `protobuf:"varint,23,opt,name=workspace,proto3,enum=agentloop.events.v1.Workspace" json:"workspace,omitempty"`
 	// The seq of its last event.
-	Seq           uint64 `protobuf:"varint,24,opt,name=seq,proto3" json:"seq,omitempty"`
+	Seq uint64 `protobuf:"varint,24,opt,name=seq,proto3" json:"seq,omitempty"`
+	// The pipeline file that its planner picked or drafted. Not in lists.
+	Draft         string `protobuf:"bytes,25,opt,name=draft,proto3" json:"draft,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -312,6 +314,13 @@ func (x *Loop) GetSeq() uint64 {
 		return x.Seq
 	}
 	return 0
+}
+
+func (x *Loop) GetDraft() string {
+	if x != nil {
+		return x.Draft
+	}
+	return ""
 }
 
 type Waiting struct {
@@ -523,7 +532,12 @@ type SubmitRequest struct {
 	// By model, as an agent names it.
 	Prices map[string]*eventsv1.Price `protobuf:"bytes,15,rep,name=prices,proto3" json:"prices,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Bounds that apply where the pipeline sets none.
-	Budget        *eventsv1.Budget `protobuf:"bytes,16,opt,name=budget,proto3" json:"budget,omitempty"`
+	Budget *eventsv1.Budget `protobuf:"bytes,16,opt,name=budget,proto3" json:"budget,omitempty"`
+	// Instead of a pipeline, the name of the agent that picks or drafts one.
+	Planner string `protobuf:"bytes,17,opt,name=planner,proto3" json:"planner,omitempty"`
+	// The name of the agent that generalises lessons, or "none". Empty for the
+	// default agent, if that is a model.
+	Distiller     string `protobuf:"bytes,18,opt,name=distiller,proto3" json:"distiller,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -668,6 +682,20 @@ func (x *SubmitRequest) GetBudget() *eventsv1.Budget {
 		return x.Budget
 	}
 	return nil
+}
+
+func (x *SubmitRequest) GetPlanner() string {
+	if x != nil {
+		return x.Planner
+	}
+	return ""
+}
+
+func (x *SubmitRequest) GetDistiller() string {
+	if x != nil {
+		return x.Distiller
+	}
+	return ""
 }
 
 type SubmitResponse struct {
@@ -1751,7 +1779,7 @@ var File_agentloop_service_v1_gateway_proto protoreflect.FileDescriptor
 
 const file_agentloop_service_v1_gateway_proto_rawDesc = "" +
 	"\n" +
-	"\"agentloop/service/v1/gateway.proto\x12\x14agentloop.service.v1\x1a\"agentloop/events/v1/artifact.proto\x1a\x1fagentloop/events/v1/event.proto\x1a\"agentloop/events/v1/evidence.proto\x1a\"agentloop/events/v1/pipeline.proto\x1a!agentloop/service/v1/memory.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xf4\b\n" +
+	"\"agentloop/service/v1/gateway.proto\x12\x14agentloop.service.v1\x1a\"agentloop/events/v1/artifact.proto\x1a\x1fagentloop/events/v1/event.proto\x1a\"agentloop/events/v1/evidence.proto\x1a\"agentloop/events/v1/pipeline.proto\x1a!agentloop/service/v1/memory.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x8a\t\n" +
 	"\x04Loop\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x18\n" +
 	"\aproject\x18\x02 \x01(\tR\aproject\x12\x1a\n" +
@@ -1781,7 +1809,8 @@ const file_agentloop_service_v1_gateway_proto_rawDesc = "" +
 	"\x1bpositive_patterns_harvested\x18\x15 \x01(\x05R\x19positivePatternsHarvested\x12:\n" +
 	"\x19negative_patterns_avoided\x18\x16 \x01(\x05R\x17negativePatternsAvoided\x12<\n" +
 	"\tworkspace\x18\x17 \x01(\x0e2\x1e.agentloop.events.v1.WorkspaceR\tworkspace\x12\x10\n" +
-	"\x03seq\x18\x18 \x01(\x04R\x03seq\x1a9\n" +
+	"\x03seq\x18\x18 \x01(\x04R\x03seq\x12\x14\n" +
+	"\x05draft\x18\x19 \x01(\tR\x05draft\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"M\n" +
@@ -1802,7 +1831,7 @@ const file_agentloop_service_v1_gateway_proto_rawDesc = "" +
 	"\x06digest\x18\n" +
 	" \x01(\tR\x06digest\x12>\n" +
 	"\bapproval\x18\v \x01(\v2\".agentloop.events.v1.StageApprovedR\bapproval\x12\x18\n" +
-	"\asummary\x18\f \x01(\tR\asummary\"\xc6\b\n" +
+	"\asummary\x18\f \x01(\tR\asummary\"\xfe\b\n" +
 	"\rSubmitRequest\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12'\n" +
@@ -1820,7 +1849,9 @@ const file_agentloop_service_v1_gateway_proto_rawDesc = "" +
 	"\x04pool\x18\r \x01(\tR\x04pool\x12.\n" +
 	"\x10max_redeliveries\x18\x0e \x01(\x05H\x00R\x0fmaxRedeliveries\x88\x01\x01\x12G\n" +
 	"\x06prices\x18\x0f \x03(\v2/.agentloop.service.v1.SubmitRequest.PricesEntryR\x06prices\x123\n" +
-	"\x06budget\x18\x10 \x01(\v2\x1b.agentloop.events.v1.BudgetR\x06budget\x1aU\n" +
+	"\x06budget\x18\x10 \x01(\v2\x1b.agentloop.events.v1.BudgetR\x06budget\x12\x18\n" +
+	"\aplanner\x18\x11 \x01(\tR\aplanner\x12\x1c\n" +
+	"\tdistiller\x18\x12 \x01(\tR\tdistiller\x1aU\n" +
 	"\vInputsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
 	"\x05value\x18\x02 \x01(\v2\x1a.agentloop.events.v1.InputR\x05value:\x028\x01\x1a9\n" +

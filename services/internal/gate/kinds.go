@@ -21,19 +21,39 @@ type kind struct {
 	build func(*options) Gate
 	// comparesSuites says that the gate runs the project's tests on the snapshot too.
 	comparesSuites bool
+	// synopsis teaches a planner the gate: its options, and when it passes.
+	synopsis string
 }
 
 var kinds = map[string]kind{
-	"command":     {build: newCommand},
-	"file":        {build: newFile},
-	"test_report": {build: newTestReport},
-	"red":         {build: newRed, comparesSuites: true},
-	"red_green":   {build: newRedGreen, comparesSuites: true},
+	"command": {build: newCommand, synopsis: "{run: SHELL LINE}. It exits 0, or with `expect: fail`, does not."},
+	"file": {
+		build:    newFile,
+		synopsis: "{path: FILE}, with any of contains, not_contains, matches (RE2), min_words, max_words. The file is not empty and meets them.",
+	},
+	"test_report": {build: newTestReport, synopsis: "{run: SHELL LINE}. It prints JUnit XML, `go test -json` or TAP, in which a test ran and none failed."},
+	"red": {
+		build: newRed, comparesSuites: true,
+		synopsis: "{tests_only: true}. The stage added a test that fails. Needs `workspace: project`, and a run or the input test_command.",
+	},
+	"red_green": {
+		build: newRedGreen, comparesSuites: true,
+		synopsis: "{tests_from: STAGE}. The tests that the earlier stage's red gate saw fail now pass, no other breaks, and none was edited.",
+	},
 }
 
 // Kinds returns the names of all gates, sorted.
 func Kinds() []string {
 	return slices.Sorted(maps.Keys(kinds))
+}
+
+// Synopses returns a line on each gate, for whoever drafts a pipeline.
+func Synopses() []string {
+	var lines []string
+	for _, name := range Kinds() {
+		lines = append(lines, name+": "+kinds[name].synopsis)
+	}
+	return lines
 }
 
 // Validate checks a gate whose templates are not rendered yet. It returns the

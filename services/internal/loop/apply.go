@@ -61,8 +61,11 @@ func (s *State) apply(e *eventsv1.Event) {
 		s.pause(s.Step(e.GetStep()), kind.TaskPaused)
 	case *eventsv1.Event_TaskHalted:
 		s.spend(s.Step(e.GetStep()), kind.TaskHalted.GetUsage())
-		s.close(e.GetStep())
-		stage.Status = Pending
+		// A question stays open for the escalation that follows to drop.
+		if stage != nil {
+			s.close(e.GetStep())
+			stage.Status = Pending
+		}
 	case *eventsv1.Event_WorkDelivered:
 		stage.Work, stage.Delivered = kind.WorkDelivered.GetWork(), s.Seq
 		stage.Digest = s.digest(stage)
@@ -72,13 +75,19 @@ func (s *State) apply(e *eventsv1.Event) {
 		s.close(e.GetStep())
 		s.verify(stage)
 	case *eventsv1.Event_CheckRequested:
-		s.close(e.GetStep())
-		s.open(Step{Kind: CheckTask, Stage: e.GetStage(), Check: kind.CheckRequested.GetCheck()})
+		s.delegate(e.GetStep(), Step{Kind: CheckTask, Check: kind.CheckRequested.GetCheck()})
 	case *eventsv1.Event_CheckFinished:
 		s.checks = append(s.checks, finishedCheck{s.Step(e.GetStep()).Check.GetKey(), kind.CheckFinished.GetOutcome()})
 		s.Secrets = append(s.Secrets, kind.CheckFinished.GetOutcome().GetSecrets()...)
-		s.close(e.GetStep())
-		s.verify(stage)
+		s.returnToAsker(e.GetStep())
+	case *eventsv1.Event_QuestionAsked:
+		s.delegate(e.GetStep(), Step{Kind: QuestionTask, Question: kind.QuestionAsked.GetQuestion()})
+	case *eventsv1.Event_QuestionAnswered:
+		step, work := s.Step(e.GetStep()), kind.QuestionAnswered.GetWork()
+		s.answers = append(s.answers, answer{step.Question.GetKey(), work})
+		s.Secrets = append(s.Secrets, work.GetSecrets()...)
+		s.spend(step, work.GetUsage())
+		s.returnToAsker(e.GetStep())
 	case *eventsv1.Event_StagePassed:
 		s.close(e.GetStep())
 		s.pass(stage, kind.StagePassed.GetVerdicts())
@@ -109,7 +118,7 @@ func (s *State) apply(e *eventsv1.Event) {
 	case *eventsv1.Event_Resumed:
 		s.resume(kind.Resumed, previous)
 	case *eventsv1.Event_CancelRequested:
-		s.Status, s.Escalation = eventsv1.Status_STATUS_RUNNING, nil
+		s.Status, s.Escalation, s.Cancelled = eventsv1.Status_STATUS_RUNNING, nil, true
 		s.dropSteps()
 	}
 }
@@ -118,6 +127,10 @@ func (s *State) submit(request *eventsv1.Submitted) {
 	s.Request, s.Pool, s.Created = request, request.GetPool(), s.Updated
 	s.Status, s.mayStart = eventsv1.Status_STATUS_RUNNING, true
 	s.budget = s.Pipeline().GetBudget()
+	s.takeStages()
+}
+
+func (s *State) takeStages() {
 	s.graph = newGraph(s.Pipeline().GetStages())
 	for _, spec := range s.Pipeline().GetStages() {
 		s.Stages = append(s.Stages, Stage{Spec: spec})
@@ -126,13 +139,16 @@ func (s *State) submit(request *eventsv1.Submitted) {
 
 func (s *State) plan(planned *eventsv1.Planned) {
 	s.plannedCycle = s.Cycle
+	if planned.GetDraft() != nil {
+		s.adopt(planned.GetDraft())
+	}
 	cases := map[string]*eventsv1.Case{}
 	for _, given := range planned.GetCases() {
 		cases[given.GetFile()] = given
 	}
 	for _, plan := range planned.GetStages() {
 		stage := s.Stage(plan.GetId())
-		*stage = Stage{Spec: stage.Spec, Attempts: stage.Attempts, Feedback: plan.GetFeedback()}
+		*stage = Stage{Spec: stage.Spec, Attempts: stage.Attempts, Feedback: plan.GetFeedback(), Prompt: cmp.Or(plan.GetPrompt(), stage.Prompt)}
 		for _, file := range plan.GetCases() {
 			stage.Cases = append(stage.Cases, cases[file])
 		}
@@ -166,7 +182,10 @@ func (s *State) deferStep(step *Step, deferred *eventsv1.StepDeferred) {
 func (s *State) pause(step *Step, paused *eventsv1.TaskPaused) {
 	step.Pause, step.Since = nil, s.Updated
 	if paused.GetUntil() != nil {
-		step.Pause, step.Deadline = paused, step.Deadline.Add(paused.GetUntil().AsTime().Sub(s.Updated))
+		step.Pause = paused
+	}
+	if step.Pause != nil && !step.Question.GetOptional() {
+		step.Deadline = step.Deadline.Add(paused.GetUntil().AsTime().Sub(s.Updated))
 	}
 }
 
@@ -199,17 +218,30 @@ func (s *State) close(id uint64) {
 	s.Steps = slices.DeleteFunc(s.Steps, func(step Step) bool { return step.ID == id })
 }
 
+// delegate closes a step in favour of a task that it needs done.
+func (s *State) delegate(asker uint64, task Step) {
+	task.Asker, task.Stage = s.Step(asker).Kind, s.Step(asker).Stage
+	s.close(asker)
+	s.open(task)
+}
+
+func (s *State) returnToAsker(task uint64) {
+	asker := Step{Kind: s.Step(task).Asker, Stage: s.Step(task).Stage}
+	s.close(task)
+	s.open(asker)
+}
+
 // dropSteps withdraws all open work. What agents have delivered is kept.
 func (s *State) dropSteps() {
 	s.halted = 0
 	for _, step := range s.Steps {
-		switch step.Kind {
+		switch kind := cmp.Or(step.Asker, step.Kind); kind {
 		case AgentTask:
 			s.Stage(step.Stage).Status = Pending
-		case CheckTask, Verify:
+		case Verify:
 			s.Stage(step.Stage).Status = Held
 		default:
-			s.halted = step.Kind
+			s.halted = kind
 		}
 	}
 	s.Steps = nil

@@ -83,7 +83,7 @@ func (t *transition) emit(e *eventsv1.Event) {
 	e.Seq, e.Time = t.Seq+1, timestamppb.New(t.now)
 	e.Cycle = max(e.GetCycle(), t.Cycle)
 	if step := t.Step(e.GetStep()); step != nil {
-		e.Phase, e.Stage = step.Kind.Phase(), step.Stage
+		e.Phase, e.Stage = step.Phase(), step.Stage
 	}
 	if t.broken = t.admit(e); t.broken == nil {
 		t.apply(e)
@@ -169,8 +169,11 @@ func (s *State) failedStages() []string {
 func (s *State) Cases() []*eventsv1.SavedCase {
 	var cases []*eventsv1.SavedCase
 	for _, saved := range s.Saved {
-		if !slices.ContainsFunc(cases, func(other *eventsv1.SavedCase) bool { return other.GetFile() == saved.GetFile() }) {
+		switch i := slices.IndexFunc(cases, func(other *eventsv1.SavedCase) bool { return other.GetFile() == saved.GetFile() }); {
+		case i < 0:
 			cases = append(cases, saved)
+		case saved.GetGeneralised():
+			cases[i] = saved
 		}
 	}
 	return cases

@@ -59,6 +59,11 @@ func (s *State) Upstream(id string) []*Stage {
 	return upstream
 }
 
+// Needs reports whether a stage needs an earlier one, directly or through others.
+func (s *State) Needs(id, earlier string) bool {
+	return slices.Contains(s.Upstream(id), s.Stage(earlier))
+}
+
 // ToRun returns, in the pipeline's order, the stages that the next plan must
 // run: those without work to keep, those rewound, and all that need any of them.
 func (s *State) ToRun(rewound ...string) []*Stage {

@@ -55,6 +55,8 @@ func endThroughCompress(s *State, e *eventsv1.Event) string {
 	switch {
 	case e.GetEnded() != nil && (!s.compressed || e.GetEnded().GetStatus() != s.Ending):
 		return "a loop ends only through Compress"
+	case e.GetQuestionAsked() != nil && e.GetPhase() == eventsv1.Phase_PHASE_COMPRESS && (s.Cancelled || !e.GetQuestionAsked().GetQuestion().GetOptional()):
+		return "Compress finishes without any model, and calls none after a cancel"
 	case e.GetCycleStarted().GetRetry() && !s.compressed:
 		return "failures are compressed before the next cycle"
 	}
@@ -92,7 +94,7 @@ func completeOnEvidence(s *State, e *eventsv1.Event) string {
 	return ""
 }
 
-// A plan cannot express a change to a gate, so leaving a stage out, or keeping
+// But for a draft, a plan cannot express a change to a gate, so leaving a stage out, or keeping
 // work that stands on a rewound stage, are the only ways to weaken one.
 func plansKeepEveryStage(s *State, e *eventsv1.Event) string {
 	if e.GetSubmitted() != nil && s.Exists() {
@@ -100,6 +102,14 @@ func plansKeepEveryStage(s *State, e *eventsv1.Event) string {
 	}
 	if e.GetPlanned() == nil {
 		return ""
+	}
+	if draft := e.GetPlanned().GetDraft(); draft != nil && len(s.Stages) > 0 {
+		return "the stages are frozen"
+	} else if draft != nil {
+		s = s.With(draft)
+	}
+	if len(s.Stages) == 0 {
+		return "the first plan gives the loop its stages"
 	}
 	var planned []string
 	for _, plan := range e.GetPlanned().GetStages() {
@@ -136,19 +146,23 @@ func oneResultPerStep(s *State, e *eventsv1.Event) string {
 	case *eventsv1.Event_Planned:
 		open = is(Plan)
 	case *eventsv1.Event_TaskStarted:
-		open = is(AgentTask, CheckTask) && step.Worker == "" && kind.TaskStarted.GetAttempt() > step.Attempt
+		open = is(AgentTask, CheckTask, QuestionTask) && step.Worker == "" && kind.TaskStarted.GetAttempt() > step.Attempt
 	case *eventsv1.Event_TaskProgressed:
 		open = s.Leased(e.GetStep(), kind.TaskProgressed.GetAttempt()) != nil
 	case *eventsv1.Event_TaskPaused:
 		open = s.Leased(e.GetStep(), kind.TaskPaused.GetAttempt()) != nil
 	case *eventsv1.Event_TaskHalted:
-		open = is(AgentTask) && s.Leased(step.ID, kind.TaskHalted.GetAttempt()) != nil
+		open = is(AgentTask, QuestionTask) && s.Leased(step.ID, kind.TaskHalted.GetAttempt()) != nil
 	case *eventsv1.Event_WorkDelivered:
 		open = is(AgentTask) && s.Leased(step.ID, kind.WorkDelivered.GetAttempt()) != nil
 	case *eventsv1.Event_CheckFinished:
 		open = is(CheckTask) && s.Leased(step.ID, kind.CheckFinished.GetAttempt()) != nil
 	case *eventsv1.Event_CheckRequested:
-		open = is(Verify) && s.Outcome(kind.CheckRequested.GetCheck().GetKey()) == nil
+		open = is(Verify, Plan) && s.Outcome(kind.CheckRequested.GetCheck().GetKey()) == nil
+	case *eventsv1.Event_QuestionAsked:
+		open = is(Plan, Compress) && s.Answer(kind.QuestionAsked.GetQuestion().GetKey()) == nil
+	case *eventsv1.Event_QuestionAnswered:
+		open = is(QuestionTask) && step.Attempt == kind.QuestionAnswered.GetAttempt()
 	case *eventsv1.Event_StagePassed, *eventsv1.Event_StageFailed:
 		open = is(Verify)
 	case *eventsv1.Event_Compressed:

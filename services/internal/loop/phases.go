@@ -22,7 +22,7 @@ func (in Planned) decide(t *transition) error {
 	return t.finish(&eventsv1.Event{Step: in.Step, Kind: &eventsv1.Event_Planned{Planned: in.Plan}}, t.advance)
 }
 
-// NeedsCheck is the outcome of a Verify step that cannot judge without a run.
+// NeedsCheck is the outcome of a Verify or Plan step that cannot judge without a run.
 type NeedsCheck struct {
 	Step  uint64
 	Check *eventsv1.Check

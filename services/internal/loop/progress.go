@@ -51,6 +51,10 @@ func (in Pause) decide(t *transition) error {
 	if task == nil {
 		return ErrStale
 	}
+	if task.Question.GetOptional() && in.Until.After(task.Deadline) {
+		t.answer(task, &eventsv1.Work{Failure: in.Cause})
+		return nil
+	}
 	paused := &eventsv1.TaskPaused{Attempt: in.Attempt}
 	if in.Until.After(t.now) {
 		paused.Until, paused.Cause = timestamppb.New(in.Until), in.Cause
@@ -70,11 +74,19 @@ func (in Halt) decide(t *transition) error {
 	if task == nil {
 		return ErrStale
 	}
-	if task.Kind != AgentTask || t.Spent(t.now) == "" {
+	switch spent := t.Spent(t.now); {
+	case task.Kind == QuestionTask && !task.Question.GetOptional() && spent != "":
+		t.emit(&eventsv1.Event{Step: in.Step, Kind: &eventsv1.Event_TaskHalted{TaskHalted: in.event()}})
+		t.escalate(eventsv1.Reason_REASON_BUDGET, spent)
+	case task.Kind == AgentTask && spent != "":
+		t.emit(&eventsv1.Event{Step: in.Step, Kind: &eventsv1.Event_TaskHalted{TaskHalted: in.event()}})
+		t.advance()
+	default:
 		return Fault(in).decide(t)
 	}
-	halted := &eventsv1.TaskHalted{Attempt: in.Attempt, Log: in.Log, Usage: in.Usage}
-	t.emit(&eventsv1.Event{Step: in.Step, Kind: &eventsv1.Event_TaskHalted{TaskHalted: halted}})
-	t.advance()
 	return nil
+}
+
+func (in Halt) event() *eventsv1.TaskHalted {
+	return &eventsv1.TaskHalted{Attempt: in.Attempt, Log: in.Log, Usage: in.Usage}
 }

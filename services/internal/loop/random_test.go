@@ -8,6 +8,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
+
+	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 )
@@ -26,20 +29,32 @@ func randomPipeline(random *rand.Rand) *eventsv1.Pipeline {
 	random.Shuffle(len(stages), func(i, j int) { stages[i], stages[j] = stages[j], stages[i] })
 	pipeline := pipelineOf(stages...)
 	pipeline.MaxRetries, pipeline.FailWhenExhausted = random.Int32N(3), random.IntN(2) == 0
+	pipeline.Budget = &eventsv1.Budget{Tokens: 50 * random.Int64N(2)}
 	return pipeline
 }
 
 // answer is what a service or a worker might say about a step.
 func (d *driver) answer(random *rand.Rand, step Step) Input {
 	odds := func(n int) bool { return random.IntN(n) == 0 }
-	task := step.Kind == AgentTask || step.Kind == CheckTask
+	task := step.Kind.IsTask()
 	switch {
 	case step.BackingOff():
 		return Due{step.ID, step.Woken}
 	case task && (step.Worker == "" || odds(15)):
 		return Start{step.ID, step.Woken, "worker"}
 	case odds(12):
-		return Fault{Step: step.ID, Attempt: step.Attempt, Cause: "an outage"}
+		return Fault{Step: step.ID, Attempt: step.Attempt, Cause: "an outage", Permanent: odds(5)}
+	case task && odds(8):
+		return []Input{
+			Progress{Step: step.ID, Attempt: step.Attempt, Usage: &eventsv1.Usage{InputTokens: random.Int64N(100)}},
+			Pause{step.ID, step.Attempt, d.now.Add(time.Duration(random.IntN(3)) * time.Minute), "a rate limit"},
+			Halt{Step: step.ID, Attempt: step.Attempt},
+		}[random.IntN(3)]
+	case (step.Kind == Plan || step.Kind == Compress && !d.Cancelled) && odds(4):
+		question := &eventsv1.Question{Key: fmt.Sprint(d.Seq), Optional: step.Kind == Compress || odds(2), Timeout: durationpb.New(time.Minute)}
+		return Ask{step.ID, question}
+	case step.Kind == QuestionTask:
+		return Deliver{step.ID, step.Attempt, &eventsv1.Work{}}
 	case step.Kind == Learn:
 		return Learnt{step.ID, &eventsv1.Learned{}}
 	case step.Kind == Plan:
@@ -66,7 +81,7 @@ func (d *driver) request(random *rand.Rand) Input {
 	case 1, 2, 3, 4:
 		return Approve{stage.Spec.GetId(), &eventsv1.StageApproved{By: "someone", Digest: stage.Digest, Override: true}, "pool"}
 	default:
-		return Resume{&eventsv1.Resumed{Pool: fmt.Sprint(d.Seq)}, d.Seq, d.Pool}
+		return Resume{&eventsv1.Resumed{Pool: fmt.Sprint(d.Seq), Budget: &eventsv1.Budget{Tokens: tokens(d.Usage) + 50}}, d.Seq, d.Pool}
 	}
 }
 

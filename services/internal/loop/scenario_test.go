@@ -104,7 +104,25 @@ func (d *driver) parse(words []string) Input {
 		pipeline.MaxRetries, pipeline.FailWhenExhausted, pipeline.Budget = number("retries", 3), options["exhausted"] == "fail", budget
 		submit := submission(pipeline)
 		submit.Request.Fingerprint = strings.Join(args, " ")
+		if len(args) == 0 {
+			submit.Request.Planner = &eventsv1.Agent{}
+		}
 		return submit
+	case "draft":
+		step, draft := d.stepOf(""), &eventsv1.Draft{Pipeline: pipelineOf(args...)}
+		plan := (&driver{State: d.With(draft)}).planOf()
+		plan.Draft = draft
+		return Planned{step.ID, plan}
+	case "noplan":
+		return NoPlan{step.ID, eventsv1.Reason_REASON_RETRIES_EXHAUSTED, "no draft will do"}
+	case "ask":
+		return Ask{step.ID, &eventsv1.Question{Key: options["key"], Role: "Advisor", Optional: options["optional"] != "", Timeout: durationpb.New(time.Minute)}}
+	case "progress":
+		return Progress{Step: step.ID, Attempt: attempt, Usage: &eventsv1.Usage{InputTokens: budget.GetTokens()}}
+	case "pause":
+		return Pause{step.ID, attempt, d.now.Add(time.Duration(number("wait", 0)) * time.Minute), "a rate limit"}
+	case "halt":
+		return Halt{Step: step.ID, Attempt: attempt, Cause: "no budget"}
 	case "learn":
 		return Learnt{step.ID, &eventsv1.Learned{}}
 	case "plan":
@@ -117,7 +135,7 @@ func (d *driver) parse(words []string) Input {
 	case "overdue":
 		return Overdue{step.ID, attempt}
 	case "check":
-		return NeedsCheck{step.ID, &eventsv1.Check{Key: options["key"], Gate: "file"}}
+		return NeedsCheck{step.ID, &eventsv1.Check{Key: options["key"], Gate: "file", Timeout: durationpb.New(time.Minute)}}
 	case "checked":
 		return Checked{step.ID, attempt, &eventsv1.Outcome{}}
 	case "pass", "fail":
@@ -125,7 +143,7 @@ func (d *driver) parse(words []string) Input {
 	case "compress":
 		return Compressed{Step: step.ID}
 	case "fault":
-		return Fault{Step: step.ID, Attempt: attempt, Cause: "an outage"}
+		return Fault{Step: step.ID, Attempt: attempt, Cause: "an outage", Permanent: options["permanent"] != ""}
 	case "due":
 		return Due{step.ID, step.Woken}
 	case "resume":

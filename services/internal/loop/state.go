@@ -23,6 +23,11 @@ type State struct {
 	// Steps are open, oldest first.
 	Steps []Step
 
+	// Draft is set once a loop's planner has given it stages.
+	Draft *eventsv1.Draft
+	// Cancelled says that a person has asked the loop to stop.
+	Cancelled bool
+
 	// Learned are the cases that this cycle's Learn found.
 	Learned []*eventsv1.Case
 	// Hints are what people said when they resumed the loop.
@@ -58,8 +63,9 @@ type State struct {
 	// compressed says that nothing has happened since Compress.
 	compressed bool
 	// halted is the loop-wide step that an escalation dropped, if any.
-	halted StepKind
-	checks []finishedCheck
+	halted  StepKind
+	checks  []finishedCheck
+	answers []answer
 }
 
 // StageStatus is how far a stage has come.
@@ -82,6 +88,8 @@ type Stage struct {
 	Status   StageStatus
 	Cases    []*eventsv1.Case
 	Feedback string
+	// Prompt is the planner's rewording of the stage's own, if any.
+	Prompt string
 	// Attempts counts the times that its agent delivered work.
 	Attempts int32
 	Work     *eventsv1.Work
@@ -107,7 +115,7 @@ type finishedCheck struct {
 	outcome *eventsv1.Outcome
 }
 
-// Pipeline returns the pipeline as it was submitted.
+// Pipeline returns the pipeline as it was submitted, or drafted.
 func (s *State) Pipeline() *eventsv1.Pipeline {
 	return s.Request.GetPipeline()
 }
@@ -159,7 +167,7 @@ func (s *State) anyStage(status StageStatus) bool {
 }
 
 func (s *State) allPassed() bool {
-	return !slices.ContainsFunc(s.Stages, func(stage Stage) bool { return stage.Status != Passed })
+	return len(s.Stages) > 0 && !slices.ContainsFunc(s.Stages, func(stage Stage) bool { return stage.Status != Passed })
 }
 
 // clone returns a State that can be changed. Slices that only grow are clipped,
@@ -173,6 +181,7 @@ func (s *State) clone() *State {
 	next.Saved = slices.Clip(s.Saved)
 	next.Avoided = slices.Clip(s.Avoided)
 	next.Secrets = slices.Clip(s.Secrets)
+	next.answers = slices.Clip(s.answers)
 	next.checks = slices.Clip(s.checks)
 	return &next
 }

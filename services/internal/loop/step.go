@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -11,7 +12,7 @@ import (
 // StepKind says who must act.
 type StepKind int
 
-// The kinds of step. AgentTask and CheckTask are leased to workers.
+// The kinds of step. The tasks among them are leased to workers.
 const (
 	Learn StepKind = iota + 1
 	Plan
@@ -19,27 +20,24 @@ const (
 	CheckTask
 	Verify
 	Compress
+	QuestionTask
 )
 
-// Phase returns the phase that the kind belongs to.
-func (k StepKind) Phase() eventsv1.Phase {
-	return [...]eventsv1.Phase{
-		Learn:     eventsv1.Phase_PHASE_LEARN,
-		Plan:      eventsv1.Phase_PHASE_PLAN,
-		AgentTask: eventsv1.Phase_PHASE_EXECUTE,
-		CheckTask: eventsv1.Phase_PHASE_VERIFY,
-		Verify:    eventsv1.Phase_PHASE_VERIFY,
-		Compress:  eventsv1.Phase_PHASE_COMPRESS,
-	}[k]
+// IsTask reports whether a worker does this kind of step.
+func (k StepKind) IsTask() bool {
+	return k == AgentTask || k == CheckTask || k == QuestionTask
 }
 
 // Step is a piece of work that the loop waits for.
 type Step struct {
 	// ID is the seq of the event that opened it.
-	ID    uint64
-	Kind  StepKind
-	Stage string
-	Check *eventsv1.Check
+	ID       uint64
+	Kind     StepKind
+	Stage    string
+	Check    *eventsv1.Check
+	Question *eventsv1.Question
+	// Asker is the kind of step that waits for this check or question.
+	Asker StepKind
 	// Woken is the seq of the event that last woke it. Earlier wakes are void.
 	Woken uint64
 	Since time.Time
@@ -59,6 +57,17 @@ type Step struct {
 	Fault  string
 	// NotBefore is set while it backs off.
 	NotBefore time.Time
+}
+
+// Phase returns the phase that the step belongs to.
+func (s *Step) Phase() eventsv1.Phase {
+	return map[StepKind]eventsv1.Phase{
+		Learn:     eventsv1.Phase_PHASE_LEARN,
+		Plan:      eventsv1.Phase_PHASE_PLAN,
+		AgentTask: eventsv1.Phase_PHASE_EXECUTE,
+		Verify:    eventsv1.Phase_PHASE_VERIFY,
+		Compress:  eventsv1.Phase_PHASE_COMPRESS,
+	}[cmp.Or(s.Asker, s.Kind)]
 }
 
 // BackingOff reports whether the step waits for its timer.
@@ -85,7 +94,7 @@ func (s *State) Leased(id uint64, attempt int32) *Step {
 
 // Timeout returns how long a task's command may run.
 func (s *State) Timeout(task *Step) time.Duration {
-	if timeout := task.Check.GetTimeout(); timeout != nil {
+	if timeout := cmp.Or(task.Check.GetTimeout(), task.Question.GetTimeout()); timeout != nil {
 		return timeout.AsDuration()
 	}
 	return s.Stage(task.Stage).Spec.GetTimeout().AsDuration()
@@ -94,7 +103,7 @@ func (s *State) Timeout(task *Step) time.Duration {
 // Phase returns the phase of the oldest open step, or else the last one reached.
 func (s *State) Phase() eventsv1.Phase {
 	if len(s.Steps) > 0 {
-		return s.Steps[0].Kind.Phase()
+		return s.Steps[0].Phase()
 	}
 	return s.lastPhase
 }
@@ -116,7 +125,7 @@ func (s *State) Waiting() (what string, since time.Time) {
 			step.Pause.GetUntil().AsTime().Format(time.RFC3339), what, step.Pause.GetCause())
 	case step.Worker != "":
 		what = fmt.Sprintf("%s to finish (time-out %s)", what, s.Timeout(step))
-	case step.Kind == AgentTask || step.Kind == CheckTask:
+	case step.Kind.IsTask():
 		what = "a worker to run " + what
 	}
 	if others := len(s.Steps) - 1; others > 0 {
@@ -133,7 +142,12 @@ func (s *Step) describe() string {
 		return "Plan"
 	case AgentTask:
 		return "the agent of stage " + s.Stage
+	case QuestionTask:
+		return "the " + s.Question.GetRole()
 	case CheckTask:
+		if s.Asker == Plan {
+			return fmt.Sprintf("the trial of a drafted %s gate", s.Check.GetGate())
+		}
 		return fmt.Sprintf("the %s gate of stage %s", s.Check.GetGate(), s.Stage)
 	case Verify:
 		return "the verdicts on stage " + s.Stage

@@ -37,6 +37,9 @@ func (in Start) decide(t *transition) error {
 	// The worker enforces the time-out, once for setup and once for the work.
 	// The deadline is for a worker that fails to.
 	deadline := t.now.Add(2*t.Timeout(task) + workspaceGrace)
+	if task.Question.GetOptional() {
+		deadline = t.now.Add(t.Timeout(task))
+	}
 	started := &eventsv1.TaskStarted{Attempt: task.Attempt + 1, Worker: in.Worker, Deadline: timestamppb.New(deadline)}
 	t.emit(&eventsv1.Event{Step: in.Step, Kind: &eventsv1.Event_TaskStarted{TaskStarted: started}})
 	return nil
@@ -53,6 +56,10 @@ func (in Deliver) decide(t *transition) error {
 	task := t.Leased(in.Step, in.Attempt)
 	if task == nil {
 		return ErrStale
+	}
+	if task.Kind == QuestionTask {
+		t.answer(task, in.Work)
+		return nil
 	}
 	stage := t.Stage(task.Stage)
 	delivered := &eventsv1.WorkDelivered{Attempt: in.Attempt, Work: in.Work}
@@ -139,6 +146,10 @@ func (in Fault) decide(t *transition) error {
 
 // fault records a fault, and reports whether the step may be tried again.
 func (t *transition) fault(step *Step, deferred *eventsv1.StepDeferred, permanent bool) bool {
+	if step.Question.GetOptional() {
+		t.answer(step, &eventsv1.Work{Failure: deferred.GetCause(), Log: deferred.GetLog(), Usage: deferred.GetUsage()})
+		return false
+	}
 	t.emit(&eventsv1.Event{Step: step.ID, Kind: &eventsv1.Event_StepDeferred{StepDeferred: deferred}})
 	switch {
 	case permanent:

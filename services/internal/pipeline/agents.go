@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -127,4 +128,16 @@ func readTemplateFiles(mapping yamlfile.Value, templateAt map[string]yamlfile.Po
 		}
 	}
 	return &eventsv1.TemplateAgent{Files: files}
+}
+
+// checkAgent refuses an agent that cannot keep to a bound pipeline's limits.
+func checkAgent(spec *eventsv1.Pipeline, name string) error {
+	switch agent, budget := spec.GetAgents()[name], spec.GetBudget(); {
+	case spec.GetEnvironment().GetOffline() && agent.GetCli() != nil && !agent.GetOnline():
+		return fmt.Errorf(`agent %q is a cli, which cannot reach its model under "network: false"; add "network: true" to it, or use a model agent`, name)
+	case budget.GetCostUsd() > 0 && budget.GetTokens() == 0 && agent.GetModel() != nil && agent.GetPrice() == nil:
+		return fmt.Errorf(`the price of %s is unknown, so the budget's cost_usd could stop nothing; `+
+			`add "price: {input: USD, output: USD}" (per million tokens) to agent %q, or tokens to the budget`, ModelOf(agent), name)
+	}
+	return nil
 }

@@ -31,7 +31,7 @@ func (p *Pipeline) Bind(request Request) (*eventsv1.Pipeline, map[string]*events
 	spec.Environment = mergeEnvironments(request.Environment, p.spec.GetEnvironment())
 	spec.Budget = mergeBudgets(request.Budget, p.spec.GetBudget())
 	spec.Agents = map[string]*eventsv1.Agent{}
-	available := p.agentsWith(request.Agents)
+	available := p.AgentsWith(request.Agents)
 	values := render.ValuesOf(request.Goal, inputs)
 	lacking := map[string]bool{}
 	for i, s := range p.stages {
@@ -42,15 +42,15 @@ func (p *Pipeline) Bind(request Request) (*eventsv1.Pipeline, map[string]*events
 			s.reportNoAgent(available, &problems)
 		default:
 			spec.Agents[name] = Priced(available[name], request.Prices)
-			if spec.GetEnvironment().GetOffline() && available[name].GetCli() != nil && !available[name].GetOnline() {
-				problems.Add(s.agentAt, `%s has a cli agent, which cannot reach its model under "network: false"; add "network: true" to agent %q, or use a model agent`, s.name(), name)
+			if err := checkAgent(spec, name); err != nil {
+				problems.Add(s.agentAt, "%v", err)
 			}
 			if inputsSound {
 				p.tryAgent(s, available[name], values, &problems)
 			}
 		}
 		if inputsSound {
-			s.tryTemplates(values, &problems)
+			spec.Stages[i].PassCriteria = s.tryTemplates(values, &problems)
 			spec.Stages[i].Only = s.bindOnly(values, &problems)
 		}
 	}
@@ -64,16 +64,17 @@ func (p *Pipeline) Bind(request Request) (*eventsv1.Pipeline, map[string]*events
 // is left to Bind, since a shared pipeline expects each project to bring one.
 func (p *Pipeline) CheckAgents(projectAgents map[string]*eventsv1.Agent) error {
 	var problems yamlfile.Problems
-	available := p.agentsWith(projectAgents)
+	available := p.AgentsWith(projectAgents)
 	for _, s := range p.stages {
-		if name := s.spec.GetAgent(); name != defaultAgent && available[name] == nil {
+		if name := s.spec.GetAgent(); name != DefaultAgent && available[name] == nil {
 			s.reportNoAgent(available, &problems)
 		}
 	}
 	return problems.Err()
 }
 
-func (p *Pipeline) agentsWith(projectAgents map[string]*eventsv1.Agent) map[string]*eventsv1.Agent {
+// AgentsWith returns the project's agents and, in their place or beside them, the pipeline's own.
+func (p *Pipeline) AgentsWith(projectAgents map[string]*eventsv1.Agent) map[string]*eventsv1.Agent {
 	agents := map[string]*eventsv1.Agent{}
 	maps.Copy(agents, projectAgents)
 	maps.Copy(agents, p.spec.GetAgents())
@@ -86,7 +87,7 @@ func (s *stage) reportNoAgent(available map[string]*eventsv1.Agent, problems *ya
 	}
 	name, known := s.spec.GetAgent(), slices.Sorted(maps.Keys(available))
 	cause, other := "names the unknown agent "+yamlfile.Quote(name), ""
-	if name == defaultAgent {
+	if name == DefaultAgent {
 		cause = "has no agent"
 	}
 	if len(known) > 0 {
@@ -113,15 +114,19 @@ func (p *Pipeline) tryAgent(user *stage, agent *eventsv1.Agent, values render.Va
 	}
 }
 
-func (s *stage) tryTemplates(values render.Values, problems *yamlfile.Problems) {
+// tryTemplates returns what each gate asks, in words.
+func (s *stage) tryTemplates(values render.Values, problems *yamlfile.Problems) (criteria []string) {
 	if _, err := values.Text(s.spec.GetPrompt()); err != nil {
 		problems.Add(s.promptAt, "%v", err)
 	}
 	for i, spec := range s.spec.GetGates() {
-		if _, err := gate.New(spec, values); err != nil {
+		if built, err := gate.New(spec, values); err != nil {
 			problems.Add(s.gateAt[i].of(err), "%v", err)
+		} else {
+			criteria = append(criteria, built.Criterion())
 		}
 	}
+	return criteria
 }
 
 // bindOnly keeps each template, unless what it renders to, such as ./a.go,

@@ -12,8 +12,10 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/yamlfile"
 )
 
+// DefaultAgent does the stages that name no other.
+const DefaultAgent = "default"
+
 const (
-	defaultAgent   = "default"
 	defaultPool    = "default"
 	defaultTimeout = 30 * time.Minute
 )
@@ -71,7 +73,7 @@ func readStage(item yamlfile.Value, above string, workspace eventsv1.Workspace) 
 			Id:      readIdentifier(fields.Get("id"), "a stage id"),
 			Role:    fields.Get("role").Word(""),
 			Prompt:  readTemplate(fields.Get("prompt")),
-			Agent:   fields.Get("agent").Word(defaultAgent),
+			Agent:   fields.Get("agent").Word(DefaultAgent),
 			Outputs: readEach(fields.Get("outputs"), readPath),
 			Notes:   readEach(fields.Get("notes"), readPath),
 			Protect: readEach(fields.Get("protect"), readProtected),

@@ -26,6 +26,8 @@ type Settings struct {
 	Language    string
 	Agents      map[string]*eventsv1.Agent
 	Environment *eventsv1.Environment
+	// Planner and Distiller name agents, or are empty for the usual choice.
+	Planner, Distiller string
 	// Prices are by model, as an agent names it.
 	Prices map[string]*eventsv1.Price
 	// Budget bounds the loops whose pipeline does not.
@@ -54,7 +56,7 @@ type Limits struct {
 var (
 	keys = []string{
 		"project", "language", "agents", "environment", "concurrency", "lease", "redeliveries",
-		"work_dir", "cases_per_stage", "case_budget", "limits", "prices", "budget",
+		"work_dir", "cases_per_stage", "case_budget", "limits", "prices", "budget", "planner", "distiller",
 	}
 	limitKeys = []string{"goal", "pipeline", "case", "artifact", "output", "stages"}
 )
@@ -82,6 +84,8 @@ func Load(dir string, getenv func(string) string) (Settings, error) {
 		Language:      readLanguage(get("language")),
 		Agents:        pipeline.ReadAgents(fields.Get("agents")),
 		Environment:   pipeline.ReadEnvironment(fields.Get("environment")),
+		Planner:       get("planner").Word(""),
+		Distiller:     get("distiller").Word(""),
 		Prices:        pipeline.ReadPrices(fields.Get("prices")),
 		Budget:        pipeline.ReadBudget(fields.Get("budget")),
 		Concurrency:   readCount(get("concurrency"), 16, 1),

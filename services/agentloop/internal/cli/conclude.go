@@ -61,6 +61,9 @@ func (a *app) nextCommands(view *servicev1.Loop, applied bool) [][2]string {
 		if len(view.GetArtifacts()) > 0 {
 			offer("artifacts", " --out DIR", "copy out its files and notes")
 		}
+		if view.GetDraft() != "" {
+			offer("plan", " --out FILE", "keep its pipeline, to edit and run again")
+		}
 	case view.GetStatus() == eventsv1.Status_STATUS_RUNNING:
 		offer("events", " --follow", "watch it")
 	case view.GetEscalation() == nil:

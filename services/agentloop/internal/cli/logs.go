@@ -21,7 +21,7 @@ type logJSON struct {
 	Seq   uint64 `json:"seq"`
 	Cycle int32  `json:"cycle"`
 	Stage string `json:"stage"`
-	// Source is "agent", or a gate's kind.
+	// Source is "agent", a gate's kind, or the name of a question such as "draft-plan".
 	Source  string `json:"source"`
 	Command string `json:"command,omitempty"`
 	Text    string `json:"text"`
@@ -79,12 +79,14 @@ func (p *logPrinter) visit(ctx context.Context, event *eventsv1.Event) error {
 	case event.GetCheckRequested() != nil:
 		check := event.GetCheckRequested().GetCheck()
 		p.tasks[event.GetSeq()] = &loggedTask{source: check.GetGate(), command: check.GetPurpose()}
+	case event.GetQuestionAsked() != nil:
+		p.tasks[event.GetSeq()] = &loggedTask{source: event.GetQuestionAsked().GetQuestion().GetName()}
 	case event.GetTaskStarted() != nil:
 		p.tasks[event.GetStep()] = &loggedTask{source: task.source, command: task.command}
 	}
 	piece := event.GetTaskProgressed().GetOutput()
 	log := cmp.Or(piece, event.GetWorkDelivered().GetWork().GetLog(), event.GetCheckFinished().GetOutcome().GetLog(),
-		event.GetStepDeferred().GetLog(), event.GetTaskHalted().GetLog())
+		event.GetStepDeferred().GetLog(), event.GetTaskHalted().GetLog(), event.GetQuestionAnswered().GetWork().GetLog())
 	if log.GetSize() == 0 {
 		return nil
 	}

@@ -20,6 +20,8 @@ type pipelineFile struct {
 	name    string
 	source  []byte
 	builtin bool
+	// planner is the agent that is to draft the stages, if any.
+	planner string
 }
 
 type pipelineJSON struct {
@@ -43,6 +45,9 @@ func (f pipelineFile) describe() pipelineJSON {
 func (a *app) loadPipeline(name string) (file pipelineFile, err error) {
 	if err := a.project(); err != nil {
 		return file, err
+	}
+	if name == pipeline.Auto {
+		return file, errors.New("auto is no file: `agentloop run auto GOAL` drafts a pipeline, and `agentloop plan` prints it")
 	}
 	limits := pipeline.Limits{FileBytes: a.settings.Limits.Pipeline, Stages: a.settings.Limits.Stages}
 	file.name = rpc.Text(name)
@@ -110,7 +115,7 @@ func (a *app) pipelinesCommand() *cobra.Command {
 			if len(args) == 0 {
 				return a.listPipelines()
 			}
-			if _, known := builtin.Source(args[0]); !known {
+			if _, known := builtin.Source(args[0]); !known && args[0] != pipeline.Auto {
 				return fmt.Errorf("there is no built-in pipeline %q; there is: %s", args[0], strings.Join(builtin.Names(), ", "))
 			}
 			file, err := a.loadPipeline(args[0])

@@ -33,7 +33,7 @@ func (a *app) runCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "run PIPELINE [GOAL]",
 		Short: "Run one loop until it ends or needs a person",
-		Long:  "Run one loop until it ends or needs a person. PIPELINE is a file, or the name of a built-in pipeline.",
+		Long:  "Run one loop until it ends or needs a person. PIPELINE is a file, a built-in pipeline, or auto to have one drafted.",
 		Example: `  agentloop run bugfix "Parse drops the last line" --input test_command="make test"
   agentloop run release-notes.yaml --input changes=@CHANGELOG.md`,
 		Args:              arguments(1, 2),
@@ -54,7 +54,7 @@ func bindApply(command *cobra.Command, apply *bool) {
 }
 
 func (a *app) run(ctx context.Context, name, goal string, options runOptions) error {
-	file, err := a.loadPipeline(name)
+	file, err := a.pipelineToRun(name)
 	if err != nil {
 		return err
 	}
@@ -90,31 +90,41 @@ func (a *app) request(file pipelineFile, goal string, options runOptions) (*serv
 	if file.builtin && strings.TrimSpace(goal+texts["report"]) == "" {
 		return nil, nil, fmt.Errorf(`%s needs a goal; say what to do: agentloop run %[1]s "GOAL"`, file.name)
 	}
-	if file.NeedsTestCommand() && strings.TrimSpace(texts[gate.TestCommandInput]) == "" && !hasDefault(file.Spec(), gate.TestCommandInput) {
-		found, err := gate.DetectTestCommand(a.dir)
-		if err != nil {
+	if (file.NeedsTestCommand() || file.planner != "") && strings.TrimSpace(texts[gate.TestCommandInput]) == "" {
+		if found, err := gate.DetectTestCommand(a.dir); err == nil {
+			a.display.Say("tests: " + found)
+			texts[gate.TestCommandInput] = found
+		} else if file.planner == "" {
 			return nil, nil, err
 		}
-		a.display.Say("tests: " + found)
-		texts[gate.TestCommandInput] = found
 	}
 	inputs, paths, err := splitInputs(texts)
 	if err != nil {
 		return nil, nil, err
 	}
-	if _, _, err := file.Bind(pipeline.Request{Goal: goal, Inputs: inputs, Agents: a.settings.Agents, Environment: a.settings.Environment}); err != nil {
+	bound, _, err := file.Bind(pipeline.Request{
+		Goal: goal, Inputs: inputs, Agents: a.settings.Agents, Environment: a.settings.Environment, Prices: a.settings.Prices, Budget: a.settings.Budget,
+	})
+	if err != nil {
 		return nil, nil, err
 	}
+	a.warnUnpriced(bound)
 	return &servicev1.SubmitRequest{
 		Id:             cmp.Or(options.id, time.Now().Format("20060102-150405-")+strings.ToLower(rand.Text()[:6])),
 		PipelineSource: file.source, PipelineFile: file.name, Goal: goal, Inputs: inputs, Labels: labels,
 		Project: a.settings.Project, Language: a.settings.Language, Agents: a.settings.Agents, Environment: a.settings.Environment,
 		MaxRedeliveries: new(int32(a.settings.Redeliveries)), Prices: a.settings.Prices, Budget: a.settings.Budget,
+		Planner: file.planner, Distiller: a.settings.Distiller,
 	}, paths, nil
 }
 
-func hasDefault(spec *eventsv1.Pipeline, name string) bool {
-	return slices.ContainsFunc(spec.GetInputs(), func(input *eventsv1.InputSpec) bool { return input.GetName() == name && input.GetDefault() != "" })
+// warnUnpriced names the agents whose spending a budget in money may not see.
+func (a *app) warnUnpriced(bound *eventsv1.Pipeline) {
+	for _, name := range slices.Sorted(maps.Keys(bound.GetAgents())) {
+		if agent := bound.GetAgents()[name]; bound.GetBudget().GetCostUsd() > 0 && agent.GetPrice() == nil && (agent.GetModel() != nil || agent.GetCli() != nil) {
+			a.display.Warn(fmt.Sprintf("agent %q has no price, so the budget's cost_usd counts only what cost it reports itself", name))
+		}
+	}
 }
 
 func splitInputs(texts map[string]string) (inputs map[string]*eventsv1.Input, paths map[string]string, err error) {

@@ -53,11 +53,13 @@ func narrate(event *eventsv1.Event) []line {
 	case *eventsv1.Event_Learned:
 		return narrateLearned(kind.Learned.GetCases())
 	case *eventsv1.Event_Planned:
-		var ids []string
-		for _, plan := range kind.Planned.GetStages() {
-			ids = append(ids, plan.GetId())
+		return narratePlan(kind.Planned)
+	case *eventsv1.Event_QuestionAsked:
+		return say(plain, "%s", kind.QuestionAsked.GetQuestion().GetPurpose())
+	case *eventsv1.Event_QuestionAnswered:
+		if failure := kind.QuestionAnswered.GetWork().GetFailure(); failure != "" && event.GetPhase() == eventsv1.Phase_PHASE_COMPRESS {
+			return say(yellow, "the distiller failed, so the case is written without it: %s", failure)
 		}
-		return say(plain, "%s", strings.Join(ids, ", "))
 	case *eventsv1.Event_TaskStarted:
 		if event.GetPhase() == eventsv1.Phase_PHASE_EXECUTE {
 			return []line{{text: stage + " started", minor: true}}
@@ -109,6 +111,25 @@ func narrate(event *eventsv1.Event) []line {
 	return nil
 }
 
+func narratePlan(planned *eventsv1.Planned) []line {
+	var lines []line
+	if draft := planned.GetDraft(); draft.GetArchetype() != "" {
+		lines = append(lines, line{text: "picked " + draft.GetArchetype()})
+	} else {
+		for _, stage := range draft.GetPipeline().GetStages() {
+			lines = append(lines, line{text: fmt.Sprintf("drafted %s (%s): %s", stage.GetId(), stage.GetRole(), strings.Join(stage.GetPassCriteria(), "; "))})
+		}
+	}
+	if planned.GetPivot() != "" {
+		lines = append(lines, line{text: planned.GetPivot()})
+	}
+	var ids []string
+	for _, plan := range planned.GetStages() {
+		ids = append(ids, plan.GetId())
+	}
+	return append(lines, line{text: strings.Join(ids, ", ")})
+}
+
 func blocked(verdicts []*eventsv1.Verdict) bool {
 	return len(verdicts) == 1 && verdicts[0].GetGate() == loop.AgentVerdict && verdicts[0].GetDetails().GetFields()["blocked"].GetBoolValue()
 }
@@ -147,6 +168,8 @@ func savedVerb(saved *eventsv1.SavedCase) string {
 	switch {
 	case saved.GetReinforced():
 		return "strengthened"
+	case saved.GetGeneralised():
+		return "generalised"
 	case saved.GetAmended():
 		return "completed"
 	default:

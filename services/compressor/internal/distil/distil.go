@@ -1,6 +1,6 @@
-// Package distil turns a loop's evidence into lessons, with no model. It says
+// Package distil turns a loop's evidence into lessons. It needs no model, and says
 // only what the log shows: what was asked, what the gates refused and why, and
-// what passed.
+// what passed. A model, if the loop has one, may add the general lesson.
 package distil
 
 import (
@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
@@ -24,7 +25,10 @@ type Lesson struct {
 	// Failure is the seq of the failure that it records, if any.
 	Failure uint64
 	// Amends is the hash of the interim case that it completes, if any.
-	Amends string
+	Amends      string
+	Generalised bool
+	// contrasts says that it shows both a refused attempt and the one that passed.
+	contrasts bool
 }
 
 type distiller struct {
@@ -36,21 +40,32 @@ type distiller struct {
 	topic []string
 }
 
-// Lessons returns what the open Compress step should save.
-func Lessons(ctx context.Context, blobs *blob.Store, state *loop.State) ([]Lesson, error) {
+// Lessons returns what the open Compress step should save, or else a question
+// that is to be answered first.
+func Lessons(ctx context.Context, blobs *blob.Store, state *loop.State, now time.Time) ([]Lesson, *eventsv1.Question, error) {
 	d := distiller{blobs: blobs, state: state, words: wordings[state.Request.GetLanguage()]}
 	private, err := privateMask(ctx, blobs, state.Request.GetInputs())
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	secrets, err := situation.Masker(ctx, blobs, state)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	d.mask = func(text string) string { return private(secrets.Text(text)) }
 	if d.topic, err = situation.Trigger(ctx, blobs, state); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
+	lessons, err := d.plain(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	question, err := d.generalise(ctx, lessons, now)
+	return lessons, question, err
+}
+
+func (d distiller) plain(ctx context.Context) ([]Lesson, error) {
+	state := d.state
 	lessons, err := d.failures(ctx)
 	if err != nil || state.Ending == eventsv1.Status_STATUS_UNSPECIFIED {
 		return lessons, err

@@ -80,7 +80,8 @@ func (d distiller) failure(ctx context.Context, failure *loop.Failure, mended bo
 	}
 	return Lesson{
 		Lesson: lesson, Key: key(d.state.Pipeline().GetDomain(), failure.Stage, signature), Failure: failure.Seq,
-		Evidence: fmt.Sprintf(d.words.failureEvidence, failure.Cycle, failure.Stage, refusal.GetGate()),
+		Evidence:  fmt.Sprintf(d.words.failureEvidence, failure.Cycle, failure.Stage, refusal.GetGate()),
+		contrasts: mended && refusal.GetGate() != loop.AgentVerdict,
 	}, nil
 }
 

@@ -17,6 +17,7 @@ type wording struct {
 	reuseChange, reuseOutput, reusePipeline     string
 	deadEnd, skipCheck                          string
 	failureEvidence, successEvidence, offeredBy string
+	general, generalisedBy, anAgent             string
 	labels                                      map[string]string
 }
 
@@ -45,6 +46,9 @@ var wordings = map[string]*wording{
 		failureEvidence: "cycle %d, stage %s, gate %s",
 		successEvidence: "every gate of %s passed by cycle %d",
 		offeredBy:       "written by the agent of stage %s",
+		general:         "The general lesson",
+		generalisedBy:   ", generalised by %s",
+		anAgent:         "an agent",
 	},
 	"ja": {
 		runOf:           "パイプライン %s の実行",
@@ -70,6 +74,9 @@ var wordings = map[string]*wording{
 		failureEvidence: "サイクル %d、ステージ %s、ゲート %s",
 		successEvidence: "%s の全ゲートにサイクル %d までに合格",
 		offeredBy:       "ステージ %s のエージェントが記述",
+		general:         "一般化した教訓",
+		generalisedBy:   "、%s が一般化",
+		anAgent:         "エージェント",
 		labels:          map[string]string{"root_cause": "根本原因"},
 	},
 }

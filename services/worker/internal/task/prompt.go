@@ -51,12 +51,14 @@ func (r *run) assignment(ctx context.Context) (string, error) {
 func (r *run) criteria(preface string) string {
 	task := r.task
 	var out strings.Builder
-	fmt.Fprintf(&out, "\n# How your work is judged\n\n%s\n", preface)
-	for _, path := range r.declared() {
-		fmt.Fprintf(&out, "- %s must exist\n", path)
-	}
-	for _, criterion := range task.GetAgent().GetPassCriteria() {
-		fmt.Fprintf(&out, "- %s\n", criterion)
+	if !task.GetAgent().GetQuestion() {
+		fmt.Fprintf(&out, "\n# How your work is judged\n\n%s\n", preface)
+		for _, path := range r.declared() {
+			fmt.Fprintf(&out, "- %s must exist\n", path)
+		}
+		for _, criterion := range task.GetAgent().GetPassCriteria() {
+			fmt.Fprintf(&out, "- %s\n", criterion)
+		}
 	}
 	if task.GetLanguage() == "ja" {
 		out.WriteString("\nWrite notes, summaries and other prose in Japanese.\n")

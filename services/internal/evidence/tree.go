@@ -1,4 +1,4 @@
-package verifier
+package evidence
 
 import (
 	"cmp"
@@ -19,10 +19,10 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/render"
 )
 
-// notRunError stops a gate at a run that no worker has made yet.
-type notRunError struct{ check *eventsv1.Check }
+// NotRunError stops a gate at a run that no worker has made yet.
+type NotRunError struct{ Check *eventsv1.Check }
 
-func (e *notRunError) Error() string { return "waiting for a worker to run: " + e.check.GetRun() }
+func (e *NotRunError) Error() string { return "waiting for a worker to run: " + e.Check.GetRun() }
 
 // tree is the workspace after a stage, or the snapshot if of is nil.
 type tree struct {
@@ -73,7 +73,7 @@ func (t tree) Run(_ context.Context, command gate.Command) (gate.Outcome, error)
 	}
 	recorded := t.state.Outcome(check.GetKey())
 	if recorded == nil {
-		return gate.Outcome{}, &notRunError{check}
+		return gate.Outcome{}, &NotRunError{check}
 	}
 	outcome := gate.Outcome{
 		ExitCode: int(recorded.GetExitCode()), TimedOut: recorded.GetTimedOut(), Failure: recorded.GetFailure(),
@@ -95,9 +95,13 @@ func (t tree) check(command gate.Command) (*eventsv1.Check, error) {
 	}
 	var delivered uint64
 	check.Purpose = cmp.Or(command.Purpose, command.Shell)
-	if t.of == nil {
+	switch {
+	case t.of == nil:
 		check.Purpose += ", before any change"
-	} else {
+	case t.of.Work == nil:
+		check.Purpose += ", which must not pass with no work done"
+		check.Bare, check.Timeout = t.state.Request.GetSnapshot() == nil, cmp.Or(check.GetTimeout(), t.of.Spec.GetTimeout())
+	default:
 		check.OnStage, delivered = t.of.Spec.GetId(), t.of.Delivered
 		if t.of != t.stage {
 			check.Purpose += ", as " + check.GetOnStage() + " left it"
@@ -106,7 +110,7 @@ func (t tree) check(command gate.Command) (*eventsv1.Check, error) {
 	// Runs are shared within a cycle only, so that one unlucky run of the
 	// snapshot does not doom every retry.
 	spelled, err := json.Marshal(command)
-	check.Key = blob.Hash(fmt.Appendf(spelled, "%d %d", t.state.Cycle, delivered))[:32]
+	check.Key = blob.Hash(fmt.Appendf(spelled, "%d %d %t %t", t.state.Cycle, delivered, t.of == nil, check.GetBare()))[:32]
 	return check, err
 }
 

@@ -1,4 +1,6 @@
-package verifier
+// Package evidence shows gates a loop's work as the log and the artifacts have
+// it. It runs nothing: a run that no worker has made yet is a *NotRunError.
+package evidence
 
 import (
 	"fmt"
@@ -11,7 +13,12 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
 )
 
-// work shows a gate a stage's work, as the log and the artifacts have it.
+// Of returns a stage's work, for a gate of some kind. A stage that has not run
+// shows the workspace with no work done.
+func Of(blobs *blob.Store, state *loop.State, stage *loop.Stage, kind string) gate.Work {
+	return work{blobs: blobs, state: state, stage: stage, gate: kind}
+}
+
 type work struct {
 	blobs *blob.Store
 	state *loop.State
@@ -29,10 +36,10 @@ func (w work) treeOf(stage *loop.Stage) tree {
 }
 
 func (w work) Earlier(id string) (gate.Tree, []*eventsv1.Verdict, bool) {
-	earlier := w.state.Stage(id)
-	if !slices.Contains(w.state.Upstream(w.stage.Spec.GetId()), earlier) {
+	if !w.state.Needs(w.stage.Spec.GetId(), id) {
 		return nil, nil, false
 	}
+	earlier := w.state.Stage(id)
 	return w.treeOf(earlier), earlier.Verdicts, true
 }
 
