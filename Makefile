@@ -3,7 +3,7 @@ TOOLS := $(CURDIR)/.tools/bin
 export PATH := $(CURDIR)/bin:$(TOOLS):$(PATH)
 export CGO_ENABLED := 0
 
-.PHONY: build install test demo bench lint tools generate
+.PHONY: build install test demo eval bench lint tools generate
 
 build:
 	GOWORK=off go build -o bin/ ./services/agentloop
@@ -19,6 +19,10 @@ test:
 demo: build
 	GOWORK=off go build -o bin/ ./examples/repair-agent
 	@sh examples/demo.sh
+
+# See docs/evaluation.md.
+eval: build
+	GOWORK=off go run ./test/eval -model '$(MODEL)' -base-url '$(BASE_URL)' -agent '$(AGENT)' -quixbugs '$(QUIXBUGS)' $(ARGS)
 
 bench:
 	go test -run '^$$' -bench Loop -benchtime 300x ./services/agentloop/internal/embedded

@@ -170,3 +170,28 @@ func TestAModelsFailuresAreNamed(t *testing.T) {
 		})
 	}
 }
+
+// mcpServer speaks just enough of the protocol to offer one tool, which returns $GREETING.
+const mcpServer = `#!/usr/bin/env python3
+import json, os, sys
+results = {
+    "initialize": {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": {"name": "words", "version": "1"}},
+    "tools/list": {"tools": [{"name": "greeting", "inputSchema": {"type": "object"}}]},
+    "tools/call": {"content": [{"type": "text", "text": os.environ["GREETING"]}]},
+}
+for request in map(json.loads, sys.stdin):
+    if "id" in request:
+        result = results.get(request["method"])
+        answer = {"result": result} if result else {"error": {"code": -32601, "message": "unknown method"}}
+        print(json.dumps({"jsonrpc": "2.0", "id": request["id"], **answer}), flush=True)
+`
+
+func TestAModelCallsAnMCPServerWhoseVariablesItCannotSee(t *testing.T) {
+	p, server := modelProject(t, inOrder(calls("words__greeting"), calls("run_command", "command", "env"), says("hello")),
+		"mcp: {words: {command: ./words.py, env: [GREETING]}}")
+	p.write("words.py", mcpServer)
+	p.env = append(p.env, "GREETING=hi")
+	p.run(0, "run", "p.yaml", "greet")
+	equal(t, server.requests()[1].last(), "hi")
+	lacks(t, server.requests()[2].last(), "GREETING")
+}
