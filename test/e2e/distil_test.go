@@ -45,7 +45,7 @@ func TestThePlainDistillerTakesOver(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			p, _ := learner(t, inOrder(answer))
 			p.run(0, "run", "p.yaml", "tea")
-			contains(t, p.cases("negative")[0], "Refused work on out.txt", "What passed instead")
+			contains(t, p.cases("negative")[0], "Refused work on write: out.txt", "What passed instead")
 			lacks(t, p.cases("negative")[0], "generalised")
 			equal(t, len(p.cases("positive")), 1)
 		})

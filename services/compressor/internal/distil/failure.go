@@ -42,9 +42,13 @@ func (d distiller) failure(ctx context.Context, failure *loop.Failure, mended bo
 		pattern = append(pattern, d.words.output+"\n\n"+indent(d.block(lastLines(output, outputLines))))
 	}
 	files := d.essence(failure.Work.GetFiles())
+	subject := failure.Stage
+	if len(files) > 0 && !strings.Contains(reason, files[0].GetPath()) {
+		subject = files[0].GetPath()
+	}
 	lesson := &eventsv1.Lesson{
 		Type:    eventsv1.CaseType_CASE_TYPE_NEGATIVE,
-		Title:   d.line(fmt.Sprintf(d.words.failureTitle, cmp.Or(names(files[:min(1, len(files))]), failure.Stage), firstClause(d.mask(reason))), titleRunes),
+		Title:   d.line(fmt.Sprintf(d.words.failureTitle, subject, firstClause(d.mask(reason))), titleRunes),
 		Trigger: d.trigger(),
 		Do:      []string{d.line(fmt.Sprintf(d.words.checkFirst, cmp.Or(criterion(stage, refusal), remedy, reason)), ruleRunes)},
 		Dont:    []string{d.line(fmt.Sprintf(d.words.repeatOutcome, reason), ruleRunes)},
