@@ -15,6 +15,7 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/internal/rpc"
+	"github.com/agentloop-dev/agentloop/services/internal/settings"
 	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
 	"github.com/agentloop-dev/agentloop/services/internal/workspace"
 	"github.com/agentloop-dev/agentloop/services/worker/internal/task"
@@ -31,6 +32,10 @@ type Config struct {
 	// Owner marks the processes that it starts.
 	Owner                  string
 	MaxArtifact, MaxOutput int64
+	// Sandbox hides WorkDir too.
+	Sandbox settings.Sandbox
+	// Warn tells the user something once.
+	Warn func(text string)
 }
 
 // Worker is a member of a pool.
@@ -46,11 +51,13 @@ type Worker struct {
 
 // Join opens the worker's pool. Tasks readied before that never reach it.
 func Join(ctx context.Context, config Config) (*Worker, error) {
+	config.Sandbox.Hidden = append([]string{config.WorkDir}, config.Sandbox.Hidden...)
 	w := &Worker{
 		config: config, name: rand.Text(), dispatcher: servicev1.NewDispatcherServiceClient(config.Conn), holding: map[string]bool{},
 		runner: task.Runner{
 			Blobs: rpc.Blobs(config.Conn, config.Namespace), Workspaces: workspace.NewPool(config.WorkDir, config.ProjectDir),
 			Dispatcher: servicev1.NewDispatcherServiceClient(config.Conn), ProjectDir: config.ProjectDir, Owner: config.Owner, MaxArtifact: config.MaxArtifact, MaxOutput: config.MaxOutput,
+			Sandbox: &task.Sandbox{Sandbox: config.Sandbox, Warn: config.Warn},
 		},
 	}
 	_, err := w.dispatcher.Join(ctx, &servicev1.JoinRequest{Namespace: config.Namespace, Pool: config.Pool})

@@ -12,6 +12,7 @@ const spawn = `(trap '' TERM; exec setsid sh -c 'echo $$ >> "$BOX/pids"; exec sl
 (sh -c 'echo $$ >> "$BOX/pids"; exec sleep 600' &)
 echo $$ >> "$BOX/pids"
 until [ "$(wc -l < "$BOX/pids")" -ge 3 ]; do sleep 0.02; done; echo x > "$BOX/spawned"
+until [ -e "$BOX/seen" ]; do sleep 0.02; done
 `
 
 func onlyOnLinux(t *testing.T) {
@@ -40,12 +41,18 @@ func TestNoDescendantOutlivesItsTask(t *testing.T) {
 		"Ctrl-C":   {"wait", "", func(_ *project, run *process) { run.kill(syscall.SIGINT).exits(130) }},
 		"kill -9":  {"wait", "", func(_ *project, run *process) { run.kill(syscall.SIGKILL).exits(-1) }},
 	} {
-		t.Run(name, func(t *testing.T) {
+		inEachSandbox(t, name, func(t *testing.T, choice string) {
+			t.Helper()
 			p := newProject(t, oneStage(spawn+c.then, "max_retries: 0", c.more))
+			p.env = append(p.env, choice)
 			run := p.start("run", "p.yaml")
 			p.awaitBoxed("spawned")
+			if got := p.tasks(); got < 3 {
+				t.Fatalf("%d of the agent's processes are in sight", got)
+			}
+			p.signal("seen")
 			c.end(p, run)
-			p.awaitDead("pids", 3)
+			p.await("the agent's processes to die", func() bool { return p.tasks() == 0 })
 		})
 	}
 }
@@ -167,7 +174,11 @@ func TestAWaitingApprovalSurvivesAnEditOfThePipeline(t *testing.T) {
 
 func TestAnAgentCannotUseItsOwnEngine(t *testing.T) {
 	onlyOnLinux(t)
-	p := newProject(t, oneStage(`agentloop -C "$AGENTLOOP_PROJECT_DIR" cancel 2> "$BOX/said"; echo "status $?" >> "$BOX/said"; echo good > out.txt`, "", ""))
-	p.run(0, "run", "p.yaml")
-	contains(t, p.boxed("said"), "may not use the engine", "status 4")
+	inEachSandbox(t, "cancel", func(t *testing.T, choice string) {
+		t.Helper()
+		p := newProject(t, oneStage(`agentloop -C "$AGENTLOOP_PROJECT_DIR" cancel 2> "$BOX/said"; echo "status $?" >> "$BOX/said"; echo good > out.txt`, "", ""))
+		p.env = append(p.env, choice)
+		p.run(0, "run", "p.yaml")
+		contains(t, p.boxed("said"), "may not use the engine", "status 4")
+	})
 }

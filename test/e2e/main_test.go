@@ -36,12 +36,13 @@ func build() (err error) {
 	return command.Run()
 }
 
-// baseEnv is the tester's environment without their agentloop settings, and
-// with workspaces that go when the test does.
+// baseEnv is the tester's environment without their agentloop settings but for
+// the kind of sandbox, and with workspaces that go when the test does.
 func baseEnv(tb testing.TB) []string {
 	tb.Helper()
 	env := slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		return strings.HasPrefix(variable, "AGENTLOOP_") || strings.HasPrefix(variable, "TRACEPARENT=") || strings.HasPrefix(variable, "GOWORK=")
 	})
-	return append(env, "PATH="+binDir+string(os.PathListSeparator)+os.Getenv("PATH"), "AGENTLOOP_WORK_DIR="+tb.TempDir())
+	return append(env, "PATH="+binDir+string(os.PathListSeparator)+os.Getenv("PATH"), "AGENTLOOP_WORK_DIR="+tb.TempDir(),
+		"AGENTLOOP_SANDBOX="+os.Getenv("AGENTLOOP_SANDBOX"))
 }

@@ -10,7 +10,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -21,7 +20,8 @@ import (
 // patience bounds every wait, so that a hang fails its own test.
 const patience = 3 * time.Minute
 
-// project is a user's folder. Its agents and the test meet in $BOX, a folder outside it.
+// project is a user's folder. Its agents and the test meet in $BOX, a folder
+// outside it that the sandbox is told to leave writable.
 type project struct {
 	testing.TB
 	dir, box string
@@ -37,7 +37,7 @@ func newProject(t *testing.T, files map[string]string) *project {
 func projectFor(tb testing.TB, files map[string]string) *project {
 	tb.Helper()
 	p := &project{TB: tb, dir: tb.TempDir(), box: tb.TempDir()}
-	p.env = append(baseEnv(tb), "BOX="+p.box)
+	p.env = append(baseEnv(tb), "BOX="+p.box, "AGENTLOOP_SANDBOX_WRITABLE="+p.box)
 	p.write("agentloop.yaml", "environment: {env: [BOX]}\n")
 	for path, content := range files {
 		p.write(path, content)
@@ -182,18 +182,16 @@ func (p *project) events() []event {
 	return events
 }
 
-// awaitDead waits until no process whose ID the agents wrote to the box lives.
-func (p *project) awaitDead(name string, want int) {
-	p.Helper()
-	pids := strings.Fields(p.boxed(name))
-	equal(p, len(pids), want)
-	for _, text := range pids {
-		pid, _ := strconv.Atoi(text)
-		p.await("process "+text+" to die", func() bool {
-			stat, _ := os.ReadFile("/proc/" + text + "/stat")
-			return syscall.Kill(pid, 0) != nil || bytes.Contains(stat, []byte(") Z "))
-		})
+// tasks counts the live processes of the project's tasks. They are known by
+// their environment, since a sandbox may give them IDs of its own.
+func (p *project) tasks() (count int) {
+	files, _ := filepath.Glob("/proc/[0-9]*/environ")
+	for _, file := range files {
+		if env, _ := os.ReadFile(file); bytes.Contains(env, []byte("AGENTLOOP_PROJECT_DIR="+p.dir+"\x00")) {
+			count++
+		}
 	}
+	return count
 }
 
 func decode[T any](tb testing.TB, text string) (value T) {

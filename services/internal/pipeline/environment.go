@@ -14,14 +14,12 @@ func ReadEnvironment(mapping yamlfile.Value) *eventsv1.Environment {
 		return nil
 	}
 	fields := mapping.Fields([]string{"setup", "share", "cache", "env", "network"})
-	if network := fields.Get("network"); !network.Bool(true) {
-		network.Problem(`"network: false" is not supported by this version of agentloop, which cannot cut a task off; remove it`)
-	}
 	return &eventsv1.Environment{
-		Setup: fields.Get("setup").Word(""),
-		Share: readEach(fields.Get("share"), readPath),
-		Cache: readEach(fields.Get("cache"), readPath),
-		Env:   readEach(fields.Get("env"), readVariableName),
+		Setup:   fields.Get("setup").Word(""),
+		Share:   readEach(fields.Get("share"), readPath),
+		Cache:   readEach(fields.Get("cache"), readPath),
+		Env:     readEach(fields.Get("env"), readVariableName),
+		Offline: !fields.Get("network").Bool(true),
 	}
 }
 
@@ -34,5 +32,7 @@ func mergeEnvironments(project, own *eventsv1.Environment) *eventsv1.Environment
 		Share: united(project.GetShare(), own.GetShare()),
 		Cache: united(project.GetCache(), own.GetCache()),
 		Env:   united(project.GetEnv(), own.GetEnv()),
+		// Neither can give back what the other has taken.
+		Offline: project.GetOffline() || own.GetOffline(),
 	}
 }

@@ -137,7 +137,7 @@ func TestParseRefuses(t *testing.T) {
 		{one + "budget: {cost_usd: .nan}", "3:20", "0 or more"},
 		{one + "inputs: {../x: {}}", "3:10", "input's name"},
 		{one + "inputs: {x: required}", "3:13", "{required: true}"},
-		{one + "environment: {network: false}", "3:24", "not supported"},
+		{one + "environment: {network: sometimes}", "3:24", "true or false"},
 		{one + "environment: {env: [KEY=secret]}", "3:21", `at "KEY";`},
 		{one + "agents: {x: {worker: w}}", "3:14", "not supported"},
 		{one + "agents: {x: {model: llama3}}", "3:21", "openai/NAME with a base_url"},

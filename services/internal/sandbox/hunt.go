@@ -22,13 +22,15 @@ type process struct {
 // Supervises reports whether pid descends from a supervisor, started by any
 // process, whose Command had that Owner. It is false where that is unknowable.
 func Supervises(owner string, pid int) bool {
-	want := []string{supervisorName, ownerTag(owner)}
+	tag := ownerTag(owner)
 	for pid > 1 {
 		current, ok := inspect(pid)
 		if !ok {
 			return false
 		}
-		if pid = current.parent; slices.Equal(arguments(pid), want) {
+		// Inside bubblewrap the oldest process in sight is its own, which ends in the tag too.
+		pid = current.parent
+		if args := arguments(pid); len(args) > 1 && args[len(args)-1] == tag {
 			return true
 		}
 	}

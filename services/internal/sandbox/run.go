@@ -1,4 +1,4 @@
-// Package sandbox runs one command so that nothing of it survives.
+// Package sandbox runs one command, confined, so that nothing of it survives.
 //
 // Run starts this binary again as a supervisor, in a session of its own. The
 // supervisor starts the command, adopts its orphans, and kills them all when
@@ -6,6 +6,9 @@
 // supervisor is killed instead, Run finds the remaining processes by their
 // session and by a mark in their environment. macOS cannot adopt orphans, so
 // there the session and the mark are all that the supervisor has too.
+//
+// A Policy confines the command and never the supervisor. Probe finds the
+// backend that enforces it on this machine.
 package sandbox
 
 import (
@@ -17,6 +20,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"syscall"
 	"time"
 )
@@ -38,6 +42,7 @@ type Command struct {
 	// Writable names further absolute paths that the command may read and write,
 	// even if they are hidden otherwise.
 	Writable []string
+	Policy   Policy
 }
 
 // Exit is how a command ended.
@@ -67,6 +72,8 @@ func Run(ctx context.Context, command Command) (Exit, error) {
 		return Exit{}, ctx.Err()
 	case len(command.Argv) == 0:
 		return Exit{Code: codeNotFound, StartError: "the command is empty"}, nil
+	case command.Policy.Offline && command.Policy.Backend == "":
+		return Exit{}, errors.New("the network cannot be cut without a sandbox")
 	}
 	supervisor, err := startSupervisor(command)
 	if err != nil {
@@ -82,6 +89,8 @@ func Run(ctx context.Context, command Command) (Exit, error) {
 	switch {
 	case err != nil:
 		return Exit{}, fmt.Errorf("supervising %s: %w", command.Argv[0], errors.Join(err, ctx.Err()))
+	case result.Unconfined != "":
+		return Exit{}, confineError{result.Unconfined}
 	case result.Interrupted && ctx.Err() != nil:
 		return result.Exit, ctx.Err()
 	}
@@ -102,12 +111,13 @@ func startSupervisor(command Command) (*supervisor, error) {
 	if err != nil {
 		return nil, err
 	}
-	var read, write [3]*os.File
-	for i := range read {
-		if read[i], write[i], err = os.Pipe(); err != nil {
-			closeAll(append(read[:i], write[:i]...)...)
-			return nil, err
-		}
+	dir, err := filepath.Abs(command.Dir)
+	if err != nil {
+		return nil, err
+	}
+	read, write, err := pipes()
+	if err != nil {
+		return nil, err
 	}
 	defer closeAll(read[0], write[1], read[2])
 	s := &supervisor{mark: markVariable + "=" + rand.Text(), orders: write[0], reports: read[1], stdin: write[2]}
@@ -128,7 +138,10 @@ func startSupervisor(command Command) (*supervisor, error) {
 		return nil, err
 	}
 	// These writes fail only if the reader is gone, which wait finds out.
-	_ = gob.NewEncoder(s.orders).Encode(order{Argv: command.Argv, Env: command.Env, Mark: s.mark})
+	_ = gob.NewEncoder(s.orders).Encode(order{
+		Argv: command.Argv, Env: command.Env, Dir: dir, Mark: s.mark, OwnerTag: ownerTag(command.Owner),
+		HostPath: os.Getenv("PATH"), Confinement: command.Policy.resolve(command.Writable),
+	})
 	go func() {
 		defer s.stdin.Close()
 		if command.Stdin != nil {
@@ -174,6 +187,16 @@ func (s *supervisor) stop(reported <-chan struct{}) {
 	case <-time.After(stopPatience):
 		_ = s.process.Process.Kill()
 	}
+}
+
+func pipes() (read, write [3]*os.File, err error) {
+	for i := range read {
+		if read[i], write[i], err = os.Pipe(); err != nil {
+			closeAll(append(read[:i], write[:i]...)...)
+			break
+		}
+	}
+	return read, write, err
 }
 
 func closeAll(files ...*os.File) {

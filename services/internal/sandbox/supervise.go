@@ -4,15 +4,13 @@ import (
 	"bufio"
 	"encoding/gob"
 	"errors"
-	"fmt"
-	"io/fs"
 	"os"
-	"os/exec"
 	"os/signal"
-	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"github.com/agentloop-dev/agentloop/services/internal/sandbox/toolcache"
 )
 
 const (
@@ -34,8 +32,11 @@ const (
 
 // order is what Run sends first. Any byte after it says to stop.
 type order struct {
-	Argv, Env []string
-	Mark      string
+	Argv, Env           []string
+	Dir, Mark, OwnerTag string
+	// HostPath finds bubblewrap, which the command's own PATH must not choose.
+	HostPath    string
+	Confinement confinement
 }
 
 // report is the supervisor's only answer.
@@ -46,14 +47,18 @@ type report struct {
 	// Clean says that no descendant is left.
 	Clean   bool
 	Failure string
+	// Unconfined says why the sandbox could not be made.
+	Unconfined string
 }
 
 var mainCalled atomic.Bool
 
 // Main must be the first call in main and in TestMain. If this process was
-// started as a supervisor, it acts as one and exits.
+// started as a part of the sandbox, it acts as that and never returns.
 func Main() {
 	mainCalled.Store(true)
+	actAsStage()
+	toolcache.Main()
 	if len(os.Args) != 2 || os.Args[0] != supervisorName {
 		return
 	}
@@ -71,9 +76,16 @@ func supervise(orders *bufio.Reader) report {
 	if err := errors.Join(becomeSupervisor(), gob.NewDecoder(orders).Decode(&job)); err != nil {
 		return report{Clean: true, Failure: err.Error()}
 	}
-	pid, err := start(job)
-	if err != nil {
-		return report{Clean: true, Exit: startFailure(job.Argv[0], err)}
+	var pid int
+	var failed Exit
+	var err error
+	if job.Confinement.Backend == "" {
+		pid, failed = start(job)
+	} else if pid, failed, err = launch(job); err != nil {
+		return report{Unconfined: err.Error()}
+	}
+	if pid == 0 {
+		return report{Clean: true, Exit: failed}
 	}
 	exited, childless := make(chan int, 1), make(chan struct{})
 	go reap(pid, exited, childless)
@@ -104,44 +116,6 @@ func supervise(orders *bufio.Reader) report {
 	default:
 	}
 	return result
-}
-
-func start(job order) (pid int, err error) {
-	search := defaultPath
-	env := (&exec.Cmd{Env: append(job.Env, job.Mark)}).Environ() // The last of duplicates wins.
-	for _, variable := range env {
-		if value, ok := strings.CutPrefix(variable, "PATH="); ok {
-			search = value
-		}
-	}
-	if err := os.Setenv("PATH", search); err != nil {
-		return 0, err
-	}
-	program, err := exec.LookPath(job.Argv[0])
-	if err != nil && !errors.Is(err, exec.ErrDot) {
-		return 0, err
-	}
-	// In a group of its own, the command's `kill 0` misses the supervisor.
-	return syscall.ForkExec(program, job.Argv, &syscall.ProcAttr{
-		Env:   env,
-		Files: []uintptr{0, 1, 2},
-		Sys:   &syscall.SysProcAttr{Setpgid: true},
-	})
-}
-
-func startFailure(program string, err error) Exit {
-	code, cause := codeNotExecutable, err.Error()
-	switch {
-	case errors.Is(err, exec.ErrNotFound):
-		code, cause = codeNotFound, "not found in PATH; install it or give its path"
-	case errors.Is(err, fs.ErrNotExist):
-		code, cause = codeNotFound, "no such file; check the path, and the #! line if it is a script"
-	case errors.Is(err, fs.ErrPermission):
-		cause = "not executable; run chmod +x on it"
-	case errors.Is(err, syscall.ENOEXEC):
-		cause = "not a program for this machine; a script needs a #! line"
-	}
-	return Exit{Code: code, StartError: fmt.Sprintf("cannot start %s: %s", program, cause)}
 }
 
 // reap collects every child, adopted ones too, until there is none.

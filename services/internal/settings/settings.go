@@ -45,6 +45,7 @@ type Settings struct {
 	// CaseBudget is how many bytes of cases a stage is given.
 	CaseBudget int64
 	Limits     Limits
+	Sandbox    Sandbox
 }
 
 // Limits are in bytes, but for Stages.
@@ -56,7 +57,7 @@ type Limits struct {
 var (
 	keys = []string{
 		"project", "language", "agents", "environment", "concurrency", "lease", "redeliveries",
-		"work_dir", "cases_per_stage", "case_budget", "limits", "prices", "budget", "planner", "distiller",
+		"work_dir", "cases_per_stage", "case_budget", "limits", "prices", "budget", "sandbox", "planner", "distiller",
 	}
 	limitKeys = []string{"goal", "pipeline", "case", "artifact", "output", "stages"}
 )
@@ -94,6 +95,7 @@ func Load(dir string, getenv func(string) string) (Settings, error) {
 		WorkDir:       readFolder(get("work_dir"), absolute, getenv("HOME")),
 		CasesPerStage: readCount(get("cases_per_stage"), 3, 0),
 		CaseBudget:    get("case_budget").Size(24 << 10),
+		Sandbox:       readSandbox(fields.Get("sandbox"), absolute, getenv),
 		Limits:        readLimits(overridden(fields.Get("limits").Fields(limitKeys, "items"), "AGENTLOOP_LIMITS_", getenv)),
 	}
 	if err := problems.Err(); err != nil {

@@ -87,3 +87,18 @@ func TestExport(t *testing.T) {
 		f.holds(f.project+"/out", applied)
 	}
 }
+
+func TestExportFollowsNoLinkAndLeavesNoneThatLeadsOut(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, `mkdir -p out/.git; touch out/.git/config; ln -s .git out/inner; ln -s .. out/outer`)
+	for _, e := range []edit{
+		{"inner/config", absent, "x"},
+		{"outer/file", absent, "x"},
+		{"../file", absent, "x"},
+		{"link", absent, "->/etc"},
+		{"link", absent, "->outer/../file"},
+	} {
+		f.refused(workspace.Export(t.Context(), f.blobs, f.project+"/out", f.changes(e)), e[0])
+	}
+	f.holds(f.project, files{"out/.git/config": "", "out/inner": "->.git", "out/outer": "->.."})
+}

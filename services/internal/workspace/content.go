@@ -120,6 +120,14 @@ func checkLinkTarget(name, target string) error {
 	if path.IsAbs(target) || !filepath.IsLocal(path.Join(path.Dir(name), target)) {
 		return leadsOut(name)
 	}
+	// After another link, which a later stage may add, .. could lead anywhere.
+	descended := false
+	for part := range strings.SplitSeq(target, "/") {
+		if part == ".." && descended {
+			return &Refusal{name, "is a symbolic link with .. in the middle of its target", "point it at " + path.Clean(target)}
+		}
+		descended = descended || part != ".." && part != "." && part != ""
+	}
 	return nil
 }
 
@@ -141,8 +149,11 @@ func storeFile(ctx context.Context, blobs *blob.Store, root *os.Root, name strin
 		return nil, fmt.Errorf("storing %s: %w", name, err)
 	}
 	if file.kind == symlink {
-		if _, err := root.Stat(name); escaped(err) || checkLinkTarget(name, string(stored.GetInline())) != nil {
+		if _, err := root.Stat(name); escaped(err) {
 			return nil, leadsOut(name)
+		}
+		if err := checkLinkTarget(name, string(stored.GetInline())); err != nil {
+			return nil, err
 		}
 	}
 	return &eventsv1.Content{Blob: stored, Kind: file.kind}, nil

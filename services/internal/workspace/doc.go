@@ -6,10 +6,11 @@
 // then tells what a task changed. Merge combines changes, and Apply puts them
 // in the user's tree.
 //
-// Git stores the objects, reads ignore rules and merges text. It never sees the
-// user's settings and never converts a byte. A slot is compared with a manifest
-// of file stamps rather than a git index, since an index knows only whole
-// seconds and one permission bit, and nothing of what setup made.
+// Git stores the objects, reads ignore rules and merges text. Of the user's
+// settings it sees only their ignore rules, and it never converts a byte. A slot
+// is compared with a manifest of file stamps rather than a git index, since an
+// index knows only whole seconds and one permission bit, and nothing of what
+// setup made.
 //
 // A *Refusal, *Conflict or *Outdated is the fault of the files. Any other error
 // is the infrastructure's. Wherever a size limit is taken, zero means none.

@@ -72,9 +72,9 @@ func (f *fixture) snapshot() *eventsv1.Snapshot {
 
 func (f *fixture) open(spec workspace.Spec) *workspace.Workspace {
 	f.Helper()
-	spec.Setup = func(_ context.Context, dir string) error {
+	spec.Setup = func(_ context.Context, space *workspace.Workspace) error {
 		f.setups++
-		f.sh(dir, spec.Environment.GetSetup())
+		f.sh(space.Dir(), spec.Environment.GetSetup())
 		return nil
 	}
 	w, err := f.pool.Open(f.Context(), f.blobs, spec)

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -20,6 +21,8 @@ type git struct {
 	cwd string
 	// lock, if set, stays held by a git that outlives this process.
 	lock *os.File
+	// These are added to the bare environment, and put before the command.
+	env, settings []string
 }
 
 // gitError says that git ran and failed, so its files may be damaged.
@@ -54,7 +57,7 @@ func initGitDir(dir string) error {
 	if fillGitDir(dir) == nil {
 		return nil
 	}
-	return errors.Join(removeAll(dir), fillGitDir(dir))
+	return errors.Join(RemoveAll(dir), fillGitDir(dir))
 }
 
 func fillGitDir(dir string) error {
@@ -86,11 +89,12 @@ func ensureFile(name, text string) error {
 
 func (g git) run(ctx context.Context, stdin io.Reader, stdout io.Writer, args ...string) error {
 	// A repository's own settings could name a monitor program to run.
-	command := exec.CommandContext(ctx, "git", append([]string{"-c", "core.fsmonitor="}, args...)...)
+	command := exec.CommandContext(ctx, "git", slices.Concat([]string{"-c", "core.fsmonitor="}, g.settings, args)...)
 	command.Env = []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + os.DevNull, "LC_ALL=C", "GIT_DIR=" + g.gitDir,
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_ATTR_NOSYSTEM=1", "GIT_OPTIONAL_LOCKS=0", "GIT_FLUSH=0",
 	}
+	command.Env = append(command.Env, g.env...)
 	if g.workTree != "" {
 		command.Env = append(command.Env, "GIT_WORK_TREE="+g.workTree)
 	}

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -61,7 +62,23 @@ func repositoryAt(ctx context.Context, dir string) (git, bool) {
 }
 
 func listFiles(ctx context.Context, repository git) ([]string, error) {
+	repository.settings = []string{"-c", "core.excludesFile=" + globalIgnore(ctx, repository)}
 	return repository.records(ctx, nil, "ls-files", "-z", "-t", "--stage", "--others", "--exclude-standard")
+}
+
+// globalIgnore returns the user's own file of ignore rules, which is often all
+// that keeps a .env out of git. It is the only setting of theirs that is read.
+func globalIgnore(ctx context.Context, repository git) string {
+	repository.env = []string{"GIT_CONFIG_NOSYSTEM=" + cmp.Or(os.Getenv("GIT_CONFIG_NOSYSTEM"), "0")}
+	for _, name := range []string{"HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL"} {
+		if value := os.Getenv(name); value != "" {
+			repository.env = append(repository.env, name+"="+value)
+		}
+	}
+	if file, err := repository.line(ctx, "config", "--path", "core.excludesFile"); err == nil {
+		return file
+	}
+	return filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(os.Getenv("HOME"), ".config")), "git", "ignore")
 }
 
 // addFolder adds a folder that no repository above it describes.

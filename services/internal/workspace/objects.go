@@ -38,7 +38,7 @@ func (o objects) use(ctx context.Context, read func() error) error {
 	if err := read(); !gitFailed(err) {
 		return err
 	}
-	if err := errors.Join(removeAll(o.git.gitDir), o.borrow(ctx, true)); err != nil {
+	if err := errors.Join(RemoveAll(o.git.gitDir), o.borrow(ctx, true)); err != nil {
 		return err
 	}
 	return read()

@@ -38,9 +38,9 @@ type Spec struct {
 	// Private files lie under .agentloop/, and are placed after setup.
 	Private     []*eventsv1.FileChange
 	Environment *eventsv1.Environment
-	// Setup runs Environment's setup line in dir, when its results are not
+	// Setup runs Environment's setup line, when its results are not
 	// there already. Open returns its error wrapped.
-	Setup func(ctx context.Context, dir string) error
+	Setup func(ctx context.Context, space *Workspace) error
 	// MaxFile is the size of the largest file that may leave the workspace.
 	MaxFile int64
 }
@@ -108,6 +108,7 @@ func (p *Pool) claim(w *Workspace, spec Spec) (root string, err error) {
 	if spec.ForGate {
 		kind = "gate"
 	}
+	w.cacheDir = filepath.Join(root, kind+"-caches")
 	if spec.Snapshot == nil { // Or it would empty a slot that holds the project.
 		kind += "-empty"
 	}
@@ -161,6 +162,6 @@ func (w *Workspace) discard() error {
 	if err := os.Rename(w.Dir(), aside); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	_ = removeAll(aside)
-	return removeAll(w.inSlot("manifest"))
+	_ = RemoveAll(aside)
+	return RemoveAll(w.inSlot("manifest"))
 }

@@ -111,7 +111,7 @@ func (w *Workspace) sweep(found map[string]stamp, cache []string) error {
 	}
 	slices.Sort(litter)
 	for _, name := range litter {
-		if err := removeAll(filepath.Join(w.Dir(), name)); err != nil {
+		if err := RemoveAll(filepath.Join(w.Dir(), name)); err != nil {
 			return err
 		}
 	}

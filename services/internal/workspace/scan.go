@@ -82,8 +82,8 @@ func unseal(dir string, found stamp) stamp {
 	return found
 }
 
-// removeAll also removes folders that a task made unwritable.
-func removeAll(name string) error {
+// RemoveAll also removes folders that a task made unwritable.
+func RemoveAll(name string) error {
 	if os.RemoveAll(name) == nil {
 		return nil
 	}

@@ -96,10 +96,13 @@ func (w *Workspace) setupIntact(old manifest, found map[string]stamp) bool {
 
 // setUp runs setup and records every difference that it made.
 func (w *Workspace) setUp(ctx context.Context, spec Spec, key string) error {
-	if err := spec.Setup(ctx, w.Dir()); err != nil {
+	if err := w.makeTempDir(); err != nil {
+		return err
+	}
+	if err := spec.Setup(ctx, w); err != nil {
 		return fmt.Errorf("setting up the workspace: %w", err)
 	}
-	if err := removeAll(w.inSlot("work", privateDir)); err != nil {
+	if err := RemoveAll(w.inSlot("work", privateDir)); err != nil {
 		return err
 	}
 	found, err := w.scan(ctx, w.cache, nil)

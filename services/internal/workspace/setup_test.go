@@ -56,7 +56,8 @@ func TestSetupsEditsToTrackedFilesAreNoChange(t *testing.T) {
 func TestAFailedSetupLeavesNothing(t *testing.T) {
 	t.Parallel()
 	f, outage := newFixture(t, ""), errors.New("outage")
-	spec := workspace.Spec{Environment: &eventsv1.Environment{Setup: "touch whole"}, Setup: func(_ context.Context, dir string) error {
+	spec := workspace.Spec{Environment: &eventsv1.Environment{Setup: "touch whole"}, Setup: func(_ context.Context, space *workspace.Workspace) error {
+		dir := space.Dir()
 		f.sh(dir, "touch half")
 		return outage
 	}}

@@ -65,7 +65,7 @@ func TestSnapshotIgnoresSettingsAndLeavesGitAlone(t *testing.T) {
 	f := newFixture(t, `git init -q; printf 'a\r\n$Id: x $' >a; git add a; printf '%s' '`+attributes+`' >.gitattributes
 		git config filter.upper.clean 'tr a-z A-Z'; git config core.autocrlf true; git config core.fsmonitor 'touch ran'`)
 	home := t.TempDir()
-	f.sh(home, `mkdir -p .config/git; echo '*' >.config/git/ignore; echo broken[ >.gitconfig`)
+	f.sh(home, `mkdir -p .config/git; echo '* text' >.config/git/attributes; echo broken[ >.gitconfig`)
 	t.Setenv("HOME", home)
 	t.Setenv("GIT_INDEX_FILE", filepath.Join(f.project, ".git/index"))
 	const fingerprint = `find .git -type f -exec cksum {} + | sort`

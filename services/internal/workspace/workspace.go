@@ -10,18 +10,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
-)
-
-const (
-	tempPrefix = "agentloop-task-"
-	// Tests make Unix sockets in TMPDIR, and their paths end at about 100 bytes.
-	longestTempParent = 24
 )
 
 // Workspace is one task's folder, until Close. It is not for concurrent use.
@@ -35,6 +28,7 @@ type Workspace struct {
 	lock     *os.File
 	root     *os.Root
 	tempDir  string
+	cacheDir string
 	objects  objects
 	layout   layout
 	manifest manifest
@@ -43,34 +37,8 @@ type Workspace struct {
 // Dir returns the absolute path of the folder.
 func (w *Workspace) Dir() string { return w.inSlot("work") }
 
-// TempDir returns a folder for TMPDIR, which starts empty and is outside Dir.
-func (w *Workspace) TempDir() string { return w.tempDir }
-
 func (w *Workspace) inSlot(names ...string) string {
 	return filepath.Join(w.slot, filepath.Join(names...))
-}
-
-// makeTempDir leaves a link in the slot, by which the folder is found and
-// removed even if this process is killed.
-func (w *Workspace) makeTempDir() (err error) {
-	_ = w.removeTempDir() // What cannot be removed is no reason to stop this task.
-	parent := os.TempDir()
-	if len(parent) > longestTempParent || !filepath.IsAbs(parent) {
-		parent = "/tmp"
-	}
-	if w.tempDir, err = os.MkdirTemp(parent, tempPrefix); err != nil {
-		if w.tempDir, err = os.MkdirTemp("", tempPrefix); err != nil {
-			return err
-		}
-	}
-	return os.Symlink(w.tempDir, w.inSlot("tmp"))
-}
-
-func (w *Workspace) removeTempDir() (err error) {
-	if dir, _ := os.Readlink(w.inSlot("tmp")); strings.HasPrefix(filepath.Base(dir), tempPrefix) {
-		err = removeAll(dir)
-	}
-	return errors.Join(err, os.RemoveAll(w.inSlot("tmp")))
 }
 
 // Close removes the task's private and temporary files, and frees the slot.
@@ -81,7 +49,7 @@ func (w *Workspace) Close() error {
 	}
 	err := w.removeTempDir()
 	if top, _ := stampOf(w.Dir()); unseal(w.Dir(), top).isDir() {
-		err = errors.Join(err, removeAll(w.inSlot("work", privateDir)))
+		err = errors.Join(err, RemoveAll(w.inSlot("work", privateDir)))
 	}
 	if w.root != nil {
 		_ = w.root.Close()

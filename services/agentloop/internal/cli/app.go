@@ -71,7 +71,7 @@ func (a *app) project() (err error) {
 
 // connect reaches the folder's engine, making its store if need be.
 func (a *app) connect(ctx context.Context) (err error) {
-	a.engine, err = embedded.Open(ctx, embedded.Config{ProjectDir: a.dir, Store: a.store, Settings: a.settings, Fail: a.fail})
+	a.engine, err = embedded.Open(ctx, embedded.Config{ProjectDir: a.dir, Store: a.store, Settings: a.settings, Fail: a.fail, Warn: a.display.Warn})
 	if err != nil {
 		return unreachable(err)
 	}

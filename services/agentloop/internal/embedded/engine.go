@@ -40,6 +40,8 @@ type Config struct {
 	Settings   settings.Settings
 	// Fail is called if the engine, or this command's worker, stops working.
 	Fail func(error)
+	// Warn, if set, tells the user that no sandbox works.
+	Warn func(text string)
 }
 
 // Engine is one command's connection to the folder's services.

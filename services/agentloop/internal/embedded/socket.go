@@ -3,12 +3,10 @@ package embedded
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"net"
 	"os"
 	"path/filepath"
-	"syscall"
 
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/sandbox"
@@ -17,27 +15,11 @@ import (
 // socketPath lies outside the project, whose path may be too long for a socket,
 // and is the same for every command whatever its TMPDIR.
 func socketPath(store Store) (string, error) {
-	dir, err := privateDir("/tmp")
+	dir, err := sandbox.PrivateDir("/tmp")
 	if err != nil && os.TempDir() != "/tmp" {
-		dir, err = privateDir(os.TempDir())
+		dir, err = sandbox.PrivateDir(os.TempDir())
 	}
 	return filepath.Join(dir, shortHash(string(store))+".sock"), err
-}
-
-// privateDir returns a folder in parent that only this user can enter.
-func privateDir(parent string) (string, error) {
-	dir := filepath.Join(parent, fmt.Sprintf("agentloop-%d", os.Getuid()))
-	if err := os.Mkdir(dir, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
-		return "", err
-	}
-	info, err := os.Lstat(dir)
-	if err != nil {
-		return "", err
-	}
-	if owner, ok := info.Sys().(*syscall.Stat_t); !ok || int(owner.Uid) != os.Getuid() || !info.IsDir() || info.Mode().Perm()&0o077 != 0 {
-		return "", fmt.Errorf("%s is not a folder private to you; remove it", dir)
-	}
-	return dir, nil
 }
 
 func shortHash(text string) string {

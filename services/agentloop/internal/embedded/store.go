@@ -11,6 +11,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
+	"github.com/agentloop-dev/agentloop/services/internal/sandbox"
 )
 
 // Store is the absolute path of the folder that holds an engine's state.
@@ -26,10 +27,11 @@ func (s Store) Path(names ...string) string {
 	return filepath.Join(append([]string{string(s)}, names...)...)
 }
 
-// Used reports whether an engine has ever run on the store.
+// Used reports whether an engine has ever run on the store. To its own tasks
+// the sandbox shows it as empty.
 func (s Store) Used() bool {
 	_, err := os.Stat(s.Path("nats"))
-	return !errors.Is(err, fs.ErrNotExist)
+	return !errors.Is(err, fs.ErrNotExist) || sandbox.Supervises(string(s), os.Getpid())
 }
 
 // Create makes the folder, which ignores itself in git.

@@ -12,6 +12,8 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/agentloop-dev/agentloop/services/internal/sandbox"
+	"github.com/agentloop-dev/agentloop/services/internal/workspace"
 	"github.com/agentloop-dev/agentloop/services/worker"
 )
 
@@ -38,10 +40,13 @@ func (e *Engine) StartWorker(ctx context.Context) (pool string, stop func(), err
 		_ = lock.Close()
 	}
 	chosen := e.config.Settings
+	// Beside this project's workspaces lie those of the others.
+	chosen.Sandbox.Hidden = append([]string{string(e.config.Store), filepath.Dir(workDir)}, chosen.Sandbox.Hidden...)
 	member, err := worker.Join(ctx, worker.Config{
 		Conn: e.conn, Namespace: namespace, Pool: pool, Concurrency: chosen.Concurrency,
 		WorkDir: workDir, ProjectDir: e.config.ProjectDir, Owner: string(e.config.Store),
 		MaxArtifact: chosen.Limits.Artifact, MaxOutput: chosen.Limits.Output,
+		Sandbox: chosen.Sandbox, Warn: e.config.Warn,
 	})
 	if err != nil {
 		release()
@@ -76,7 +81,7 @@ func (e *Engine) workDir() (string, error) {
 	if root == "" {
 		cache, err := os.UserCacheDir()
 		if root = filepath.Join(cache, "agentloop"); err != nil || inside(root, project) || os.MkdirAll(root, 0o700) != nil {
-			if root, err = privateDir(os.TempDir()); err != nil {
+			if root, err = sandbox.PrivateDir(os.TempDir()); err != nil {
 				return "", err
 			}
 		}
@@ -96,7 +101,7 @@ func sweep(root string, cutoff time.Time) {
 	entries, _ := os.ReadDir(root)
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil && info.ModTime().Before(cutoff) && projectKey.MatchString(entry.Name()) {
-			_ = os.RemoveAll(filepath.Join(root, entry.Name()))
+			_ = workspace.RemoveAll(filepath.Join(root, entry.Name()))
 		}
 	}
 }

@@ -3,6 +3,7 @@ package task
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -22,18 +23,39 @@ func (r *run) open(ctx context.Context, tree []*eventsv1.FileChange) (*workspace
 	if err != nil {
 		return nil, err
 	}
-	return r.Workspaces.Open(ctx, r.Blobs, workspace.Spec{
+	if !r.onlyCollects() {
+		if err := r.chooseBackend(ctx); err != nil {
+			return nil, err
+		}
+	}
+	space, err := r.Workspaces.Open(ctx, r.Blobs, workspace.Spec{
 		ForGate: r.task.GetCheck() != nil, Snapshot: r.task.GetSnapshot(), Files: tree, Private: private,
 		Environment: r.task.GetEnvironment(), Setup: r.setup, MaxFile: r.MaxArtifact,
 	})
+	if err != nil {
+		return nil, err
+	}
+	if err := r.prepareCaches(space); err != nil {
+		return nil, errors.Join(err, space.Close())
+	}
+	return space, nil
 }
 
-func (r *run) setup(ctx context.Context, dir string) error {
+// onlyCollects reports whether the task starts no process.
+func (r *run) onlyCollects() bool {
+	passive := r.task.GetAgent().GetAgent().GetTemplate() != nil || r.task.GetCheck() != nil && r.task.GetCheck().GetRun() == ""
+	return passive && r.task.GetEnvironment().GetSetup() == ""
+}
+
+func (r *run) setup(ctx context.Context, space *workspace.Workspace) error {
+	if err := r.prepareCaches(space); err != nil {
+		return err
+	}
 	// Its result outlives the task, so it is told nothing of the task.
 	output := sandbox.NewCapture(r.MaxOutput)
 	exit, err := sandbox.Run(ctx, sandbox.Command{
-		Argv: r.shell(dir, r.task.GetEnvironment().GetSetup()), Dir: dir, Env: r.sharedEnv(dir, nil),
-		Stdout: output, Stderr: output, Timeout: r.task.GetTimeout().AsDuration(), Owner: r.Owner,
+		Argv: r.shell(space.Dir(), r.task.GetEnvironment().GetSetup()), Dir: space.Dir(), Env: r.sharedEnv(space, nil),
+		Stdout: output, Stderr: output, Timeout: r.task.GetTimeout().AsDuration(), Owner: r.Owner, Policy: r.policy(space, false),
 	})
 	if err != nil || exit == (sandbox.Exit{}) {
 		return err
@@ -45,10 +67,9 @@ func (r *run) setup(ctx context.Context, dir string) error {
 	return fmt.Errorf("it exited with status %d%s", exit.Code, lastWords(output))
 }
 
-// command returns argv ready to run in space, with the log as its output.
+// command returns argv ready to run, confined, in space, with the log as its output.
 func (r *run) command(space *workspace.Workspace, argv []string) sandbox.Command {
-	env := append(r.sharedEnv(space.Dir(), r.task.GetAgent().GetAgent().GetEnv()),
-		"TMPDIR="+space.TempDir(),
+	env := append(r.sharedEnv(space, r.task.GetAgent().GetAgent().GetEnv()),
 		"AGENTLOOP_TASK="+filepath.Join(space.Dir(), taskFile),
 		"AGENTLOOP_LOOP_ID="+r.task.GetLoopId(),
 		"AGENTLOOP_STAGE="+r.task.GetStage(),
@@ -57,14 +78,16 @@ func (r *run) command(space *workspace.Workspace, argv []string) sandbox.Command
 	)
 	return sandbox.Command{
 		Argv: argv, Dir: space.Dir(), Env: env, Stdout: r.log, Stderr: r.log, Timeout: r.task.GetTimeout().AsDuration(), Owner: r.Owner,
+		Policy: r.policy(space, r.offline()),
 	}
 }
 
-func (r *run) sharedEnv(dir string, pass []string) []string {
-	return append(sandbox.Environment(slices.Concat(r.task.GetEnvironment().GetEnv(), pass)),
-		"PWD="+dir,
+func (r *run) sharedEnv(space *workspace.Workspace, pass []string) []string {
+	return append(slices.Concat(sandbox.Environment(slices.Concat(r.task.GetEnvironment().GetEnv(), pass)), r.cacheEnv),
+		"PWD="+space.Dir(),
+		"TMPDIR="+space.TempDir(),
 		// A home folder that is a git repository must not claim the workspace.
-		"GIT_CEILING_DIRECTORIES="+filepath.Dir(dir),
+		"GIT_CEILING_DIRECTORIES="+filepath.Dir(space.Dir()),
 		"AGENTLOOP_PROJECT_DIR="+r.ProjectDir,
 	)
 }

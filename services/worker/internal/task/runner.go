@@ -19,6 +19,7 @@ type Runner struct {
 	Blobs      *blob.Store
 	Dispatcher servicev1.DispatcherServiceClient
 	Workspaces *workspace.Pool
+	Sandbox    *Sandbox
 	// ProjectDir is where a command such as ./agent.sh is looked for, if the
 	// workspace lacks it.
 	ProjectDir             string
@@ -37,6 +38,9 @@ type run struct {
 	meter   *meter.Meter
 	// changeSoFar is the diff of the hand-offs, if the agent is to be shown one.
 	changeSoFar *eventsv1.Blob
+	// Set by open.
+	backend  string
+	cacheEnv []string
 }
 
 // Run does a task. Whatever goes wrong that is not the work's doing comes back as a fault.
