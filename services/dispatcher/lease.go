@@ -12,6 +12,7 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/internal/assignment"
 	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
 )
@@ -62,7 +63,7 @@ func (s *Service) start(ctx context.Context, request *servicev1.LeaseRequest, wa
 		return nil, loop.ErrStale
 	}
 	held.Attempt = step.Attempt
-	task, err := describe(state, step)
+	task, err := assignment.Of(state, step)
 	if err != nil {
 		return nil, err
 	}

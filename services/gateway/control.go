@@ -34,6 +34,15 @@ func (g *gateway) Approve(ctx context.Context, request *servicev1.ApproveRequest
 	return &servicev1.ApproveResponse{Loop: view}, err
 }
 
+func (g *gateway) Reject(ctx context.Context, request *servicev1.RejectRequest) (*servicev1.RejectResponse, error) {
+	if request.GetBy() == "" {
+		return nil, invalid("a rejection must say who gives it")
+	}
+	rejection := &eventsv1.StageRejected{Digest: request.GetDigest(), By: request.GetBy(), Reason: request.GetReason()}
+	view, err := g.update(ctx, request, loop.Reject{Stage: request.GetStage(), Rejection: rejection, Pool: poolOf(request)})
+	return &servicev1.RejectResponse{Loop: view}, err
+}
+
 func (g *gateway) Cancel(ctx context.Context, request *servicev1.CancelRequest) (*servicev1.CancelResponse, error) {
 	view, err := g.update(ctx, request, loop.Cancel{By: request.GetBy()})
 	return &servicev1.CancelResponse{Loop: view}, err

@@ -62,6 +62,7 @@ func stageView(state *loop.State, stage *loop.Stage) *servicev1.StageState {
 		Id: stage.Spec.GetId(), Role: stage.Spec.GetRole(), Needs: stage.Spec.GetNeeds(), PassCriteria: stage.Spec.GetPassCriteria(),
 		Files: paths(stage.Work.GetFiles()), Summary: stage.Work.GetSummary(),
 		Attempts: stage.Attempts, Evidence: stage.Verdicts, Digest: stage.Digest, Approval: stage.Approval,
+		AwaitsApproval: stage.Status == loop.Awaiting && state.Ending == eventsv1.Status_STATUS_UNSPECIFIED,
 	}
 	for _, given := range stage.Cases {
 		view.Cases = append(view.Cases, given.GetFile())
@@ -84,7 +85,7 @@ func stageView(state *loop.State, stage *loop.Stage) *servicev1.StageState {
 // currentStage is the first at work, else the first that failed, else the first
 // to come, else the last.
 func currentStage(state *loop.State) string {
-	for _, statuses := range [][]loop.StageStatus{{loop.Executing, loop.Held, loop.Verifying}, {loop.Failed}, {loop.Pending}} {
+	for _, statuses := range [][]loop.StageStatus{{loop.Executing, loop.Held, loop.Verifying}, {loop.Failed}, {loop.Awaiting}, {loop.Pending}} {
 		for _, stage := range state.Stages {
 			if slices.Contains(statuses, stage.Status) {
 				return stage.Spec.GetId()

@@ -138,7 +138,7 @@ func (s *Service) Catalog(ctx context.Context, request *servicev1.CatalogRequest
 	for _, entry := range view.Cases() {
 		response.Cases = append(response.Cases, &servicev1.CaseSummary{
 			File: entry.File, Type: entry.Type, Title: entry.Title, Date: entry.Date, Domain: entry.Domain,
-			Trigger: entry.Trigger, Do: entry.Do, Dont: entry.Dont, Seen: int32(seen[entry.File]),
+			Trigger: entry.Trigger, Do: entry.Do, Dont: entry.Dont, Seen: int32(seen[entry.File]), Banned: entry.Bans(),
 		})
 	}
 	return response, nil

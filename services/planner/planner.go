@@ -13,6 +13,7 @@ import (
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
+	"github.com/agentloop-dev/agentloop/services/internal/gate"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
 	"github.com/agentloop-dev/agentloop/services/internal/situation"
 	"github.com/agentloop-dev/agentloop/services/planner/internal/auto"
@@ -53,6 +54,9 @@ func (c Config) plan(ctx context.Context, ref eventlog.Ref, state *loop.State, s
 		return first, err
 	}
 	plan.Pivot = pivot.Note
+	if plan.Bans, err = c.bans(ctx, ref, state.Pipeline()); err != nil {
+		return nil, err
+	}
 	rewound, answers := rewinds(state, pivot.Rewind)
 	request := &servicev1.SelectRequest{Namespace: ref.Namespace}
 	for _, stage := range state.ToRun(rewound...) {
@@ -92,6 +96,15 @@ func (c Config) learned(ctx context.Context, ref eventlog.Ref, state *loop.State
 	}
 	selected, err := c.Memory.Select(ctx, &servicev1.SelectRequest{Namespace: ref.Namespace, Queries: []*servicev1.Query{query}})
 	return selected.GetCases(), err
+}
+
+// bans returns the phrases that cases forbid, whatever their rank, if a gate reads them.
+func (c Config) bans(ctx context.Context, ref eventlog.Ref, spec *eventsv1.Pipeline) ([]*eventsv1.Ban, error) {
+	if !slices.ContainsFunc(spec.GetStages(), func(stage *eventsv1.Stage) bool { return slices.ContainsFunc(stage.GetGates(), gate.ReadsBans) }) {
+		return nil, nil
+	}
+	catalog, err := c.Memory.Catalog(ctx, &servicev1.CatalogRequest{Namespace: ref.Namespace})
+	return situation.Bans(catalog.GetCases(), spec.GetDomain()), err
 }
 
 // rewinds returns the stages that failures send the loop back to, and for each

@@ -51,17 +51,19 @@ type Worker struct {
 
 // Join opens the worker's pool. Tasks readied before that never reach it.
 func Join(ctx context.Context, config Config) (*Worker, error) {
-	config.Sandbox.Hidden = append([]string{config.WorkDir}, config.Sandbox.Hidden...)
-	w := &Worker{
-		config: config, name: rand.Text(), dispatcher: servicev1.NewDispatcherServiceClient(config.Conn), holding: map[string]bool{},
-		runner: task.Runner{
-			Blobs: rpc.Blobs(config.Conn, config.Namespace), Workspaces: workspace.NewPool(config.WorkDir, config.ProjectDir),
-			Dispatcher: servicev1.NewDispatcherServiceClient(config.Conn), ProjectDir: config.ProjectDir, Owner: config.Owner, MaxArtifact: config.MaxArtifact, MaxOutput: config.MaxOutput,
-			Sandbox: &task.Sandbox{Sandbox: config.Sandbox, Warn: config.Warn},
-		},
-	}
+	dispatcher := servicev1.NewDispatcherServiceClient(config.Conn)
+	w := &Worker{config: config, name: rand.Text(), dispatcher: dispatcher, holding: map[string]bool{}, runner: newRunner(config, dispatcher)}
 	_, err := w.dispatcher.Join(ctx, &servicev1.JoinRequest{Namespace: config.Namespace, Pool: config.Pool})
 	return w, err
+}
+
+func newRunner(config Config, dispatcher servicev1.DispatcherServiceClient) task.Runner {
+	config.Sandbox.Hidden = append([]string{config.WorkDir}, config.Sandbox.Hidden...)
+	return task.Runner{
+		Blobs: rpc.Blobs(config.Conn, config.Namespace), Workspaces: workspace.NewPool(config.WorkDir, config.ProjectDir),
+		Dispatcher: dispatcher, ProjectDir: config.ProjectDir, Owner: config.Owner, MaxArtifact: config.MaxArtifact, MaxOutput: config.MaxOutput,
+		Sandbox: &task.Sandbox{Sandbox: config.Sandbox, Warn: config.Warn},
+	}
 }
 
 // Leave closes the worker's pool.

@@ -146,6 +146,7 @@ const (
 	Reason_REASON_BLOCKED           Reason = 2
 	Reason_REASON_BUDGET            Reason = 3
 	Reason_REASON_INFRASTRUCTURE    Reason = 4
+	Reason_REASON_APPROVAL          Reason = 5
 )
 
 // Enum value maps for Reason.
@@ -156,6 +157,7 @@ var (
 		2: "REASON_BLOCKED",
 		3: "REASON_BUDGET",
 		4: "REASON_INFRASTRUCTURE",
+		5: "REASON_APPROVAL",
 	}
 	Reason_value = map[string]int32{
 		"REASON_UNSPECIFIED":       0,
@@ -163,6 +165,7 @@ var (
 		"REASON_BLOCKED":           2,
 		"REASON_BUDGET":            3,
 		"REASON_INFRASTRUCTURE":    4,
+		"REASON_APPROVAL":          5,
 	}
 )
 
@@ -289,6 +292,8 @@ type Event struct {
 	//	*Event_TaskHalted
 	//	*Event_QuestionAsked
 	//	*Event_QuestionAnswered
+	//	*Event_ApprovalRequested
+	//	*Event_StageRejected
 	Kind          isEvent_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -598,6 +603,24 @@ func (x *Event) GetQuestionAnswered() *QuestionAnswered {
 	return nil
 }
 
+func (x *Event) GetApprovalRequested() *ApprovalRequested {
+	if x != nil {
+		if x, ok := x.Kind.(*Event_ApprovalRequested); ok {
+			return x.ApprovalRequested
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetStageRejected() *StageRejected {
+	if x != nil {
+		if x, ok := x.Kind.(*Event_StageRejected); ok {
+			return x.StageRejected
+		}
+	}
+	return nil
+}
+
 type isEvent_Kind interface {
 	isEvent_Kind()
 }
@@ -702,6 +725,14 @@ type Event_QuestionAnswered struct {
 	QuestionAnswered *QuestionAnswered `protobuf:"bytes,34,opt,name=question_answered,json=questionAnswered,proto3,oneof"`
 }
 
+type Event_ApprovalRequested struct {
+	ApprovalRequested *ApprovalRequested `protobuf:"bytes,35,opt,name=approval_requested,json=approvalRequested,proto3,oneof"`
+}
+
+type Event_StageRejected struct {
+	StageRejected *StageRejected `protobuf:"bytes,36,opt,name=stage_rejected,json=stageRejected,proto3,oneof"`
+}
+
 func (*Event_Submitted) isEvent_Kind() {}
 
 func (*Event_CycleStarted) isEvent_Kind() {}
@@ -751,6 +782,10 @@ func (*Event_TaskHalted) isEvent_Kind() {}
 func (*Event_QuestionAsked) isEvent_Kind() {}
 
 func (*Event_QuestionAnswered) isEvent_Kind() {}
+
+func (*Event_ApprovalRequested) isEvent_Kind() {}
+
+func (*Event_StageRejected) isEvent_Kind() {}
 
 // Submitted holds all that a loop will ever need of its request.
 type Submitted struct {
@@ -1010,7 +1045,9 @@ type Planned struct {
 	// Only in the first plan of a loop that has a planner.
 	Draft *Draft `protobuf:"bytes,3,opt,name=draft,proto3" json:"draft,omitempty"`
 	// What came of asking the planner to pivot, for a person.
-	Pivot         string `protobuf:"bytes,4,opt,name=pivot,proto3" json:"pivot,omitempty"`
+	Pivot string `protobuf:"bytes,4,opt,name=pivot,proto3" json:"pivot,omitempty"`
+	// What the domain's cases ban, if a gate asks.
+	Bans          []*Ban `protobuf:"bytes,5,rep,name=bans,proto3" json:"bans,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1071,6 +1108,13 @@ func (x *Planned) GetPivot() string {
 		return x.Pivot
 	}
 	return ""
+}
+
+func (x *Planned) GetBans() []*Ban {
+	if x != nil {
+		return x.Bans
+	}
+	return nil
 }
 
 type StagePlan struct {
@@ -1143,7 +1187,7 @@ func (x *StagePlan) GetPrompt() string {
 	return ""
 }
 
-// QuestionAsked opens a task for a Plan or Compress step.
+// QuestionAsked opens a task for a Plan, Verify or Compress step.
 type QuestionAsked struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Question      *Question              `protobuf:"bytes,1,opt,name=question,proto3" json:"question,omitempty"`
@@ -1781,6 +1825,120 @@ func (x *StageFailed) GetVerdicts() []*Verdict {
 	return nil
 }
 
+// ApprovalRequested says that work has passed every gate but a person's.
+type ApprovalRequested struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Digest        string                 `protobuf:"bytes,1,opt,name=digest,proto3" json:"digest,omitempty"`
+	Verdicts      []*Verdict             `protobuf:"bytes,2,rep,name=verdicts,proto3" json:"verdicts,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ApprovalRequested) Reset() {
+	*x = ApprovalRequested{}
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ApprovalRequested) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ApprovalRequested) ProtoMessage() {}
+
+func (x *ApprovalRequested) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ApprovalRequested.ProtoReflect.Descriptor instead.
+func (*ApprovalRequested) Descriptor() ([]byte, []int) {
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *ApprovalRequested) GetDigest() string {
+	if x != nil {
+		return x.Digest
+	}
+	return ""
+}
+
+func (x *ApprovalRequested) GetVerdicts() []*Verdict {
+	if x != nil {
+		return x.Verdicts
+	}
+	return nil
+}
+
+// StageRejected records that a person refused the work that waited for them.
+type StageRejected struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Digest        string                 `protobuf:"bytes,1,opt,name=digest,proto3" json:"digest,omitempty"`
+	By            string                 `protobuf:"bytes,2,opt,name=by,proto3" json:"by,omitempty"`
+	Reason        string                 `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StageRejected) Reset() {
+	*x = StageRejected{}
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StageRejected) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StageRejected) ProtoMessage() {}
+
+func (x *StageRejected) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StageRejected.ProtoReflect.Descriptor instead.
+func (*StageRejected) Descriptor() ([]byte, []int) {
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *StageRejected) GetDigest() string {
+	if x != nil {
+		return x.Digest
+	}
+	return ""
+}
+
+func (x *StageRejected) GetBy() string {
+	if x != nil {
+		return x.By
+	}
+	return ""
+}
+
+func (x *StageRejected) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
 // StageApproved records that a person accepted a stage's work.
 type StageApproved struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -1795,7 +1953,7 @@ type StageApproved struct {
 
 func (x *StageApproved) Reset() {
 	*x = StageApproved{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[19]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1807,7 +1965,7 @@ func (x *StageApproved) String() string {
 func (*StageApproved) ProtoMessage() {}
 
 func (x *StageApproved) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[19]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1820,7 +1978,7 @@ func (x *StageApproved) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StageApproved.ProtoReflect.Descriptor instead.
 func (*StageApproved) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{19}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *StageApproved) GetDigest() string {
@@ -1862,7 +2020,7 @@ type CycleEnded struct {
 
 func (x *CycleEnded) Reset() {
 	*x = CycleEnded{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[20]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1874,7 +2032,7 @@ func (x *CycleEnded) String() string {
 func (*CycleEnded) ProtoMessage() {}
 
 func (x *CycleEnded) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[20]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1887,7 +2045,7 @@ func (x *CycleEnded) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CycleEnded.ProtoReflect.Descriptor instead.
 func (*CycleEnded) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{20}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *CycleEnded) GetEnding() Status {
@@ -1906,7 +2064,7 @@ type Compressed struct {
 
 func (x *Compressed) Reset() {
 	*x = Compressed{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[21]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1918,7 +2076,7 @@ func (x *Compressed) String() string {
 func (*Compressed) ProtoMessage() {}
 
 func (x *Compressed) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[21]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1931,7 +2089,7 @@ func (x *Compressed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Compressed.ProtoReflect.Descriptor instead.
 func (*Compressed) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{21}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Compressed) GetCases() []*SavedCase {
@@ -1952,7 +2110,7 @@ type Ended struct {
 
 func (x *Ended) Reset() {
 	*x = Ended{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[22]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1964,7 +2122,7 @@ func (x *Ended) String() string {
 func (*Ended) ProtoMessage() {}
 
 func (x *Ended) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[22]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1977,7 +2135,7 @@ func (x *Ended) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ended.ProtoReflect.Descriptor instead.
 func (*Ended) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{22}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Ended) GetStatus() Status {
@@ -2008,7 +2166,7 @@ type StepDeferred struct {
 
 func (x *StepDeferred) Reset() {
 	*x = StepDeferred{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[23]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2020,7 +2178,7 @@ func (x *StepDeferred) String() string {
 func (*StepDeferred) ProtoMessage() {}
 
 func (x *StepDeferred) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[23]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2033,7 +2191,7 @@ func (x *StepDeferred) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StepDeferred.ProtoReflect.Descriptor instead.
 func (*StepDeferred) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{23}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *StepDeferred) GetCause() string {
@@ -2073,7 +2231,7 @@ type StepDue struct {
 
 func (x *StepDue) Reset() {
 	*x = StepDue{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[24]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2085,7 +2243,7 @@ func (x *StepDue) String() string {
 func (*StepDue) ProtoMessage() {}
 
 func (x *StepDue) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[24]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2098,7 +2256,7 @@ func (x *StepDue) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StepDue.ProtoReflect.Descriptor instead.
 func (*StepDue) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{24}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{26}
 }
 
 // Escalated drops every open step and waits for a person.
@@ -2112,7 +2270,7 @@ type Escalated struct {
 
 func (x *Escalated) Reset() {
 	*x = Escalated{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[25]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2124,7 +2282,7 @@ func (x *Escalated) String() string {
 func (*Escalated) ProtoMessage() {}
 
 func (x *Escalated) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[25]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2137,7 +2295,7 @@ func (x *Escalated) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Escalated.ProtoReflect.Descriptor instead.
 func (*Escalated) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{25}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Escalated) GetReason() Reason {
@@ -2169,7 +2327,7 @@ type Resumed struct {
 
 func (x *Resumed) Reset() {
 	*x = Resumed{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[26]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2181,7 +2339,7 @@ func (x *Resumed) String() string {
 func (*Resumed) ProtoMessage() {}
 
 func (x *Resumed) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[26]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2194,7 +2352,7 @@ func (x *Resumed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Resumed.ProtoReflect.Descriptor instead.
 func (*Resumed) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{26}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Resumed) GetPool() string {
@@ -2234,7 +2392,7 @@ type CancelRequested struct {
 
 func (x *CancelRequested) Reset() {
 	*x = CancelRequested{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[27]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2246,7 +2404,7 @@ func (x *CancelRequested) String() string {
 func (*CancelRequested) ProtoMessage() {}
 
 func (x *CancelRequested) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[27]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2259,7 +2417,7 @@ func (x *CancelRequested) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRequested.ProtoReflect.Descriptor instead.
 func (*CancelRequested) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{27}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *CancelRequested) GetBy() string {
@@ -2276,7 +2434,7 @@ const file_agentloop_events_v1_event_proto_rawDesc = "" +
 	"\x1fagentloop/events/v1/event.proto\x12\x13agentloop.events.v1\x1a\"agentloop/events/v1/artifact.proto\x1a\"agentloop/events/v1/evidence.proto\x1a\"agentloop/events/v1/pipeline.proto\x1a\"agentloop/events/v1/question.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"p\n" +
 	"\x05Entry\x122\n" +
 	"\x06events\x18\x01 \x03(\v2\x1a.agentloop.events.v1.EventR\x06events\x123\n" +
-	"\aspilled\x18\x02 \x01(\v2\x19.agentloop.events.v1.BlobR\aspilled\"\x99\x0f\n" +
+	"\aspilled\x18\x02 \x01(\v2\x19.agentloop.events.v1.BlobR\aspilled\"\xbf\x10\n" +
 	"\x05Event\x12\x10\n" +
 	"\x03seq\x18\x01 \x01(\x04R\x03seq\x12.\n" +
 	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x14\n" +
@@ -2315,7 +2473,9 @@ const file_agentloop_events_v1_event_proto_rawDesc = "" +
 	"\vtask_halted\x18  \x01(\v2\x1f.agentloop.events.v1.TaskHaltedH\x00R\n" +
 	"taskHalted\x12K\n" +
 	"\x0equestion_asked\x18! \x01(\v2\".agentloop.events.v1.QuestionAskedH\x00R\rquestionAsked\x12T\n" +
-	"\x11question_answered\x18\" \x01(\v2%.agentloop.events.v1.QuestionAnsweredH\x00R\x10questionAnsweredB\x06\n" +
+	"\x11question_answered\x18\" \x01(\v2%.agentloop.events.v1.QuestionAnsweredH\x00R\x10questionAnswered\x12W\n" +
+	"\x12approval_requested\x18# \x01(\v2&.agentloop.events.v1.ApprovalRequestedH\x00R\x11approvalRequested\x12K\n" +
+	"\x0estage_rejected\x18$ \x01(\v2\".agentloop.events.v1.StageRejectedH\x00R\rstageRejectedB\x06\n" +
 	"\x04kind\"\xd8\x05\n" +
 	"\tSubmitted\x129\n" +
 	"\bpipeline\x18\x01 \x01(\v2\x1d.agentloop.events.v1.PipelineR\bpipeline\x12\x12\n" +
@@ -2342,12 +2502,13 @@ const file_agentloop_events_v1_event_proto_rawDesc = "" +
 	"\x05retry\x18\x01 \x01(\bR\x05retry\"V\n" +
 	"\aLearned\x12/\n" +
 	"\x05cases\x18\x01 \x03(\v2\x19.agentloop.events.v1.CaseR\x05cases\x12\x1a\n" +
-	"\bwarnings\x18\x02 \x03(\tR\bwarnings\"\xba\x01\n" +
+	"\bwarnings\x18\x02 \x03(\tR\bwarnings\"\xe8\x01\n" +
 	"\aPlanned\x126\n" +
 	"\x06stages\x18\x01 \x03(\v2\x1e.agentloop.events.v1.StagePlanR\x06stages\x12/\n" +
 	"\x05cases\x18\x02 \x03(\v2\x19.agentloop.events.v1.CaseR\x05cases\x120\n" +
 	"\x05draft\x18\x03 \x01(\v2\x1a.agentloop.events.v1.DraftR\x05draft\x12\x14\n" +
-	"\x05pivot\x18\x04 \x01(\tR\x05pivot\"e\n" +
+	"\x05pivot\x18\x04 \x01(\tR\x05pivot\x12,\n" +
+	"\x04bans\x18\x05 \x03(\v2\x18.agentloop.events.v1.BanR\x04bans\"e\n" +
 	"\tStagePlan\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05cases\x18\x02 \x03(\tR\x05cases\x12\x1a\n" +
@@ -2391,7 +2552,14 @@ const file_agentloop_events_v1_event_proto_rawDesc = "" +
 	"\bverdicts\x18\x02 \x03(\v2\x1c.agentloop.events.v1.VerdictR\bverdicts\"_\n" +
 	"\vStageFailed\x12\x16\n" +
 	"\x06digest\x18\x01 \x01(\tR\x06digest\x128\n" +
-	"\bverdicts\x18\x02 \x03(\v2\x1c.agentloop.events.v1.VerdictR\bverdicts\"k\n" +
+	"\bverdicts\x18\x02 \x03(\v2\x1c.agentloop.events.v1.VerdictR\bverdicts\"e\n" +
+	"\x11ApprovalRequested\x12\x16\n" +
+	"\x06digest\x18\x01 \x01(\tR\x06digest\x128\n" +
+	"\bverdicts\x18\x02 \x03(\v2\x1c.agentloop.events.v1.VerdictR\bverdicts\"O\n" +
+	"\rStageRejected\x12\x16\n" +
+	"\x06digest\x18\x01 \x01(\tR\x06digest\x12\x0e\n" +
+	"\x02by\x18\x02 \x01(\tR\x02by\x12\x16\n" +
+	"\x06reason\x18\x03 \x01(\tR\x06reason\"k\n" +
 	"\rStageApproved\x12\x16\n" +
 	"\x06digest\x18\x01 \x01(\tR\x06digest\x12\x0e\n" +
 	"\x02by\x18\x02 \x01(\tR\x02by\x12\x16\n" +
@@ -2437,13 +2605,14 @@ const file_agentloop_events_v1_event_proto_rawDesc = "" +
 	"\x10STATUS_ESCALATED\x10\x02\x12\x14\n" +
 	"\x10STATUS_COMPLETED\x10\x03\x12\x11\n" +
 	"\rSTATUS_FAILED\x10\x04\x12\x14\n" +
-	"\x10STATUS_CANCELLED\x10\x05*\x80\x01\n" +
+	"\x10STATUS_CANCELLED\x10\x05*\x95\x01\n" +
 	"\x06Reason\x12\x16\n" +
 	"\x12REASON_UNSPECIFIED\x10\x00\x12\x1c\n" +
 	"\x18REASON_RETRIES_EXHAUSTED\x10\x01\x12\x12\n" +
 	"\x0eREASON_BLOCKED\x10\x02\x12\x11\n" +
 	"\rREASON_BUDGET\x10\x03\x12\x19\n" +
-	"\x15REASON_INFRASTRUCTURE\x10\x04B5Z3github.com/agentloop-dev/agentloop/pkg/api/eventsv1b\x06proto3"
+	"\x15REASON_INFRASTRUCTURE\x10\x04\x12\x13\n" +
+	"\x0fREASON_APPROVAL\x10\x05B5Z3github.com/agentloop-dev/agentloop/pkg/api/eventsv1b\x06proto3"
 
 var (
 	file_agentloop_events_v1_event_proto_rawDescOnce sync.Once
@@ -2458,7 +2627,7 @@ func file_agentloop_events_v1_event_proto_rawDescGZIP() []byte {
 }
 
 var file_agentloop_events_v1_event_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_agentloop_events_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 30)
+var file_agentloop_events_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 32)
 var file_agentloop_events_v1_event_proto_goTypes = []any{
 	(Phase)(0),                    // 0: agentloop.events.v1.Phase
 	(Status)(0),                   // 1: agentloop.events.v1.Status
@@ -2482,38 +2651,41 @@ var file_agentloop_events_v1_event_proto_goTypes = []any{
 	(*CheckFinished)(nil),         // 19: agentloop.events.v1.CheckFinished
 	(*StagePassed)(nil),           // 20: agentloop.events.v1.StagePassed
 	(*StageFailed)(nil),           // 21: agentloop.events.v1.StageFailed
-	(*StageApproved)(nil),         // 22: agentloop.events.v1.StageApproved
-	(*CycleEnded)(nil),            // 23: agentloop.events.v1.CycleEnded
-	(*Compressed)(nil),            // 24: agentloop.events.v1.Compressed
-	(*Ended)(nil),                 // 25: agentloop.events.v1.Ended
-	(*StepDeferred)(nil),          // 26: agentloop.events.v1.StepDeferred
-	(*StepDue)(nil),               // 27: agentloop.events.v1.StepDue
-	(*Escalated)(nil),             // 28: agentloop.events.v1.Escalated
-	(*Resumed)(nil),               // 29: agentloop.events.v1.Resumed
-	(*CancelRequested)(nil),       // 30: agentloop.events.v1.CancelRequested
-	nil,                           // 31: agentloop.events.v1.Submitted.InputsEntry
-	nil,                           // 32: agentloop.events.v1.Submitted.LabelsEntry
-	(*Blob)(nil),                  // 33: agentloop.events.v1.Blob
-	(*timestamppb.Timestamp)(nil), // 34: google.protobuf.Timestamp
-	(*Pipeline)(nil),              // 35: agentloop.events.v1.Pipeline
-	(*Snapshot)(nil),              // 36: agentloop.events.v1.Snapshot
-	(*Agent)(nil),                 // 37: agentloop.events.v1.Agent
-	(*Case)(nil),                  // 38: agentloop.events.v1.Case
-	(*Draft)(nil),                 // 39: agentloop.events.v1.Draft
-	(*Question)(nil),              // 40: agentloop.events.v1.Question
-	(*Work)(nil),                  // 41: agentloop.events.v1.Work
-	(*Usage)(nil),                 // 42: agentloop.events.v1.Usage
-	(*Check)(nil),                 // 43: agentloop.events.v1.Check
-	(*Outcome)(nil),               // 44: agentloop.events.v1.Outcome
-	(*Verdict)(nil),               // 45: agentloop.events.v1.Verdict
-	(*SavedCase)(nil),             // 46: agentloop.events.v1.SavedCase
-	(*Budget)(nil),                // 47: agentloop.events.v1.Budget
-	(*Input)(nil),                 // 48: agentloop.events.v1.Input
+	(*ApprovalRequested)(nil),     // 22: agentloop.events.v1.ApprovalRequested
+	(*StageRejected)(nil),         // 23: agentloop.events.v1.StageRejected
+	(*StageApproved)(nil),         // 24: agentloop.events.v1.StageApproved
+	(*CycleEnded)(nil),            // 25: agentloop.events.v1.CycleEnded
+	(*Compressed)(nil),            // 26: agentloop.events.v1.Compressed
+	(*Ended)(nil),                 // 27: agentloop.events.v1.Ended
+	(*StepDeferred)(nil),          // 28: agentloop.events.v1.StepDeferred
+	(*StepDue)(nil),               // 29: agentloop.events.v1.StepDue
+	(*Escalated)(nil),             // 30: agentloop.events.v1.Escalated
+	(*Resumed)(nil),               // 31: agentloop.events.v1.Resumed
+	(*CancelRequested)(nil),       // 32: agentloop.events.v1.CancelRequested
+	nil,                           // 33: agentloop.events.v1.Submitted.InputsEntry
+	nil,                           // 34: agentloop.events.v1.Submitted.LabelsEntry
+	(*Blob)(nil),                  // 35: agentloop.events.v1.Blob
+	(*timestamppb.Timestamp)(nil), // 36: google.protobuf.Timestamp
+	(*Pipeline)(nil),              // 37: agentloop.events.v1.Pipeline
+	(*Snapshot)(nil),              // 38: agentloop.events.v1.Snapshot
+	(*Agent)(nil),                 // 39: agentloop.events.v1.Agent
+	(*Case)(nil),                  // 40: agentloop.events.v1.Case
+	(*Draft)(nil),                 // 41: agentloop.events.v1.Draft
+	(*Ban)(nil),                   // 42: agentloop.events.v1.Ban
+	(*Question)(nil),              // 43: agentloop.events.v1.Question
+	(*Work)(nil),                  // 44: agentloop.events.v1.Work
+	(*Usage)(nil),                 // 45: agentloop.events.v1.Usage
+	(*Check)(nil),                 // 46: agentloop.events.v1.Check
+	(*Outcome)(nil),               // 47: agentloop.events.v1.Outcome
+	(*Verdict)(nil),               // 48: agentloop.events.v1.Verdict
+	(*SavedCase)(nil),             // 49: agentloop.events.v1.SavedCase
+	(*Budget)(nil),                // 50: agentloop.events.v1.Budget
+	(*Input)(nil),                 // 51: agentloop.events.v1.Input
 }
 var file_agentloop_events_v1_event_proto_depIdxs = []int32{
 	4,  // 0: agentloop.events.v1.Entry.events:type_name -> agentloop.events.v1.Event
-	33, // 1: agentloop.events.v1.Entry.spilled:type_name -> agentloop.events.v1.Blob
-	34, // 2: agentloop.events.v1.Event.time:type_name -> google.protobuf.Timestamp
+	35, // 1: agentloop.events.v1.Entry.spilled:type_name -> agentloop.events.v1.Blob
+	36, // 2: agentloop.events.v1.Event.time:type_name -> google.protobuf.Timestamp
 	0,  // 3: agentloop.events.v1.Event.phase:type_name -> agentloop.events.v1.Phase
 	5,  // 4: agentloop.events.v1.Event.submitted:type_name -> agentloop.events.v1.Submitted
 	6,  // 5: agentloop.events.v1.Event.cycle_started:type_name -> agentloop.events.v1.CycleStarted
@@ -2526,57 +2698,61 @@ var file_agentloop_events_v1_event_proto_depIdxs = []int32{
 	19, // 12: agentloop.events.v1.Event.check_finished:type_name -> agentloop.events.v1.CheckFinished
 	20, // 13: agentloop.events.v1.Event.stage_passed:type_name -> agentloop.events.v1.StagePassed
 	21, // 14: agentloop.events.v1.Event.stage_failed:type_name -> agentloop.events.v1.StageFailed
-	22, // 15: agentloop.events.v1.Event.stage_approved:type_name -> agentloop.events.v1.StageApproved
-	23, // 16: agentloop.events.v1.Event.cycle_ended:type_name -> agentloop.events.v1.CycleEnded
-	24, // 17: agentloop.events.v1.Event.compressed:type_name -> agentloop.events.v1.Compressed
-	25, // 18: agentloop.events.v1.Event.ended:type_name -> agentloop.events.v1.Ended
-	26, // 19: agentloop.events.v1.Event.step_deferred:type_name -> agentloop.events.v1.StepDeferred
-	27, // 20: agentloop.events.v1.Event.step_due:type_name -> agentloop.events.v1.StepDue
-	28, // 21: agentloop.events.v1.Event.escalated:type_name -> agentloop.events.v1.Escalated
-	29, // 22: agentloop.events.v1.Event.resumed:type_name -> agentloop.events.v1.Resumed
-	30, // 23: agentloop.events.v1.Event.cancel_requested:type_name -> agentloop.events.v1.CancelRequested
+	24, // 15: agentloop.events.v1.Event.stage_approved:type_name -> agentloop.events.v1.StageApproved
+	25, // 16: agentloop.events.v1.Event.cycle_ended:type_name -> agentloop.events.v1.CycleEnded
+	26, // 17: agentloop.events.v1.Event.compressed:type_name -> agentloop.events.v1.Compressed
+	27, // 18: agentloop.events.v1.Event.ended:type_name -> agentloop.events.v1.Ended
+	28, // 19: agentloop.events.v1.Event.step_deferred:type_name -> agentloop.events.v1.StepDeferred
+	29, // 20: agentloop.events.v1.Event.step_due:type_name -> agentloop.events.v1.StepDue
+	30, // 21: agentloop.events.v1.Event.escalated:type_name -> agentloop.events.v1.Escalated
+	31, // 22: agentloop.events.v1.Event.resumed:type_name -> agentloop.events.v1.Resumed
+	32, // 23: agentloop.events.v1.Event.cancel_requested:type_name -> agentloop.events.v1.CancelRequested
 	14, // 24: agentloop.events.v1.Event.task_progressed:type_name -> agentloop.events.v1.TaskProgressed
 	15, // 25: agentloop.events.v1.Event.task_paused:type_name -> agentloop.events.v1.TaskPaused
 	16, // 26: agentloop.events.v1.Event.task_halted:type_name -> agentloop.events.v1.TaskHalted
 	10, // 27: agentloop.events.v1.Event.question_asked:type_name -> agentloop.events.v1.QuestionAsked
 	11, // 28: agentloop.events.v1.Event.question_answered:type_name -> agentloop.events.v1.QuestionAnswered
-	35, // 29: agentloop.events.v1.Submitted.pipeline:type_name -> agentloop.events.v1.Pipeline
-	31, // 30: agentloop.events.v1.Submitted.inputs:type_name -> agentloop.events.v1.Submitted.InputsEntry
-	32, // 31: agentloop.events.v1.Submitted.labels:type_name -> agentloop.events.v1.Submitted.LabelsEntry
-	36, // 32: agentloop.events.v1.Submitted.snapshot:type_name -> agentloop.events.v1.Snapshot
-	37, // 33: agentloop.events.v1.Submitted.planner:type_name -> agentloop.events.v1.Agent
-	37, // 34: agentloop.events.v1.Submitted.distiller:type_name -> agentloop.events.v1.Agent
-	38, // 35: agentloop.events.v1.Learned.cases:type_name -> agentloop.events.v1.Case
-	9,  // 36: agentloop.events.v1.Planned.stages:type_name -> agentloop.events.v1.StagePlan
-	38, // 37: agentloop.events.v1.Planned.cases:type_name -> agentloop.events.v1.Case
-	39, // 38: agentloop.events.v1.Planned.draft:type_name -> agentloop.events.v1.Draft
-	40, // 39: agentloop.events.v1.QuestionAsked.question:type_name -> agentloop.events.v1.Question
-	41, // 40: agentloop.events.v1.QuestionAnswered.work:type_name -> agentloop.events.v1.Work
-	34, // 41: agentloop.events.v1.TaskStarted.deadline:type_name -> google.protobuf.Timestamp
-	42, // 42: agentloop.events.v1.TaskProgressed.usage:type_name -> agentloop.events.v1.Usage
-	33, // 43: agentloop.events.v1.TaskProgressed.output:type_name -> agentloop.events.v1.Blob
-	34, // 44: agentloop.events.v1.TaskPaused.until:type_name -> google.protobuf.Timestamp
-	33, // 45: agentloop.events.v1.TaskHalted.log:type_name -> agentloop.events.v1.Blob
-	42, // 46: agentloop.events.v1.TaskHalted.usage:type_name -> agentloop.events.v1.Usage
-	41, // 47: agentloop.events.v1.WorkDelivered.work:type_name -> agentloop.events.v1.Work
-	43, // 48: agentloop.events.v1.CheckRequested.check:type_name -> agentloop.events.v1.Check
-	44, // 49: agentloop.events.v1.CheckFinished.outcome:type_name -> agentloop.events.v1.Outcome
-	45, // 50: agentloop.events.v1.StagePassed.verdicts:type_name -> agentloop.events.v1.Verdict
-	45, // 51: agentloop.events.v1.StageFailed.verdicts:type_name -> agentloop.events.v1.Verdict
-	1,  // 52: agentloop.events.v1.CycleEnded.ending:type_name -> agentloop.events.v1.Status
-	46, // 53: agentloop.events.v1.Compressed.cases:type_name -> agentloop.events.v1.SavedCase
-	1,  // 54: agentloop.events.v1.Ended.status:type_name -> agentloop.events.v1.Status
-	34, // 55: agentloop.events.v1.StepDeferred.not_before:type_name -> google.protobuf.Timestamp
-	33, // 56: agentloop.events.v1.StepDeferred.log:type_name -> agentloop.events.v1.Blob
-	42, // 57: agentloop.events.v1.StepDeferred.usage:type_name -> agentloop.events.v1.Usage
-	2,  // 58: agentloop.events.v1.Escalated.reason:type_name -> agentloop.events.v1.Reason
-	47, // 59: agentloop.events.v1.Resumed.budget:type_name -> agentloop.events.v1.Budget
-	48, // 60: agentloop.events.v1.Submitted.InputsEntry.value:type_name -> agentloop.events.v1.Input
-	61, // [61:61] is the sub-list for method output_type
-	61, // [61:61] is the sub-list for method input_type
-	61, // [61:61] is the sub-list for extension type_name
-	61, // [61:61] is the sub-list for extension extendee
-	0,  // [0:61] is the sub-list for field type_name
+	22, // 29: agentloop.events.v1.Event.approval_requested:type_name -> agentloop.events.v1.ApprovalRequested
+	23, // 30: agentloop.events.v1.Event.stage_rejected:type_name -> agentloop.events.v1.StageRejected
+	37, // 31: agentloop.events.v1.Submitted.pipeline:type_name -> agentloop.events.v1.Pipeline
+	33, // 32: agentloop.events.v1.Submitted.inputs:type_name -> agentloop.events.v1.Submitted.InputsEntry
+	34, // 33: agentloop.events.v1.Submitted.labels:type_name -> agentloop.events.v1.Submitted.LabelsEntry
+	38, // 34: agentloop.events.v1.Submitted.snapshot:type_name -> agentloop.events.v1.Snapshot
+	39, // 35: agentloop.events.v1.Submitted.planner:type_name -> agentloop.events.v1.Agent
+	39, // 36: agentloop.events.v1.Submitted.distiller:type_name -> agentloop.events.v1.Agent
+	40, // 37: agentloop.events.v1.Learned.cases:type_name -> agentloop.events.v1.Case
+	9,  // 38: agentloop.events.v1.Planned.stages:type_name -> agentloop.events.v1.StagePlan
+	40, // 39: agentloop.events.v1.Planned.cases:type_name -> agentloop.events.v1.Case
+	41, // 40: agentloop.events.v1.Planned.draft:type_name -> agentloop.events.v1.Draft
+	42, // 41: agentloop.events.v1.Planned.bans:type_name -> agentloop.events.v1.Ban
+	43, // 42: agentloop.events.v1.QuestionAsked.question:type_name -> agentloop.events.v1.Question
+	44, // 43: agentloop.events.v1.QuestionAnswered.work:type_name -> agentloop.events.v1.Work
+	36, // 44: agentloop.events.v1.TaskStarted.deadline:type_name -> google.protobuf.Timestamp
+	45, // 45: agentloop.events.v1.TaskProgressed.usage:type_name -> agentloop.events.v1.Usage
+	35, // 46: agentloop.events.v1.TaskProgressed.output:type_name -> agentloop.events.v1.Blob
+	36, // 47: agentloop.events.v1.TaskPaused.until:type_name -> google.protobuf.Timestamp
+	35, // 48: agentloop.events.v1.TaskHalted.log:type_name -> agentloop.events.v1.Blob
+	45, // 49: agentloop.events.v1.TaskHalted.usage:type_name -> agentloop.events.v1.Usage
+	44, // 50: agentloop.events.v1.WorkDelivered.work:type_name -> agentloop.events.v1.Work
+	46, // 51: agentloop.events.v1.CheckRequested.check:type_name -> agentloop.events.v1.Check
+	47, // 52: agentloop.events.v1.CheckFinished.outcome:type_name -> agentloop.events.v1.Outcome
+	48, // 53: agentloop.events.v1.StagePassed.verdicts:type_name -> agentloop.events.v1.Verdict
+	48, // 54: agentloop.events.v1.StageFailed.verdicts:type_name -> agentloop.events.v1.Verdict
+	48, // 55: agentloop.events.v1.ApprovalRequested.verdicts:type_name -> agentloop.events.v1.Verdict
+	1,  // 56: agentloop.events.v1.CycleEnded.ending:type_name -> agentloop.events.v1.Status
+	49, // 57: agentloop.events.v1.Compressed.cases:type_name -> agentloop.events.v1.SavedCase
+	1,  // 58: agentloop.events.v1.Ended.status:type_name -> agentloop.events.v1.Status
+	36, // 59: agentloop.events.v1.StepDeferred.not_before:type_name -> google.protobuf.Timestamp
+	35, // 60: agentloop.events.v1.StepDeferred.log:type_name -> agentloop.events.v1.Blob
+	45, // 61: agentloop.events.v1.StepDeferred.usage:type_name -> agentloop.events.v1.Usage
+	2,  // 62: agentloop.events.v1.Escalated.reason:type_name -> agentloop.events.v1.Reason
+	50, // 63: agentloop.events.v1.Resumed.budget:type_name -> agentloop.events.v1.Budget
+	51, // 64: agentloop.events.v1.Submitted.InputsEntry.value:type_name -> agentloop.events.v1.Input
+	65, // [65:65] is the sub-list for method output_type
+	65, // [65:65] is the sub-list for method input_type
+	65, // [65:65] is the sub-list for extension type_name
+	65, // [65:65] is the sub-list for extension extendee
+	0,  // [0:65] is the sub-list for field type_name
 }
 
 func init() { file_agentloop_events_v1_event_proto_init() }
@@ -2614,6 +2790,8 @@ func file_agentloop_events_v1_event_proto_init() {
 		(*Event_TaskHalted)(nil),
 		(*Event_QuestionAsked)(nil),
 		(*Event_QuestionAnswered)(nil),
+		(*Event_ApprovalRequested)(nil),
+		(*Event_StageRejected)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -2621,7 +2799,7 @@ func file_agentloop_events_v1_event_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_agentloop_events_v1_event_proto_rawDesc), len(file_agentloop_events_v1_event_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   30,
+			NumMessages:   32,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

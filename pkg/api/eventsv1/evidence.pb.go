@@ -831,6 +831,60 @@ func (x *Case) GetText() *Blob {
 	return nil
 }
 
+// Ban is a phrase that a case forbids.
+type Ban struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Phrase string                 `protobuf:"bytes,1,opt,name=phrase,proto3" json:"phrase,omitempty"`
+	// The case's file.
+	File          string `protobuf:"bytes,2,opt,name=file,proto3" json:"file,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Ban) Reset() {
+	*x = Ban{}
+	mi := &file_agentloop_events_v1_evidence_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Ban) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Ban) ProtoMessage() {}
+
+func (x *Ban) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_events_v1_evidence_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Ban.ProtoReflect.Descriptor instead.
+func (*Ban) Descriptor() ([]byte, []int) {
+	return file_agentloop_events_v1_evidence_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Ban) GetPhrase() string {
+	if x != nil {
+		return x.Phrase
+	}
+	return ""
+}
+
+func (x *Ban) GetFile() string {
+	if x != nil {
+		return x.File
+	}
+	return ""
+}
+
 // SavedCase is what became of a lesson.
 type SavedCase struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -853,7 +907,7 @@ type SavedCase struct {
 
 func (x *SavedCase) Reset() {
 	*x = SavedCase{}
-	mi := &file_agentloop_events_v1_evidence_proto_msgTypes[8]
+	mi := &file_agentloop_events_v1_evidence_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -865,7 +919,7 @@ func (x *SavedCase) String() string {
 func (*SavedCase) ProtoMessage() {}
 
 func (x *SavedCase) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_evidence_proto_msgTypes[8]
+	mi := &file_agentloop_events_v1_evidence_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -878,7 +932,7 @@ func (x *SavedCase) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SavedCase.ProtoReflect.Descriptor instead.
 func (*SavedCase) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_evidence_proto_rawDescGZIP(), []int{8}
+	return file_agentloop_events_v1_evidence_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *SavedCase) GetFile() string {
@@ -1019,7 +1073,10 @@ const file_agentloop_events_v1_evidence_proto_rawDesc = "" +
 	"\x04type\x18\x02 \x01(\x0e2\x1d.agentloop.events.v1.CaseTypeR\x04type\x12\x14\n" +
 	"\x05title\x18\x03 \x01(\tR\x05title\x12\x14\n" +
 	"\x05score\x18\x04 \x01(\x01R\x05score\x12-\n" +
-	"\x04text\x18\x05 \x01(\v2\x19.agentloop.events.v1.BlobR\x04text\"\xf6\x01\n" +
+	"\x04text\x18\x05 \x01(\v2\x19.agentloop.events.v1.BlobR\x04text\"1\n" +
+	"\x03Ban\x12\x16\n" +
+	"\x06phrase\x18\x01 \x01(\tR\x06phrase\x12\x12\n" +
+	"\x04file\x18\x02 \x01(\tR\x04file\"\xf6\x01\n" +
 	"\tSavedCase\x12\x12\n" +
 	"\x04file\x18\x01 \x01(\tR\x04file\x121\n" +
 	"\x04type\x18\x02 \x01(\x0e2\x1d.agentloop.events.v1.CaseTypeR\x04type\x12\x14\n" +
@@ -1049,7 +1106,7 @@ func file_agentloop_events_v1_evidence_proto_rawDescGZIP() []byte {
 }
 
 var file_agentloop_events_v1_evidence_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_agentloop_events_v1_evidence_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_agentloop_events_v1_evidence_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_agentloop_events_v1_evidence_proto_goTypes = []any{
 	(CaseType)(0),               // 0: agentloop.events.v1.CaseType
 	(*Work)(nil),                // 1: agentloop.events.v1.Work
@@ -1060,37 +1117,38 @@ var file_agentloop_events_v1_evidence_proto_goTypes = []any{
 	(*Finding)(nil),             // 6: agentloop.events.v1.Finding
 	(*Lesson)(nil),              // 7: agentloop.events.v1.Lesson
 	(*Case)(nil),                // 8: agentloop.events.v1.Case
-	(*SavedCase)(nil),           // 9: agentloop.events.v1.SavedCase
-	nil,                         // 10: agentloop.events.v1.Check.EnvEntry
-	nil,                         // 11: agentloop.events.v1.Check.PlantEntry
-	nil,                         // 12: agentloop.events.v1.Outcome.FilesEntry
-	(*FileChange)(nil),          // 13: agentloop.events.v1.FileChange
-	(*Blob)(nil),                // 14: agentloop.events.v1.Blob
-	(*Span)(nil),                // 15: agentloop.events.v1.Span
-	(*durationpb.Duration)(nil), // 16: google.protobuf.Duration
-	(*structpb.Struct)(nil),     // 17: google.protobuf.Struct
+	(*Ban)(nil),                 // 9: agentloop.events.v1.Ban
+	(*SavedCase)(nil),           // 10: agentloop.events.v1.SavedCase
+	nil,                         // 11: agentloop.events.v1.Check.EnvEntry
+	nil,                         // 12: agentloop.events.v1.Check.PlantEntry
+	nil,                         // 13: agentloop.events.v1.Outcome.FilesEntry
+	(*FileChange)(nil),          // 14: agentloop.events.v1.FileChange
+	(*Blob)(nil),                // 15: agentloop.events.v1.Blob
+	(*Span)(nil),                // 16: agentloop.events.v1.Span
+	(*durationpb.Duration)(nil), // 17: google.protobuf.Duration
+	(*structpb.Struct)(nil),     // 18: google.protobuf.Struct
 }
 var file_agentloop_events_v1_evidence_proto_depIdxs = []int32{
-	13, // 0: agentloop.events.v1.Work.files:type_name -> agentloop.events.v1.FileChange
-	13, // 1: agentloop.events.v1.Work.merged:type_name -> agentloop.events.v1.FileChange
+	14, // 0: agentloop.events.v1.Work.files:type_name -> agentloop.events.v1.FileChange
+	14, // 1: agentloop.events.v1.Work.merged:type_name -> agentloop.events.v1.FileChange
 	2,  // 2: agentloop.events.v1.Work.usage:type_name -> agentloop.events.v1.Usage
 	7,  // 3: agentloop.events.v1.Work.lessons:type_name -> agentloop.events.v1.Lesson
-	14, // 4: agentloop.events.v1.Work.log:type_name -> agentloop.events.v1.Blob
-	15, // 5: agentloop.events.v1.Work.secrets:type_name -> agentloop.events.v1.Span
-	16, // 6: agentloop.events.v1.Check.timeout:type_name -> google.protobuf.Duration
-	10, // 7: agentloop.events.v1.Check.env:type_name -> agentloop.events.v1.Check.EnvEntry
-	11, // 8: agentloop.events.v1.Check.plant:type_name -> agentloop.events.v1.Check.PlantEntry
-	14, // 9: agentloop.events.v1.Outcome.log:type_name -> agentloop.events.v1.Blob
-	14, // 10: agentloop.events.v1.Outcome.stdout:type_name -> agentloop.events.v1.Blob
-	12, // 11: agentloop.events.v1.Outcome.files:type_name -> agentloop.events.v1.Outcome.FilesEntry
-	15, // 12: agentloop.events.v1.Outcome.secrets:type_name -> agentloop.events.v1.Span
+	15, // 4: agentloop.events.v1.Work.log:type_name -> agentloop.events.v1.Blob
+	16, // 5: agentloop.events.v1.Work.secrets:type_name -> agentloop.events.v1.Span
+	17, // 6: agentloop.events.v1.Check.timeout:type_name -> google.protobuf.Duration
+	11, // 7: agentloop.events.v1.Check.env:type_name -> agentloop.events.v1.Check.EnvEntry
+	12, // 8: agentloop.events.v1.Check.plant:type_name -> agentloop.events.v1.Check.PlantEntry
+	15, // 9: agentloop.events.v1.Outcome.log:type_name -> agentloop.events.v1.Blob
+	15, // 10: agentloop.events.v1.Outcome.stdout:type_name -> agentloop.events.v1.Blob
+	13, // 11: agentloop.events.v1.Outcome.files:type_name -> agentloop.events.v1.Outcome.FilesEntry
+	16, // 12: agentloop.events.v1.Outcome.secrets:type_name -> agentloop.events.v1.Span
 	6,  // 13: agentloop.events.v1.Verdict.findings:type_name -> agentloop.events.v1.Finding
-	17, // 14: agentloop.events.v1.Verdict.details:type_name -> google.protobuf.Struct
+	18, // 14: agentloop.events.v1.Verdict.details:type_name -> google.protobuf.Struct
 	0,  // 15: agentloop.events.v1.Lesson.type:type_name -> agentloop.events.v1.CaseType
 	0,  // 16: agentloop.events.v1.Case.type:type_name -> agentloop.events.v1.CaseType
-	14, // 17: agentloop.events.v1.Case.text:type_name -> agentloop.events.v1.Blob
+	15, // 17: agentloop.events.v1.Case.text:type_name -> agentloop.events.v1.Blob
 	0,  // 18: agentloop.events.v1.SavedCase.type:type_name -> agentloop.events.v1.CaseType
-	14, // 19: agentloop.events.v1.Outcome.FilesEntry.value:type_name -> agentloop.events.v1.Blob
+	15, // 19: agentloop.events.v1.Outcome.FilesEntry.value:type_name -> agentloop.events.v1.Blob
 	20, // [20:20] is the sub-list for method output_type
 	20, // [20:20] is the sub-list for method input_type
 	20, // [20:20] is the sub-list for extension type_name
@@ -1111,7 +1169,7 @@ func file_agentloop_events_v1_evidence_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_agentloop_events_v1_evidence_proto_rawDesc), len(file_agentloop_events_v1_evidence_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   12,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -22,7 +22,7 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// Question is what Plan or Compress asks of an agent. Only workers call models,
+// Question is what Plan, a gate or Compress asks of an agent. Only workers call models,
 // so it is a task, and the answer is a file.
 type Question struct {
 	state protoimpl.MessageState `protogen:"open.v1"`

@@ -389,11 +389,13 @@ type StageState struct {
 	Attempts     int32               `protobuf:"varint,8,opt,name=attempts,proto3" json:"attempts,omitempty"`
 	Evidence     []*eventsv1.Verdict `protobuf:"bytes,9,rep,name=evidence,proto3" json:"evidence,omitempty"`
 	// Of its work. An approval names it.
-	Digest        string                  `protobuf:"bytes,10,opt,name=digest,proto3" json:"digest,omitempty"`
-	Approval      *eventsv1.StageApproved `protobuf:"bytes,11,opt,name=approval,proto3" json:"approval,omitempty"`
-	Summary       string                  `protobuf:"bytes,12,opt,name=summary,proto3" json:"summary,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Digest   string                  `protobuf:"bytes,10,opt,name=digest,proto3" json:"digest,omitempty"`
+	Approval *eventsv1.StageApproved `protobuf:"bytes,11,opt,name=approval,proto3" json:"approval,omitempty"`
+	Summary  string                  `protobuf:"bytes,12,opt,name=summary,proto3" json:"summary,omitempty"`
+	// Its work has passed every gate but a person's.
+	AwaitsApproval bool `protobuf:"varint,13,opt,name=awaits_approval,json=awaitsApproval,proto3" json:"awaits_approval,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *StageState) Reset() {
@@ -508,6 +510,13 @@ func (x *StageState) GetSummary() string {
 		return x.Summary
 	}
 	return ""
+}
+
+func (x *StageState) GetAwaitsApproval() bool {
+	if x != nil {
+		return x.AwaitsApproval
+	}
+	return false
 }
 
 type SubmitRequest struct {
@@ -1463,6 +1472,145 @@ func (x *ApproveResponse) GetLoop() *Loop {
 	return nil
 }
 
+type RejectRequest struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Namespace string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	Id        string                 `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	Stage     string                 `protobuf:"bytes,3,opt,name=stage,proto3" json:"stage,omitempty"`
+	// StageState.digest of the work that was shown.
+	Digest string `protobuf:"bytes,4,opt,name=digest,proto3" json:"digest,omitempty"`
+	// The next attempt is told it.
+	Reason string `protobuf:"bytes,5,opt,name=reason,proto3" json:"reason,omitempty"`
+	By     string `protobuf:"bytes,6,opt,name=by,proto3" json:"by,omitempty"`
+	// The pool that runs the next cycle.
+	Pool          string `protobuf:"bytes,7,opt,name=pool,proto3" json:"pool,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RejectRequest) Reset() {
+	*x = RejectRequest{}
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RejectRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RejectRequest) ProtoMessage() {}
+
+func (x *RejectRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RejectRequest.ProtoReflect.Descriptor instead.
+func (*RejectRequest) Descriptor() ([]byte, []int) {
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *RejectRequest) GetNamespace() string {
+	if x != nil {
+		return x.Namespace
+	}
+	return ""
+}
+
+func (x *RejectRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *RejectRequest) GetStage() string {
+	if x != nil {
+		return x.Stage
+	}
+	return ""
+}
+
+func (x *RejectRequest) GetDigest() string {
+	if x != nil {
+		return x.Digest
+	}
+	return ""
+}
+
+func (x *RejectRequest) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+func (x *RejectRequest) GetBy() string {
+	if x != nil {
+		return x.By
+	}
+	return ""
+}
+
+func (x *RejectRequest) GetPool() string {
+	if x != nil {
+		return x.Pool
+	}
+	return ""
+}
+
+type RejectResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Loop          *Loop                  `protobuf:"bytes,1,opt,name=loop,proto3" json:"loop,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RejectResponse) Reset() {
+	*x = RejectResponse{}
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RejectResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RejectResponse) ProtoMessage() {}
+
+func (x *RejectResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RejectResponse.ProtoReflect.Descriptor instead.
+func (*RejectResponse) Descriptor() ([]byte, []int) {
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *RejectResponse) GetLoop() *Loop {
+	if x != nil {
+		return x.Loop
+	}
+	return nil
+}
+
 type CancelRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Namespace     string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
@@ -1474,7 +1622,7 @@ type CancelRequest struct {
 
 func (x *CancelRequest) Reset() {
 	*x = CancelRequest{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[17]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1486,7 +1634,7 @@ func (x *CancelRequest) String() string {
 func (*CancelRequest) ProtoMessage() {}
 
 func (x *CancelRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[17]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1499,7 +1647,7 @@ func (x *CancelRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRequest.ProtoReflect.Descriptor instead.
 func (*CancelRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{17}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *CancelRequest) GetNamespace() string {
@@ -1532,7 +1680,7 @@ type CancelResponse struct {
 
 func (x *CancelResponse) Reset() {
 	*x = CancelResponse{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[18]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1544,7 +1692,7 @@ func (x *CancelResponse) String() string {
 func (*CancelResponse) ProtoMessage() {}
 
 func (x *CancelResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[18]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1557,7 +1705,7 @@ func (x *CancelResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelResponse.ProtoReflect.Descriptor instead.
 func (*CancelResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{18}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *CancelResponse) GetLoop() *Loop {
@@ -1576,7 +1724,7 @@ type ListCasesRequest struct {
 
 func (x *ListCasesRequest) Reset() {
 	*x = ListCasesRequest{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[19]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1588,7 +1736,7 @@ func (x *ListCasesRequest) String() string {
 func (*ListCasesRequest) ProtoMessage() {}
 
 func (x *ListCasesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[19]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1601,7 +1749,7 @@ func (x *ListCasesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCasesRequest.ProtoReflect.Descriptor instead.
 func (*ListCasesRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{19}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *ListCasesRequest) GetNamespace() string {
@@ -1621,7 +1769,7 @@ type ListCasesResponse struct {
 
 func (x *ListCasesResponse) Reset() {
 	*x = ListCasesResponse{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[20]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1633,7 +1781,7 @@ func (x *ListCasesResponse) String() string {
 func (*ListCasesResponse) ProtoMessage() {}
 
 func (x *ListCasesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[20]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1646,7 +1794,7 @@ func (x *ListCasesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCasesResponse.ProtoReflect.Descriptor instead.
 func (*ListCasesResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{20}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *ListCasesResponse) GetCases() []*CaseSummary {
@@ -1674,7 +1822,7 @@ type SearchCasesRequest struct {
 
 func (x *SearchCasesRequest) Reset() {
 	*x = SearchCasesRequest{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[21]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1686,7 +1834,7 @@ func (x *SearchCasesRequest) String() string {
 func (*SearchCasesRequest) ProtoMessage() {}
 
 func (x *SearchCasesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[21]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1699,7 +1847,7 @@ func (x *SearchCasesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SearchCasesRequest.ProtoReflect.Descriptor instead.
 func (*SearchCasesRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{21}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *SearchCasesRequest) GetNamespace() string {
@@ -1733,7 +1881,7 @@ type SearchCasesResponse struct {
 
 func (x *SearchCasesResponse) Reset() {
 	*x = SearchCasesResponse{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[22]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1745,7 +1893,7 @@ func (x *SearchCasesResponse) String() string {
 func (*SearchCasesResponse) ProtoMessage() {}
 
 func (x *SearchCasesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[22]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1758,7 +1906,7 @@ func (x *SearchCasesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SearchCasesResponse.ProtoReflect.Descriptor instead.
 func (*SearchCasesResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{22}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *SearchCasesResponse) GetRankings() []*Ranking {
@@ -1816,7 +1964,7 @@ const file_agentloop_service_v1_gateway_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"M\n" +
 	"\aWaiting\x12\x10\n" +
 	"\x03for\x18\x01 \x01(\tR\x03for\x120\n" +
-	"\x05since\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\"\x9a\x03\n" +
+	"\x05since\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\"\xc3\x03\n" +
 	"\n" +
 	"StageState\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
@@ -1831,7 +1979,8 @@ const file_agentloop_service_v1_gateway_proto_rawDesc = "" +
 	"\x06digest\x18\n" +
 	" \x01(\tR\x06digest\x12>\n" +
 	"\bapproval\x18\v \x01(\v2\".agentloop.events.v1.StageApprovedR\bapproval\x12\x18\n" +
-	"\asummary\x18\f \x01(\tR\asummary\"\xfe\b\n" +
+	"\asummary\x18\f \x01(\tR\asummary\x12'\n" +
+	"\x0fawaits_approval\x18\r \x01(\bR\x0eawaitsApproval\"\xfe\b\n" +
 	"\rSubmitRequest\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12'\n" +
@@ -1916,6 +2065,16 @@ const file_agentloop_service_v1_gateway_proto_rawDesc = "" +
 	"\x02by\x18\a \x01(\tR\x02by\x12\x12\n" +
 	"\x04pool\x18\b \x01(\tR\x04pool\"A\n" +
 	"\x0fApproveResponse\x12.\n" +
+	"\x04loop\x18\x01 \x01(\v2\x1a.agentloop.service.v1.LoopR\x04loop\"\xa7\x01\n" +
+	"\rRejectRequest\x12\x1c\n" +
+	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x0e\n" +
+	"\x02id\x18\x02 \x01(\tR\x02id\x12\x14\n" +
+	"\x05stage\x18\x03 \x01(\tR\x05stage\x12\x16\n" +
+	"\x06digest\x18\x04 \x01(\tR\x06digest\x12\x16\n" +
+	"\x06reason\x18\x05 \x01(\tR\x06reason\x12\x0e\n" +
+	"\x02by\x18\x06 \x01(\tR\x02by\x12\x12\n" +
+	"\x04pool\x18\a \x01(\tR\x04pool\"@\n" +
+	"\x0eRejectResponse\x12.\n" +
 	"\x04loop\x18\x01 \x01(\v2\x1a.agentloop.service.v1.LoopR\x04loop\"M\n" +
 	"\rCancelRequest\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x0e\n" +
@@ -1941,7 +2100,7 @@ const file_agentloop_service_v1_gateway_proto_rawDesc = "" +
 	"\x18STAGE_STATUS_IN_PROGRESS\x10\x02\x12\x1a\n" +
 	"\x16STAGE_STATUS_COMPLETED\x10\x03\x12\x17\n" +
 	"\x13STAGE_STATUS_FAILED\x10\x04\x12\x18\n" +
-	"\x14STAGE_STATUS_SKIPPED\x10\x052\x9a\a\n" +
+	"\x14STAGE_STATUS_SKIPPED\x10\x052\xef\a\n" +
 	"\x0eGatewayService\x12S\n" +
 	"\x06Submit\x12#.agentloop.service.v1.SubmitRequest\x1a$.agentloop.service.v1.SubmitResponse\x12V\n" +
 	"\aGetLoop\x12$.agentloop.service.v1.GetLoopRequest\x1a%.agentloop.service.v1.GetLoopResponse\x12\\\n" +
@@ -1950,6 +2109,7 @@ const file_agentloop_service_v1_gateway_proto_rawDesc = "" +
 	"\bGetFiles\x12%.agentloop.service.v1.GetFilesRequest\x1a&.agentloop.service.v1.GetFilesResponse\x12S\n" +
 	"\x06Resume\x12#.agentloop.service.v1.ResumeRequest\x1a$.agentloop.service.v1.ResumeResponse\x12V\n" +
 	"\aApprove\x12$.agentloop.service.v1.ApproveRequest\x1a%.agentloop.service.v1.ApproveResponse\x12S\n" +
+	"\x06Reject\x12#.agentloop.service.v1.RejectRequest\x1a$.agentloop.service.v1.RejectResponse\x12S\n" +
 	"\x06Cancel\x12#.agentloop.service.v1.CancelRequest\x1a$.agentloop.service.v1.CancelResponse\x12\\\n" +
 	"\tListCases\x12&.agentloop.service.v1.ListCasesRequest\x1a'.agentloop.service.v1.ListCasesResponse\x12b\n" +
 	"\vSearchCases\x12(.agentloop.service.v1.SearchCasesRequest\x1a).agentloop.service.v1.SearchCasesResponseB6Z4github.com/agentloop-dev/agentloop/pkg/api/servicev1b\x06proto3"
@@ -1967,7 +2127,7 @@ func file_agentloop_service_v1_gateway_proto_rawDescGZIP() []byte {
 }
 
 var file_agentloop_service_v1_gateway_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_agentloop_service_v1_gateway_proto_msgTypes = make([]protoimpl.MessageInfo, 29)
+var file_agentloop_service_v1_gateway_proto_msgTypes = make([]protoimpl.MessageInfo, 31)
 var file_agentloop_service_v1_gateway_proto_goTypes = []any{
 	(StageStatus)(0),               // 0: agentloop.service.v1.StageStatus
 	(*Loop)(nil),                   // 1: agentloop.service.v1.Loop
@@ -1987,107 +2147,112 @@ var file_agentloop_service_v1_gateway_proto_goTypes = []any{
 	(*ResumeResponse)(nil),         // 15: agentloop.service.v1.ResumeResponse
 	(*ApproveRequest)(nil),         // 16: agentloop.service.v1.ApproveRequest
 	(*ApproveResponse)(nil),        // 17: agentloop.service.v1.ApproveResponse
-	(*CancelRequest)(nil),          // 18: agentloop.service.v1.CancelRequest
-	(*CancelResponse)(nil),         // 19: agentloop.service.v1.CancelResponse
-	(*ListCasesRequest)(nil),       // 20: agentloop.service.v1.ListCasesRequest
-	(*ListCasesResponse)(nil),      // 21: agentloop.service.v1.ListCasesResponse
-	(*SearchCasesRequest)(nil),     // 22: agentloop.service.v1.SearchCasesRequest
-	(*SearchCasesResponse)(nil),    // 23: agentloop.service.v1.SearchCasesResponse
-	nil,                            // 24: agentloop.service.v1.Loop.LabelsEntry
-	nil,                            // 25: agentloop.service.v1.SubmitRequest.InputsEntry
-	nil,                            // 26: agentloop.service.v1.SubmitRequest.LabelsEntry
-	nil,                            // 27: agentloop.service.v1.SubmitRequest.AgentsEntry
-	nil,                            // 28: agentloop.service.v1.SubmitRequest.PricesEntry
-	nil,                            // 29: agentloop.service.v1.ListLoopsRequest.LabelsEntry
-	(eventsv1.Status)(0),           // 30: agentloop.events.v1.Status
-	(eventsv1.Phase)(0),            // 31: agentloop.events.v1.Phase
-	(*timestamppb.Timestamp)(nil),  // 32: google.protobuf.Timestamp
-	(*eventsv1.Escalated)(nil),     // 33: agentloop.events.v1.Escalated
-	(*eventsv1.SavedCase)(nil),     // 34: agentloop.events.v1.SavedCase
-	(*eventsv1.Usage)(nil),         // 35: agentloop.events.v1.Usage
-	(eventsv1.Workspace)(0),        // 36: agentloop.events.v1.Workspace
-	(*eventsv1.Verdict)(nil),       // 37: agentloop.events.v1.Verdict
-	(*eventsv1.StageApproved)(nil), // 38: agentloop.events.v1.StageApproved
-	(*eventsv1.Environment)(nil),   // 39: agentloop.events.v1.Environment
-	(*eventsv1.Snapshot)(nil),      // 40: agentloop.events.v1.Snapshot
-	(*eventsv1.Budget)(nil),        // 41: agentloop.events.v1.Budget
-	(eventsv1.Reason)(0),           // 42: agentloop.events.v1.Reason
-	(*eventsv1.Event)(nil),         // 43: agentloop.events.v1.Event
-	(*eventsv1.FileChange)(nil),    // 44: agentloop.events.v1.FileChange
-	(*CaseSummary)(nil),            // 45: agentloop.service.v1.CaseSummary
-	(*Ranking)(nil),                // 46: agentloop.service.v1.Ranking
-	(*eventsv1.Input)(nil),         // 47: agentloop.events.v1.Input
-	(*eventsv1.Agent)(nil),         // 48: agentloop.events.v1.Agent
-	(*eventsv1.Price)(nil),         // 49: agentloop.events.v1.Price
+	(*RejectRequest)(nil),          // 18: agentloop.service.v1.RejectRequest
+	(*RejectResponse)(nil),         // 19: agentloop.service.v1.RejectResponse
+	(*CancelRequest)(nil),          // 20: agentloop.service.v1.CancelRequest
+	(*CancelResponse)(nil),         // 21: agentloop.service.v1.CancelResponse
+	(*ListCasesRequest)(nil),       // 22: agentloop.service.v1.ListCasesRequest
+	(*ListCasesResponse)(nil),      // 23: agentloop.service.v1.ListCasesResponse
+	(*SearchCasesRequest)(nil),     // 24: agentloop.service.v1.SearchCasesRequest
+	(*SearchCasesResponse)(nil),    // 25: agentloop.service.v1.SearchCasesResponse
+	nil,                            // 26: agentloop.service.v1.Loop.LabelsEntry
+	nil,                            // 27: agentloop.service.v1.SubmitRequest.InputsEntry
+	nil,                            // 28: agentloop.service.v1.SubmitRequest.LabelsEntry
+	nil,                            // 29: agentloop.service.v1.SubmitRequest.AgentsEntry
+	nil,                            // 30: agentloop.service.v1.SubmitRequest.PricesEntry
+	nil,                            // 31: agentloop.service.v1.ListLoopsRequest.LabelsEntry
+	(eventsv1.Status)(0),           // 32: agentloop.events.v1.Status
+	(eventsv1.Phase)(0),            // 33: agentloop.events.v1.Phase
+	(*timestamppb.Timestamp)(nil),  // 34: google.protobuf.Timestamp
+	(*eventsv1.Escalated)(nil),     // 35: agentloop.events.v1.Escalated
+	(*eventsv1.SavedCase)(nil),     // 36: agentloop.events.v1.SavedCase
+	(*eventsv1.Usage)(nil),         // 37: agentloop.events.v1.Usage
+	(eventsv1.Workspace)(0),        // 38: agentloop.events.v1.Workspace
+	(*eventsv1.Verdict)(nil),       // 39: agentloop.events.v1.Verdict
+	(*eventsv1.StageApproved)(nil), // 40: agentloop.events.v1.StageApproved
+	(*eventsv1.Environment)(nil),   // 41: agentloop.events.v1.Environment
+	(*eventsv1.Snapshot)(nil),      // 42: agentloop.events.v1.Snapshot
+	(*eventsv1.Budget)(nil),        // 43: agentloop.events.v1.Budget
+	(eventsv1.Reason)(0),           // 44: agentloop.events.v1.Reason
+	(*eventsv1.Event)(nil),         // 45: agentloop.events.v1.Event
+	(*eventsv1.FileChange)(nil),    // 46: agentloop.events.v1.FileChange
+	(*CaseSummary)(nil),            // 47: agentloop.service.v1.CaseSummary
+	(*Ranking)(nil),                // 48: agentloop.service.v1.Ranking
+	(*eventsv1.Input)(nil),         // 49: agentloop.events.v1.Input
+	(*eventsv1.Agent)(nil),         // 50: agentloop.events.v1.Agent
+	(*eventsv1.Price)(nil),         // 51: agentloop.events.v1.Price
 }
 var file_agentloop_service_v1_gateway_proto_depIdxs = []int32{
-	24, // 0: agentloop.service.v1.Loop.labels:type_name -> agentloop.service.v1.Loop.LabelsEntry
-	30, // 1: agentloop.service.v1.Loop.status:type_name -> agentloop.events.v1.Status
-	31, // 2: agentloop.service.v1.Loop.phase:type_name -> agentloop.events.v1.Phase
-	32, // 3: agentloop.service.v1.Loop.created_at:type_name -> google.protobuf.Timestamp
-	32, // 4: agentloop.service.v1.Loop.updated_at:type_name -> google.protobuf.Timestamp
-	32, // 5: agentloop.service.v1.Loop.completed_at:type_name -> google.protobuf.Timestamp
-	33, // 6: agentloop.service.v1.Loop.escalation:type_name -> agentloop.events.v1.Escalated
+	26, // 0: agentloop.service.v1.Loop.labels:type_name -> agentloop.service.v1.Loop.LabelsEntry
+	32, // 1: agentloop.service.v1.Loop.status:type_name -> agentloop.events.v1.Status
+	33, // 2: agentloop.service.v1.Loop.phase:type_name -> agentloop.events.v1.Phase
+	34, // 3: agentloop.service.v1.Loop.created_at:type_name -> google.protobuf.Timestamp
+	34, // 4: agentloop.service.v1.Loop.updated_at:type_name -> google.protobuf.Timestamp
+	34, // 5: agentloop.service.v1.Loop.completed_at:type_name -> google.protobuf.Timestamp
+	35, // 6: agentloop.service.v1.Loop.escalation:type_name -> agentloop.events.v1.Escalated
 	2,  // 7: agentloop.service.v1.Loop.waiting:type_name -> agentloop.service.v1.Waiting
 	3,  // 8: agentloop.service.v1.Loop.stages:type_name -> agentloop.service.v1.StageState
-	34, // 9: agentloop.service.v1.Loop.cases:type_name -> agentloop.events.v1.SavedCase
-	35, // 10: agentloop.service.v1.Loop.usage:type_name -> agentloop.events.v1.Usage
-	36, // 11: agentloop.service.v1.Loop.workspace:type_name -> agentloop.events.v1.Workspace
-	32, // 12: agentloop.service.v1.Waiting.since:type_name -> google.protobuf.Timestamp
+	36, // 9: agentloop.service.v1.Loop.cases:type_name -> agentloop.events.v1.SavedCase
+	37, // 10: agentloop.service.v1.Loop.usage:type_name -> agentloop.events.v1.Usage
+	38, // 11: agentloop.service.v1.Loop.workspace:type_name -> agentloop.events.v1.Workspace
+	34, // 12: agentloop.service.v1.Waiting.since:type_name -> google.protobuf.Timestamp
 	0,  // 13: agentloop.service.v1.StageState.status:type_name -> agentloop.service.v1.StageStatus
-	37, // 14: agentloop.service.v1.StageState.evidence:type_name -> agentloop.events.v1.Verdict
-	38, // 15: agentloop.service.v1.StageState.approval:type_name -> agentloop.events.v1.StageApproved
-	25, // 16: agentloop.service.v1.SubmitRequest.inputs:type_name -> agentloop.service.v1.SubmitRequest.InputsEntry
-	26, // 17: agentloop.service.v1.SubmitRequest.labels:type_name -> agentloop.service.v1.SubmitRequest.LabelsEntry
-	27, // 18: agentloop.service.v1.SubmitRequest.agents:type_name -> agentloop.service.v1.SubmitRequest.AgentsEntry
-	39, // 19: agentloop.service.v1.SubmitRequest.environment:type_name -> agentloop.events.v1.Environment
-	40, // 20: agentloop.service.v1.SubmitRequest.snapshot:type_name -> agentloop.events.v1.Snapshot
-	28, // 21: agentloop.service.v1.SubmitRequest.prices:type_name -> agentloop.service.v1.SubmitRequest.PricesEntry
-	41, // 22: agentloop.service.v1.SubmitRequest.budget:type_name -> agentloop.events.v1.Budget
+	39, // 14: agentloop.service.v1.StageState.evidence:type_name -> agentloop.events.v1.Verdict
+	40, // 15: agentloop.service.v1.StageState.approval:type_name -> agentloop.events.v1.StageApproved
+	27, // 16: agentloop.service.v1.SubmitRequest.inputs:type_name -> agentloop.service.v1.SubmitRequest.InputsEntry
+	28, // 17: agentloop.service.v1.SubmitRequest.labels:type_name -> agentloop.service.v1.SubmitRequest.LabelsEntry
+	29, // 18: agentloop.service.v1.SubmitRequest.agents:type_name -> agentloop.service.v1.SubmitRequest.AgentsEntry
+	41, // 19: agentloop.service.v1.SubmitRequest.environment:type_name -> agentloop.events.v1.Environment
+	42, // 20: agentloop.service.v1.SubmitRequest.snapshot:type_name -> agentloop.events.v1.Snapshot
+	30, // 21: agentloop.service.v1.SubmitRequest.prices:type_name -> agentloop.service.v1.SubmitRequest.PricesEntry
+	43, // 22: agentloop.service.v1.SubmitRequest.budget:type_name -> agentloop.events.v1.Budget
 	1,  // 23: agentloop.service.v1.SubmitResponse.loop:type_name -> agentloop.service.v1.Loop
 	1,  // 24: agentloop.service.v1.GetLoopResponse.loop:type_name -> agentloop.service.v1.Loop
-	30, // 25: agentloop.service.v1.ListLoopsRequest.statuses:type_name -> agentloop.events.v1.Status
-	42, // 26: agentloop.service.v1.ListLoopsRequest.reasons:type_name -> agentloop.events.v1.Reason
-	29, // 27: agentloop.service.v1.ListLoopsRequest.labels:type_name -> agentloop.service.v1.ListLoopsRequest.LabelsEntry
+	32, // 25: agentloop.service.v1.ListLoopsRequest.statuses:type_name -> agentloop.events.v1.Status
+	44, // 26: agentloop.service.v1.ListLoopsRequest.reasons:type_name -> agentloop.events.v1.Reason
+	31, // 27: agentloop.service.v1.ListLoopsRequest.labels:type_name -> agentloop.service.v1.ListLoopsRequest.LabelsEntry
 	1,  // 28: agentloop.service.v1.ListLoopsResponse.loops:type_name -> agentloop.service.v1.Loop
-	43, // 29: agentloop.service.v1.WatchLoopResponse.events:type_name -> agentloop.events.v1.Event
+	45, // 29: agentloop.service.v1.WatchLoopResponse.events:type_name -> agentloop.events.v1.Event
 	1,  // 30: agentloop.service.v1.WatchLoopResponse.loop:type_name -> agentloop.service.v1.Loop
-	44, // 31: agentloop.service.v1.GetFilesResponse.files:type_name -> agentloop.events.v1.FileChange
-	44, // 32: agentloop.service.v1.GetFilesResponse.notes:type_name -> agentloop.events.v1.FileChange
-	41, // 33: agentloop.service.v1.ResumeRequest.budget:type_name -> agentloop.events.v1.Budget
+	46, // 31: agentloop.service.v1.GetFilesResponse.files:type_name -> agentloop.events.v1.FileChange
+	46, // 32: agentloop.service.v1.GetFilesResponse.notes:type_name -> agentloop.events.v1.FileChange
+	43, // 33: agentloop.service.v1.ResumeRequest.budget:type_name -> agentloop.events.v1.Budget
 	1,  // 34: agentloop.service.v1.ResumeResponse.loop:type_name -> agentloop.service.v1.Loop
 	1,  // 35: agentloop.service.v1.ApproveResponse.loop:type_name -> agentloop.service.v1.Loop
-	1,  // 36: agentloop.service.v1.CancelResponse.loop:type_name -> agentloop.service.v1.Loop
-	45, // 37: agentloop.service.v1.ListCasesResponse.cases:type_name -> agentloop.service.v1.CaseSummary
-	46, // 38: agentloop.service.v1.SearchCasesResponse.rankings:type_name -> agentloop.service.v1.Ranking
-	47, // 39: agentloop.service.v1.SubmitRequest.InputsEntry.value:type_name -> agentloop.events.v1.Input
-	48, // 40: agentloop.service.v1.SubmitRequest.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
-	49, // 41: agentloop.service.v1.SubmitRequest.PricesEntry.value:type_name -> agentloop.events.v1.Price
-	4,  // 42: agentloop.service.v1.GatewayService.Submit:input_type -> agentloop.service.v1.SubmitRequest
-	6,  // 43: agentloop.service.v1.GatewayService.GetLoop:input_type -> agentloop.service.v1.GetLoopRequest
-	8,  // 44: agentloop.service.v1.GatewayService.ListLoops:input_type -> agentloop.service.v1.ListLoopsRequest
-	10, // 45: agentloop.service.v1.GatewayService.WatchLoop:input_type -> agentloop.service.v1.WatchLoopRequest
-	12, // 46: agentloop.service.v1.GatewayService.GetFiles:input_type -> agentloop.service.v1.GetFilesRequest
-	14, // 47: agentloop.service.v1.GatewayService.Resume:input_type -> agentloop.service.v1.ResumeRequest
-	16, // 48: agentloop.service.v1.GatewayService.Approve:input_type -> agentloop.service.v1.ApproveRequest
-	18, // 49: agentloop.service.v1.GatewayService.Cancel:input_type -> agentloop.service.v1.CancelRequest
-	20, // 50: agentloop.service.v1.GatewayService.ListCases:input_type -> agentloop.service.v1.ListCasesRequest
-	22, // 51: agentloop.service.v1.GatewayService.SearchCases:input_type -> agentloop.service.v1.SearchCasesRequest
-	5,  // 52: agentloop.service.v1.GatewayService.Submit:output_type -> agentloop.service.v1.SubmitResponse
-	7,  // 53: agentloop.service.v1.GatewayService.GetLoop:output_type -> agentloop.service.v1.GetLoopResponse
-	9,  // 54: agentloop.service.v1.GatewayService.ListLoops:output_type -> agentloop.service.v1.ListLoopsResponse
-	11, // 55: agentloop.service.v1.GatewayService.WatchLoop:output_type -> agentloop.service.v1.WatchLoopResponse
-	13, // 56: agentloop.service.v1.GatewayService.GetFiles:output_type -> agentloop.service.v1.GetFilesResponse
-	15, // 57: agentloop.service.v1.GatewayService.Resume:output_type -> agentloop.service.v1.ResumeResponse
-	17, // 58: agentloop.service.v1.GatewayService.Approve:output_type -> agentloop.service.v1.ApproveResponse
-	19, // 59: agentloop.service.v1.GatewayService.Cancel:output_type -> agentloop.service.v1.CancelResponse
-	21, // 60: agentloop.service.v1.GatewayService.ListCases:output_type -> agentloop.service.v1.ListCasesResponse
-	23, // 61: agentloop.service.v1.GatewayService.SearchCases:output_type -> agentloop.service.v1.SearchCasesResponse
-	52, // [52:62] is the sub-list for method output_type
-	42, // [42:52] is the sub-list for method input_type
-	42, // [42:42] is the sub-list for extension type_name
-	42, // [42:42] is the sub-list for extension extendee
-	0,  // [0:42] is the sub-list for field type_name
+	1,  // 36: agentloop.service.v1.RejectResponse.loop:type_name -> agentloop.service.v1.Loop
+	1,  // 37: agentloop.service.v1.CancelResponse.loop:type_name -> agentloop.service.v1.Loop
+	47, // 38: agentloop.service.v1.ListCasesResponse.cases:type_name -> agentloop.service.v1.CaseSummary
+	48, // 39: agentloop.service.v1.SearchCasesResponse.rankings:type_name -> agentloop.service.v1.Ranking
+	49, // 40: agentloop.service.v1.SubmitRequest.InputsEntry.value:type_name -> agentloop.events.v1.Input
+	50, // 41: agentloop.service.v1.SubmitRequest.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
+	51, // 42: agentloop.service.v1.SubmitRequest.PricesEntry.value:type_name -> agentloop.events.v1.Price
+	4,  // 43: agentloop.service.v1.GatewayService.Submit:input_type -> agentloop.service.v1.SubmitRequest
+	6,  // 44: agentloop.service.v1.GatewayService.GetLoop:input_type -> agentloop.service.v1.GetLoopRequest
+	8,  // 45: agentloop.service.v1.GatewayService.ListLoops:input_type -> agentloop.service.v1.ListLoopsRequest
+	10, // 46: agentloop.service.v1.GatewayService.WatchLoop:input_type -> agentloop.service.v1.WatchLoopRequest
+	12, // 47: agentloop.service.v1.GatewayService.GetFiles:input_type -> agentloop.service.v1.GetFilesRequest
+	14, // 48: agentloop.service.v1.GatewayService.Resume:input_type -> agentloop.service.v1.ResumeRequest
+	16, // 49: agentloop.service.v1.GatewayService.Approve:input_type -> agentloop.service.v1.ApproveRequest
+	18, // 50: agentloop.service.v1.GatewayService.Reject:input_type -> agentloop.service.v1.RejectRequest
+	20, // 51: agentloop.service.v1.GatewayService.Cancel:input_type -> agentloop.service.v1.CancelRequest
+	22, // 52: agentloop.service.v1.GatewayService.ListCases:input_type -> agentloop.service.v1.ListCasesRequest
+	24, // 53: agentloop.service.v1.GatewayService.SearchCases:input_type -> agentloop.service.v1.SearchCasesRequest
+	5,  // 54: agentloop.service.v1.GatewayService.Submit:output_type -> agentloop.service.v1.SubmitResponse
+	7,  // 55: agentloop.service.v1.GatewayService.GetLoop:output_type -> agentloop.service.v1.GetLoopResponse
+	9,  // 56: agentloop.service.v1.GatewayService.ListLoops:output_type -> agentloop.service.v1.ListLoopsResponse
+	11, // 57: agentloop.service.v1.GatewayService.WatchLoop:output_type -> agentloop.service.v1.WatchLoopResponse
+	13, // 58: agentloop.service.v1.GatewayService.GetFiles:output_type -> agentloop.service.v1.GetFilesResponse
+	15, // 59: agentloop.service.v1.GatewayService.Resume:output_type -> agentloop.service.v1.ResumeResponse
+	17, // 60: agentloop.service.v1.GatewayService.Approve:output_type -> agentloop.service.v1.ApproveResponse
+	19, // 61: agentloop.service.v1.GatewayService.Reject:output_type -> agentloop.service.v1.RejectResponse
+	21, // 62: agentloop.service.v1.GatewayService.Cancel:output_type -> agentloop.service.v1.CancelResponse
+	23, // 63: agentloop.service.v1.GatewayService.ListCases:output_type -> agentloop.service.v1.ListCasesResponse
+	25, // 64: agentloop.service.v1.GatewayService.SearchCases:output_type -> agentloop.service.v1.SearchCasesResponse
+	54, // [54:65] is the sub-list for method output_type
+	43, // [43:54] is the sub-list for method input_type
+	43, // [43:43] is the sub-list for extension type_name
+	43, // [43:43] is the sub-list for extension extendee
+	0,  // [0:43] is the sub-list for field type_name
 }
 
 func init() { file_agentloop_service_v1_gateway_proto_init() }
@@ -2103,7 +2268,7 @@ func file_agentloop_service_v1_gateway_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_agentloop_service_v1_gateway_proto_rawDesc), len(file_agentloop_service_v1_gateway_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   29,
+			NumMessages:   31,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -26,6 +26,7 @@ const (
 	GatewayService_GetFiles_FullMethodName    = "/agentloop.service.v1.GatewayService/GetFiles"
 	GatewayService_Resume_FullMethodName      = "/agentloop.service.v1.GatewayService/Resume"
 	GatewayService_Approve_FullMethodName     = "/agentloop.service.v1.GatewayService/Approve"
+	GatewayService_Reject_FullMethodName      = "/agentloop.service.v1.GatewayService/Reject"
 	GatewayService_Cancel_FullMethodName      = "/agentloop.service.v1.GatewayService/Cancel"
 	GatewayService_ListCases_FullMethodName   = "/agentloop.service.v1.GatewayService/ListCases"
 	GatewayService_SearchCases_FullMethodName = "/agentloop.service.v1.GatewayService/SearchCases"
@@ -50,6 +51,7 @@ type GatewayServiceClient interface {
 	GetFiles(ctx context.Context, in *GetFilesRequest, opts ...grpc.CallOption) (*GetFilesResponse, error)
 	Resume(ctx context.Context, in *ResumeRequest, opts ...grpc.CallOption) (*ResumeResponse, error)
 	Approve(ctx context.Context, in *ApproveRequest, opts ...grpc.CallOption) (*ApproveResponse, error)
+	Reject(ctx context.Context, in *RejectRequest, opts ...grpc.CallOption) (*RejectResponse, error)
 	Cancel(ctx context.Context, in *CancelRequest, opts ...grpc.CallOption) (*CancelResponse, error)
 	ListCases(ctx context.Context, in *ListCasesRequest, opts ...grpc.CallOption) (*ListCasesResponse, error)
 	SearchCases(ctx context.Context, in *SearchCasesRequest, opts ...grpc.CallOption) (*SearchCasesResponse, error)
@@ -142,6 +144,16 @@ func (c *gatewayServiceClient) Approve(ctx context.Context, in *ApproveRequest, 
 	return out, nil
 }
 
+func (c *gatewayServiceClient) Reject(ctx context.Context, in *RejectRequest, opts ...grpc.CallOption) (*RejectResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(RejectResponse)
+	err := c.cc.Invoke(ctx, GatewayService_Reject_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *gatewayServiceClient) Cancel(ctx context.Context, in *CancelRequest, opts ...grpc.CallOption) (*CancelResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(CancelResponse)
@@ -191,6 +203,7 @@ type GatewayServiceServer interface {
 	GetFiles(context.Context, *GetFilesRequest) (*GetFilesResponse, error)
 	Resume(context.Context, *ResumeRequest) (*ResumeResponse, error)
 	Approve(context.Context, *ApproveRequest) (*ApproveResponse, error)
+	Reject(context.Context, *RejectRequest) (*RejectResponse, error)
 	Cancel(context.Context, *CancelRequest) (*CancelResponse, error)
 	ListCases(context.Context, *ListCasesRequest) (*ListCasesResponse, error)
 	SearchCases(context.Context, *SearchCasesRequest) (*SearchCasesResponse, error)
@@ -224,6 +237,9 @@ func (UnimplementedGatewayServiceServer) Resume(context.Context, *ResumeRequest)
 }
 func (UnimplementedGatewayServiceServer) Approve(context.Context, *ApproveRequest) (*ApproveResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Approve not implemented")
+}
+func (UnimplementedGatewayServiceServer) Reject(context.Context, *RejectRequest) (*RejectResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Reject not implemented")
 }
 func (UnimplementedGatewayServiceServer) Cancel(context.Context, *CancelRequest) (*CancelResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Cancel not implemented")
@@ -374,6 +390,24 @@ func _GatewayService_Approve_Handler(srv interface{}, ctx context.Context, dec f
 	return interceptor(ctx, in, info, handler)
 }
 
+func _GatewayService_Reject_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RejectRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(GatewayServiceServer).Reject(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: GatewayService_Reject_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(GatewayServiceServer).Reject(ctx, req.(*RejectRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _GatewayService_Cancel_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(CancelRequest)
 	if err := dec(in); err != nil {
@@ -458,6 +492,10 @@ var GatewayService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Approve",
 			Handler:    _GatewayService_Approve_Handler,
+		},
+		{
+			MethodName: "Reject",
+			Handler:    _GatewayService_Reject_Handler,
 		},
 		{
 			MethodName: "Cancel",

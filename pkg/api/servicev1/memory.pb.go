@@ -456,7 +456,9 @@ type CaseSummary struct {
 	Do      []string `protobuf:"bytes,7,rep,name=do,proto3" json:"do,omitempty"`
 	Dont    []string `protobuf:"bytes,8,rep,name=dont,proto3" json:"dont,omitempty"`
 	// How many ended loops wrote or reinforced it.
-	Seen          int32 `protobuf:"varint,9,opt,name=seen,proto3" json:"seen,omitempty"`
+	Seen int32 `protobuf:"varint,9,opt,name=seen,proto3" json:"seen,omitempty"`
+	// Phrases that it forbids.
+	Banned        []string `protobuf:"bytes,10,rep,name=banned,proto3" json:"banned,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -552,6 +554,13 @@ func (x *CaseSummary) GetSeen() int32 {
 		return x.Seen
 	}
 	return 0
+}
+
+func (x *CaseSummary) GetBanned() []string {
+	if x != nil {
+		return x.Banned
+	}
+	return nil
 }
 
 type SaveRequest struct {
@@ -729,7 +738,7 @@ const file_agentloop_service_v1_memory_proto_rawDesc = "" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\"f\n" +
 	"\x0fCatalogResponse\x127\n" +
 	"\x05cases\x18\x01 \x03(\v2!.agentloop.service.v1.CaseSummaryR\x05cases\x12\x1a\n" +
-	"\bwarnings\x18\x02 \x03(\tR\bwarnings\"\xe8\x01\n" +
+	"\bwarnings\x18\x02 \x03(\tR\bwarnings\"\x80\x02\n" +
 	"\vCaseSummary\x12\x12\n" +
 	"\x04file\x18\x01 \x01(\tR\x04file\x121\n" +
 	"\x04type\x18\x02 \x01(\x0e2\x1d.agentloop.events.v1.CaseTypeR\x04type\x12\x14\n" +
@@ -739,7 +748,9 @@ const file_agentloop_service_v1_memory_proto_rawDesc = "" +
 	"\atrigger\x18\x06 \x01(\tR\atrigger\x12\x0e\n" +
 	"\x02do\x18\a \x03(\tR\x02do\x12\x12\n" +
 	"\x04dont\x18\b \x03(\tR\x04dont\x12\x12\n" +
-	"\x04seen\x18\t \x01(\x05R\x04seen\"\xfe\x01\n" +
+	"\x04seen\x18\t \x01(\x05R\x04seen\x12\x16\n" +
+	"\x06banned\x18\n" +
+	" \x03(\tR\x06banned\"\xfe\x01\n" +
 	"\vSaveRequest\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x123\n" +
 	"\x06lesson\x18\x02 \x01(\v2\x1b.agentloop.events.v1.LessonR\x06lesson\x12\x16\n" +

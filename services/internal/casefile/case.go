@@ -27,6 +27,8 @@ type Case struct {
 	// Guard is an RE2 pattern, not yet checked.
 	Guard  string
 	Pinned bool
+	// Banned holds the phrases of its Banned lines. Format leaves them out.
+	Banned []string
 	// Pattern also holds whatever text belongs to no other field.
 	Pattern          string
 	Artifact         string

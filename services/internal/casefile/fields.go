@@ -24,6 +24,8 @@ func (p *parser) setField(field label, value string) bool {
 		c.Source = value
 	case field == guardLabel:
 		p.guards = append(p.guards, insideCodeSpan(value))
+	case field == bannedLabel:
+		c.Banned = append(c.Banned, listedPhrases(value)...)
 	case field == typeLabel && typeOf[foldValue(value)] != 0:
 		c.Type = typeOf[foldValue(value)]
 	case field == pinnedLabel:

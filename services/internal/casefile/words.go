@@ -20,6 +20,7 @@ const (
 	typeLabel
 	triggerLabel
 	guardLabel
+	bannedLabel
 	pinnedLabel
 	sourceLabel
 	patternLabel
@@ -51,6 +52,7 @@ var labels = map[label]spellings{
 	typeLabel:    {"Type", "タイプ", "種別", "種類"},
 	triggerLabel: {"Trigger/Context", "トリガー/コンテキスト", "Trigger", "Context", "トリガー", "コンテキスト"},
 	guardLabel:   {"Guard", "Guard", "ガード"},
+	bannedLabel:  {"Banned", "禁止語", "Banned phrases", "Banned words", "禁止表現", "NGワード"},
 	pinnedLabel:  {"Pinned", "Pinned", "ピン留め"},
 	sourceLabel:  {"Source", "Source", "出典"},
 	patternLabel: {"Pattern/Technique", "パターン/テクニック", "Pattern", "Technique", "パターン", "テクニック"},

@@ -19,11 +19,6 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/render"
 )
 
-// NotRunError stops a gate at a run that no worker has made yet.
-type NotRunError struct{ Check *eventsv1.Check }
-
-func (e *NotRunError) Error() string { return "waiting for a worker to run: " + e.Check.GetRun() }
-
 // tree is the workspace after a stage, or the snapshot if of is nil.
 type tree struct {
 	work
@@ -73,7 +68,7 @@ func (t tree) Run(_ context.Context, command gate.Command) (gate.Outcome, error)
 	}
 	recorded := t.state.Outcome(check.GetKey())
 	if recorded == nil {
-		return gate.Outcome{}, &NotRunError{check}
+		return gate.Outcome{}, &NotRunError{Check: check}
 	}
 	outcome := gate.Outcome{
 		ExitCode: int(recorded.GetExitCode()), TimedOut: recorded.GetTimedOut(), Failure: recorded.GetFailure(),

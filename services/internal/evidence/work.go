@@ -1,8 +1,10 @@
-// Package evidence shows gates a loop's work as the log and the artifacts have
-// it. It runs nothing: a run that no worker has made yet is a *NotRunError.
+// Package evidence has gates judge a loop's work as the log and the artifacts
+// have it. It runs nothing: a task that no worker has done yet is a *NotRunError.
 package evidence
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,6 +13,8 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/gate"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
+	"github.com/agentloop-dev/agentloop/services/internal/pipeline"
+	"github.com/agentloop-dev/agentloop/services/internal/situation"
 )
 
 // Of returns a stage's work, for a gate of some kind. A stage that has not run
@@ -77,6 +81,25 @@ func (w work) ChangesSince(id string) []gate.Change {
 // Nonce rests on the nanosecond of the submission, which no task is told.
 func (w work) Nonce() string {
 	return blob.Hash(fmt.Appendf(nil, "%d %d %s", w.state.Created.UnixNano(), w.stage.Delivered, w.stage.Digest))[:16]
+}
+
+func (w work) Bans(context.Context) ([]*eventsv1.Ban, error) { return w.state.Bans, nil }
+
+func (w work) Ask(ctx context.Context, asked gate.Question) (gate.Answer, error) {
+	question := pipeline.ForJudge(w.state.Pipeline().GetAgents()[asked.Agent], asked)
+	question.Key = blob.Hash(fmt.Appendf(nil, "%d %v", w.stage.Delivered, asked))[:32]
+	answer := w.state.Answer(question.GetKey())
+	if answer == nil {
+		return gate.Answer{}, &NotRunError{Question: question}
+	}
+	return AnswerIn(ctx, w.blobs, question, answer)
+}
+
+// AnswerIn returns what an agent's work says to a gate's question.
+func AnswerIn(ctx context.Context, blobs *blob.Store, question *eventsv1.Question, answer *eventsv1.Work) (gate.Answer, error) {
+	const limit = 64 << 10
+	text, err := situation.Answer(ctx, blobs, answer, question.GetOutput(), limit)
+	return gate.Answer{Text: text, Failure: cmp.Or(answer.GetFailure(), answer.GetBlocked())}, err
 }
 
 func (w work) content(content *eventsv1.Content) gate.File {

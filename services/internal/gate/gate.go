@@ -38,6 +38,22 @@ type Work interface {
 	ChangesSince(stage string) []Change
 	// Nonce is random lower-case hex that no agent has seen, the same in every replay.
 	Nonce() string
+	// Bans returns the phrases that cases forbid, to a kind of gate that reads them.
+	Bans(ctx context.Context) ([]*eventsv1.Ban, error)
+	// Ask has an agent answer from the prompt alone. Equal questions are asked once.
+	Ask(ctx context.Context, question Question) (Answer, error)
+}
+
+// Question is what a gate asks of an agent.
+type Question struct {
+	Agent, Prompt string
+	// Output is the file that holds the answer.
+	Output string
+}
+
+// Answer is an agent's answer, or why it gave none.
+type Answer struct {
+	Text, Failure string
 }
 
 // Tree is a fixed set of files.

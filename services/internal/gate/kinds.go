@@ -21,6 +21,10 @@ type kind struct {
 	build func(*options) Gate
 	// comparesSuites says that the gate runs the project's tests on the snapshot too.
 	comparesSuites bool
+	// subjective says that the gate rests on somebody's opinion.
+	subjective bool
+	// readsBans says that the gate calls Work.Bans.
+	readsBans bool
 	// synopsis teaches a planner the gate: its options, and when it passes.
 	synopsis string
 }
@@ -40,6 +44,11 @@ var kinds = map[string]kind{
 		build: newRedGreen, comparesSuites: true,
 		synopsis: "{tests_from: STAGE}. The tests that the earlier stage's red gate saw fail now pass, no other breaks, and none was edited.",
 	},
+	"judge": {
+		build: newJudge, subjective: true,
+		synopsis: "{path: FILE, rubric: TEXT, min_score: 7}. A model scores the file out of 10. Only beside an objective gate.",
+	},
+	"approval": {build: newApproval, subjective: true, synopsis: "{}. A person approves, once the other gates have passed. Only where the goal asks for it."},
 }
 
 // Kinds returns the names of all gates, sorted.
@@ -95,6 +104,16 @@ func suggest(name, intro string, valid []string) string {
 func TestsFrom(spec *eventsv1.Gate) string {
 	stage, _ := scalarText(spec.GetOptions().GetFields()["tests_from"])
 	return stage
+}
+
+// Objective reports whether the gate's verdict follows from the work alone.
+func Objective(spec *eventsv1.Gate) bool {
+	return !kinds[spec.GetKind()].subjective
+}
+
+// ReadsBans reports whether the gate needs the phrases that cases forbid.
+func ReadsBans(spec *eventsv1.Gate) bool {
+	return kinds[spec.GetKind()].readsBans
 }
 
 // NeedsProject reports whether the gate works only with `workspace: project`.

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"math"
 	"path"
 	"path/filepath"
@@ -118,4 +119,26 @@ func (o *options) choice(name string, choices ...string) string {
 
 func (o *options) flag(name string) bool {
 	return o.choice(name, "false", "true") == "true"
+}
+
+func (o *options) number(name string, fallback, least, most float64) float64 {
+	text := strings.TrimSpace(o.one(name, render.Values.Text))
+	if text == "" {
+		return fallback
+	}
+	number, err := strconv.ParseFloat(text, 64)
+	if err != nil || !(least <= number && number <= most) {
+		o.refuse(name, "must be a number from %v to %v, not %q", least, most, text)
+		return fallback
+	}
+	return number
+}
+
+// name reads a word that the engine needs before any template is filled in.
+func (o *options) name(name, fallback string) string {
+	word := strings.TrimSpace(o.one(name, nil))
+	if render.IsTemplate(word) {
+		o.refuse(name, "cannot be a template; write the name itself")
+	}
+	return cmp.Or(word, fallback)
 }

@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"slices"
 	"strings"
 
 	"github.com/agentloop-dev/agentloop/services/internal/plaintext"
 	"github.com/agentloop-dev/agentloop/services/internal/render"
+	"github.com/agentloop-dev/agentloop/services/internal/textfile"
 )
 
 // readText streams a file to consume as plain text. An error in reading is
@@ -87,4 +89,42 @@ func logExcerpt(ctx context.Context, log File) (string, error) {
 		return plaintext.EachPiece(text, func(piece []byte) { excerpt.Add(string(piece)) })
 	})
 	return excerpt.String(), err
+}
+
+// maxDocument bounds a file that a gate must hold whole.
+const maxDocument = 16 << 20
+
+// document returns the text of a file to be judged. If it is missing, empty, too
+// large or no text, that is a finding and ok is false.
+func (j *judgement) document(ctx context.Context, tree Tree, path string) (text string, ok bool, err error) {
+	file, err := tree.File(ctx, path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		j.failAt(path, 0, "%s does not exist; write it, and list it under the stage's outputs", path)
+		return "", false, nil
+	case err != nil:
+		return "", false, err
+	case file.Size() > maxDocument:
+		j.failAt(path, 0, "%s is over the %d MiB that this gate reads; split it", path, maxDocument>>20)
+		return "", false, nil
+	}
+	reader, err := file.Open(ctx)
+	if err != nil {
+		return "", false, err
+	}
+	defer reader.Close()
+	content, err := io.ReadAll(reader)
+	if err != nil {
+		return "", false, err
+	}
+	text, undecodable := textfile.Decode(content)
+	switch {
+	case undecodable != nil:
+		j.failAt(path, 0, "%s cannot be read: %v", path, undecodable)
+	case strings.TrimSpace(text) == "":
+		j.failAt(path, 0, "%s is empty; write its content", path)
+	default:
+		return plaintext.Normalize(text), true, nil
+	}
+	return "", false, nil
 }

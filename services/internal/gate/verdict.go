@@ -28,6 +28,7 @@ type judgement struct {
 	kind     string
 	findings []*eventsv1.Finding
 	leftOut  int
+	score    *float64
 	details  map[string]*structpb.Value
 }
 
@@ -82,7 +83,7 @@ func (j *judgement) verdict() *eventsv1.Verdict {
 	if j.leftOut > 0 {
 		findings = append(findings, &eventsv1.Finding{Message: fmt.Sprintf("and %d more", j.leftOut)})
 	}
-	return &eventsv1.Verdict{Gate: j.kind, Passed: !j.failed(), Findings: findings, Details: &structpb.Struct{Fields: j.details}}
+	return &eventsv1.Verdict{Gate: j.kind, Passed: !j.failed(), Score: j.score, Findings: findings, Details: &structpb.Struct{Fields: j.details}}
 }
 
 // shorten cuts out the middle, since causes come first and remedies and summaries last.

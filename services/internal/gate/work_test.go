@@ -153,11 +153,18 @@ func runShell(ctx context.Context, dir string, command gate.Command) gate.Outcom
 type work struct {
 	snapshot, reproduced, tree *tree
 	verdicts                   []*eventsv1.Verdict
+	bans                       []*eventsv1.Ban
 }
 
 func (w work) Tree() gate.Tree     { return w.tree }
 func (w work) Snapshot() gate.Tree { return w.snapshot }
 func (w work) Nonce() string       { return "c0ffee5eed15" }
+
+func (w work) Bans(context.Context) ([]*eventsv1.Ban, error) { return w.bans, nil }
+
+func (work) Ask(context.Context, gate.Question) (gate.Answer, error) {
+	return gate.Answer{}, errors.New("only end-to-end tests have agents")
+}
 
 func (w work) Earlier(stage string) (gate.Tree, []*eventsv1.Verdict, bool) {
 	return w.reproduced, w.verdicts, stage == "reproduce"

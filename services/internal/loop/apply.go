@@ -62,7 +62,7 @@ func (s *State) apply(e *eventsv1.Event) {
 	case *eventsv1.Event_TaskHalted:
 		s.spend(s.Step(e.GetStep()), kind.TaskHalted.GetUsage())
 		// A question stays open for the escalation that follows to drop.
-		if stage != nil {
+		if s.Step(e.GetStep()).Kind == AgentTask {
 			s.close(e.GetStep())
 			stage.Status = Pending
 		}
@@ -77,8 +77,7 @@ func (s *State) apply(e *eventsv1.Event) {
 	case *eventsv1.Event_CheckRequested:
 		s.delegate(e.GetStep(), Step{Kind: CheckTask, Check: kind.CheckRequested.GetCheck()})
 	case *eventsv1.Event_CheckFinished:
-		s.checks = append(s.checks, finishedCheck{s.Step(e.GetStep()).Check.GetKey(), kind.CheckFinished.GetOutcome()})
-		s.Secrets = append(s.Secrets, kind.CheckFinished.GetOutcome().GetSecrets()...)
+		s.record(s.Step(e.GetStep()).Check.GetKey(), kind.CheckFinished.GetOutcome())
 		s.returnToAsker(e.GetStep())
 	case *eventsv1.Event_QuestionAsked:
 		s.delegate(e.GetStep(), Step{Kind: QuestionTask, Question: kind.QuestionAsked.GetQuestion()})
@@ -93,10 +92,17 @@ func (s *State) apply(e *eventsv1.Event) {
 		s.pass(stage, kind.StagePassed.GetVerdicts())
 	case *eventsv1.Event_StageFailed:
 		s.close(e.GetStep())
-		stage.Status, stage.Verdicts = Failed, kind.StageFailed.GetVerdicts()
-		s.Failures = append(s.Failures, Failure{s.Seq, s.Cycle, e.GetStage(), stage.Work, stage.Verdicts})
+		s.fail(stage, kind.StageFailed.GetVerdicts())
+	case *eventsv1.Event_ApprovalRequested:
+		s.close(e.GetStep())
+		stage.Status, stage.Verdicts = Awaiting, kind.ApprovalRequested.GetVerdicts()
 	case *eventsv1.Event_StageApproved:
+		if stage.Status == Awaiting {
+			s.pass(stage, append(slices.Clip(stage.Verdicts), approvedVerdict(kind.StageApproved)))
+		}
 		stage.Status, stage.Approval = Passed, kind.StageApproved
+	case *eventsv1.Event_StageRejected:
+		s.fail(stage, append(slices.Clip(stage.Verdicts), rejectedVerdict(kind.StageRejected)))
 	case *eventsv1.Event_CycleEnded:
 		s.Ending = kind.CycleEnded.GetEnding()
 		s.open(Step{Kind: Compress})
@@ -138,7 +144,7 @@ func (s *State) takeStages() {
 }
 
 func (s *State) plan(planned *eventsv1.Planned) {
-	s.plannedCycle = s.Cycle
+	s.plannedCycle, s.Bans = s.Cycle, planned.GetBans()
 	if planned.GetDraft() != nil {
 		s.adopt(planned.GetDraft())
 	}
@@ -155,6 +161,10 @@ func (s *State) plan(planned *eventsv1.Planned) {
 	}
 }
 
+func (s *State) record(key string, outcome *eventsv1.Outcome) {
+	s.checks, s.Secrets = append(s.checks, finishedCheck{key, outcome}), append(s.Secrets, outcome.GetSecrets()...)
+}
+
 func (s *State) verify(stage *Stage) {
 	stage.Status = Verifying
 	s.open(Step{Kind: Verify, Stage: stage.Spec.GetId()})
@@ -167,6 +177,11 @@ func (s *State) pass(stage *Stage, verdicts []*eventsv1.Verdict) {
 			s.Avoided = append(s.Avoided, given.GetFile())
 		}
 	}
+}
+
+func (s *State) fail(stage *Stage, verdicts []*eventsv1.Verdict) {
+	stage.Status, stage.Verdicts = Failed, verdicts
+	s.Failures = append(s.Failures, Failure{s.Seq, s.Cycle, stage.Spec.GetId(), stage.Work, verdicts})
 }
 
 func (s *State) deferStep(step *Step, deferred *eventsv1.StepDeferred) {
@@ -200,8 +215,11 @@ func (s *State) resume(resumed *eventsv1.Resumed, idleSince time.Time) {
 	}
 	if s.Escalation != nil {
 		idleSince = s.EscalatedAt
-		s.Status, s.Escalation, s.retries = eventsv1.Status_STATUS_RUNNING, nil, 0
-		s.mayStart = s.halted == 0
+		// A verdict on waiting work is no grant of retries.
+		if s.Escalation.GetReason() != eventsv1.Reason_REASON_APPROVAL {
+			s.retries, s.mayStart = 0, s.halted == 0
+		}
+		s.Status, s.Escalation = eventsv1.Status_STATUS_RUNNING, nil
 		if s.halted != 0 {
 			s.open(Step{Kind: s.halted})
 		}

@@ -125,6 +125,8 @@ func (t *transition) advance() {
 		t.escalate(eventsv1.Reason_REASON_BUDGET, spent)
 	case t.allPassed():
 		t.endCycle(eventsv1.Status_STATUS_COMPLETED)
+	case !t.anyStage(Failed):
+		t.escalate(eventsv1.Reason_REASON_APPROVAL, t.approvalsWanted())
 	case t.exhausted() && t.Pipeline().GetFailWhenExhausted():
 		t.endCycle(eventsv1.Status_STATUS_FAILED)
 	default:
@@ -143,7 +145,7 @@ func (t *transition) afterCompress() {
 		t.emit(&eventsv1.Event{Kind: &eventsv1.Event_Ended{Ended: ended}})
 	case t.exhausted():
 		t.escalate(eventsv1.Reason_REASON_RETRIES_EXHAUSTED,
-			fmt.Sprintf("%s failed in cycle %d, and no retry is left", strings.Join(t.failedStages(), ", "), t.Cycle))
+			fmt.Sprintf("%s failed in cycle %d, and no retry is left", strings.Join(t.stagesThat(Failed), ", "), t.Cycle))
 	case spent != "":
 		t.escalate(eventsv1.Reason_REASON_BUDGET, spent)
 	default:
@@ -155,10 +157,10 @@ func (s *State) exhausted() bool {
 	return s.retries >= s.Pipeline().GetMaxRetries()
 }
 
-func (s *State) failedStages() []string {
+func (s *State) stagesThat(status StageStatus) []string {
 	var ids []string
 	for _, stage := range s.Stages {
-		if stage.Status == Failed {
+		if stage.Status == status {
 			ids = append(ids, stage.Spec.GetId())
 		}
 	}

@@ -74,7 +74,7 @@ func (s *State) ToRun(rewound ...string) []*Stage {
 		}
 	}
 	for _, i := range s.graph.order {
-		kept := s.Stages[i].Status == Passed || s.Stages[i].Status == Held
+		kept := slices.Contains([]StageStatus{Passed, Held, Awaiting}, s.Stages[i].Status)
 		runs[i] = runs[i] || !kept || slices.ContainsFunc(s.graph.needs[i], func(need int) bool { return runs[need] })
 	}
 	var stages []*Stage

@@ -67,29 +67,42 @@ func completeOnEvidence(s *State, e *eventsv1.Event) string {
 	stage := s.Stage(e.GetStage())
 	switch kind := e.GetKind().(type) {
 	case *eventsv1.Event_StagePassed:
-		if stage.Work.GetFailure() != "" || kind.StagePassed.GetDigest() != stage.Digest {
-			return "verdicts count only for the exact files handed on"
+		if stage.NeedsApproval() {
+			return "only a person passes an approval gate"
 		}
-		gates := stage.Spec.GetGates()
-		for _, verdict := range kind.StagePassed.GetVerdicts() {
-			if !verdict.GetPassed() {
-				return "a stage with a failing verdict does not pass"
-			}
-			if len(gates) > 0 && gates[0].GetKind() == verdict.GetGate() {
-				gates = gates[1:]
-			}
-		}
-		if len(gates) > 0 || len(stage.Spec.GetGates()) == 0 {
-			return "a stage passes only with a verdict for each of its gates"
-		}
+		return passedEveryGate(stage, kind.StagePassed.GetDigest(), kind.StagePassed.GetVerdicts())
+	case *eventsv1.Event_ApprovalRequested:
+		return passedEveryGate(stage, kind.ApprovalRequested.GetDigest(), kind.ApprovalRequested.GetVerdicts())
 	case *eventsv1.Event_StageApproved:
 		if kind.StageApproved.GetBy() == "" || stage.Work == nil || kind.StageApproved.GetDigest() != stage.Digest {
 			return "an approval names a person and the exact files handed on"
+		}
+		if stage.Status != Awaiting && !kind.StageApproved.GetOverride() {
+			return "accepting work that has not passed its gates shows as an override"
 		}
 	case *eventsv1.Event_CycleEnded:
 		if kind.CycleEnded.GetEnding() == eventsv1.Status_STATUS_COMPLETED && !s.allPassed() {
 			return "a loop completes only when every stage has"
 		}
+	}
+	return ""
+}
+
+func passedEveryGate(stage *Stage, digest string, verdicts []*eventsv1.Verdict) string {
+	if stage.Work.GetFailure() != "" || digest != stage.Digest {
+		return "verdicts count only for the exact files handed on"
+	}
+	gates := slices.DeleteFunc(slices.Clone(stage.Spec.GetGates()), isApproval)
+	for _, verdict := range verdicts {
+		if !verdict.GetPassed() {
+			return "a stage with a failing verdict does not pass"
+		}
+		if len(gates) > 0 && gates[0].GetKind() == verdict.GetGate() {
+			gates = gates[1:]
+		}
+	}
+	if len(gates) > 0 || len(stage.Spec.GetGates()) == 0 {
+		return "a stage passes only with a verdict for each of its gates"
 	}
 	return ""
 }
@@ -160,10 +173,10 @@ func oneResultPerStep(s *State, e *eventsv1.Event) string {
 	case *eventsv1.Event_CheckRequested:
 		open = is(Verify, Plan) && s.Outcome(kind.CheckRequested.GetCheck().GetKey()) == nil
 	case *eventsv1.Event_QuestionAsked:
-		open = is(Plan, Compress) && s.Answer(kind.QuestionAsked.GetQuestion().GetKey()) == nil
+		open = is(Plan, Verify, Compress) && s.Answer(kind.QuestionAsked.GetQuestion().GetKey()) == nil
 	case *eventsv1.Event_QuestionAnswered:
 		open = is(QuestionTask) && step.Attempt == kind.QuestionAnswered.GetAttempt()
-	case *eventsv1.Event_StagePassed, *eventsv1.Event_StageFailed:
+	case *eventsv1.Event_StagePassed, *eventsv1.Event_StageFailed, *eventsv1.Event_ApprovalRequested:
 		open = is(Verify)
 	case *eventsv1.Event_Compressed:
 		open = is(Compress)

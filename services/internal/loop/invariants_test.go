@@ -25,7 +25,7 @@ var (
 )
 
 func passing(d *driver, change func(*eventsv1.StagePassed)) *eventsv1.Event {
-	event := d.verdictOn(d.stepOf("a"), true).event()
+	event := d.verdictOn(d.stepOf("a"), true).event(nil)
 	change(event.GetStagePassed())
 	return event
 }
@@ -122,7 +122,7 @@ func TestARetryPastTheBoundIsRefused(t *testing.T) {
 
 func TestALoopThatWouldWaitForNothingIsRefused(t *testing.T) {
 	d := play(t, delivered...)
-	_, err := d.decide(inputFunc(func(t *transition) { t.emit(d.verdictOn(d.stepOf("a"), true).event()) }))
+	_, err := d.decide(inputFunc(func(t *transition) { t.emit(d.verdictOn(d.stepOf("a"), true).event(nil)) }))
 	if !errors.Is(err, ErrInvariant) {
 		t.Fatalf("got %v", err)
 	}

@@ -33,7 +33,8 @@ func (in NeedsCheck) decide(t *transition) error {
 	return t.finish(&eventsv1.Event{Step: in.Step, Kind: &eventsv1.Event_CheckRequested{CheckRequested: requested}}, nil)
 }
 
-// Judged is the outcome of a Verify step: the verdicts on the files with this digest.
+// Judged is the outcome of a Verify step: the verdicts on the files with this digest,
+// from every gate but a person's.
 type Judged struct {
 	Step     uint64
 	Digest   string
@@ -41,15 +42,23 @@ type Judged struct {
 }
 
 func (in Judged) decide(t *transition) error {
-	return t.finish(in.event(), t.advance)
+	step := t.Step(in.Step)
+	if step == nil {
+		return ErrStale
+	}
+	return t.finish(in.event(t.Stage(step.Stage)), t.advance)
 }
 
-func (in Judged) event() *eventsv1.Event {
+func (in Judged) event(stage *Stage) *eventsv1.Event {
 	for _, verdict := range in.Verdicts {
 		if !verdict.GetPassed() {
 			failed := &eventsv1.StageFailed{Digest: in.Digest, Verdicts: in.Verdicts}
 			return &eventsv1.Event{Step: in.Step, Kind: &eventsv1.Event_StageFailed{StageFailed: failed}}
 		}
+	}
+	if stage != nil && stage.NeedsApproval() {
+		requested := &eventsv1.ApprovalRequested{Digest: in.Digest, Verdicts: in.Verdicts}
+		return &eventsv1.Event{Step: in.Step, Kind: &eventsv1.Event_ApprovalRequested{ApprovalRequested: requested}}
 	}
 	passed := &eventsv1.StagePassed{Digest: in.Digest, Verdicts: in.Verdicts}
 	return &eventsv1.Event{Step: in.Step, Kind: &eventsv1.Event_StagePassed{StagePassed: passed}}

@@ -22,7 +22,7 @@ func (s *State) Answer(key string) *eventsv1.Work {
 	return nil
 }
 
-// Ask is the outcome of a Plan or Compress step that wants an agent's answer first.
+// Ask is the outcome of a Plan, Verify or Compress step that wants an agent's answer first.
 type Ask struct {
 	Step     uint64
 	Question *eventsv1.Question

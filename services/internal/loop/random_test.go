@@ -29,6 +29,11 @@ func randomPipeline(random *rand.Rand) *eventsv1.Pipeline {
 	random.Shuffle(len(stages), func(i, j int) { stages[i], stages[j] = stages[j], stages[i] })
 	pipeline := pipelineOf(stages...)
 	pipeline.MaxRetries, pipeline.FailWhenExhausted = random.Int32N(3), random.IntN(2) == 0
+	for _, stage := range pipeline.GetStages() {
+		if random.IntN(4) == 0 {
+			stage.Gates = append(stage.Gates, &eventsv1.Gate{Kind: ApprovalGate})
+		}
+	}
 	pipeline.Budget = &eventsv1.Budget{Tokens: 50 * random.Int64N(2)}
 	return pipeline
 }
@@ -80,6 +85,8 @@ func (d *driver) request(random *rand.Rand) Input {
 		return Cancel{}
 	case 1, 2, 3, 4:
 		return Approve{stage.Spec.GetId(), &eventsv1.StageApproved{By: "someone", Digest: stage.Digest, Override: true}, "pool"}
+	case 5:
+		return Reject{stage.Spec.GetId(), &eventsv1.StageRejected{By: "someone", Digest: stage.Digest}, "pool"}
 	default:
 		return Resume{&eventsv1.Resumed{Pool: fmt.Sprint(d.Seq), Budget: &eventsv1.Budget{Tokens: tokens(d.Usage) + 50}}, d.Seq, d.Pool}
 	}

@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"os"
@@ -102,6 +103,11 @@ func (d *driver) parse(words []string) Input {
 	case "submit":
 		pipeline := pipelineOf(args...)
 		pipeline.MaxRetries, pipeline.FailWhenExhausted, pipeline.Budget = number("retries", 3), options["exhausted"] == "fail", budget
+		for _, stage := range pipeline.GetStages() {
+			if slices.Contains(strings.Split(options["approval"], ","), stage.GetId()) {
+				stage.Gates = append(stage.Gates, &eventsv1.Gate{Kind: ApprovalGate})
+			}
+		}
 		submit := submission(pipeline)
 		submit.Request.Fingerprint = strings.Join(args, " ")
 		if len(args) == 0 {
@@ -150,6 +156,8 @@ func (d *driver) parse(words []string) Input {
 		return Resume{&eventsv1.Resumed{Pool: "second", Budget: budget}, uint64(number("seen", int32(d.Seq))), options["orphaned"]}
 	case "approve":
 		return Approve{stage, &eventsv1.StageApproved{By: "someone", Digest: d.Stage(stage).Digest, Override: slices.Contains(words, "override=yes")}, "second"}
+	case "reject":
+		return Reject{stage, &eventsv1.StageRejected{By: "someone", Digest: cmp.Or(options["digest"], d.Stage(stage).Digest), Reason: "no"}, "second"}
 	case "cancel":
 		return Cancel{}
 	}

@@ -30,6 +30,8 @@ type State struct {
 
 	// Learned are the cases that this cycle's Learn found.
 	Learned []*eventsv1.Case
+	// Bans are what the cases forbid, as of the last plan.
+	Bans []*eventsv1.Ban
 	// Hints are what people said when they resumed the loop.
 	Hints    []string
 	Failures []Failure
@@ -78,6 +80,8 @@ const (
 	// Held work has been delivered, but an escalation put off its gates.
 	Held
 	Verifying
+	// Awaiting work has passed every gate but a person's.
+	Awaiting
 	Passed
 	Failed
 )

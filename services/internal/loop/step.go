@@ -131,6 +131,9 @@ func (s *State) Waiting() (what string, since time.Time) {
 	if others := len(s.Steps) - 1; others > 0 {
 		what += fmt.Sprintf(", and %d more", others)
 	}
+	if s.anyStage(Awaiting) && s.Ending == eventsv1.Status_STATUS_UNSPECIFIED {
+		what += "; " + s.approvalsWanted()
+	}
 	return what, step.Since
 }
 

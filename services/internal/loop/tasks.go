@@ -69,7 +69,7 @@ func (in Deliver) decide(t *transition) error {
 		if in.Work.GetBlocked() != "" {
 			verdict.Details = &structpb.Struct{Fields: map[string]*structpb.Value{"blocked": structpb.NewBoolValue(true)}}
 		}
-		t.emit(Judged{Step: t.Seq, Digest: stage.Digest, Verdicts: []*eventsv1.Verdict{verdict}}.event())
+		t.emit(Judged{Step: t.Seq, Digest: stage.Digest, Verdicts: []*eventsv1.Verdict{verdict}}.event(stage))
 	}
 	switch {
 	case in.Work.GetBlocked() != "":

@@ -67,13 +67,3 @@ func WithoutProject(environment *eventsv1.Environment) *eventsv1.Environment {
 	}
 	return environment
 }
-
-// Aside returns a question that the loop can do without. It is answered from its
-// prompt alone, so a model gets no tools.
-func Aside(agent *eventsv1.Agent) *eventsv1.Question {
-	agent = proto.CloneOf(agent)
-	if model := agent.GetModel(); model != nil {
-		model.WithoutTools, model.Mcp = true, nil
-	}
-	return &eventsv1.Question{Agent: agent, Optional: true}
-}

@@ -49,6 +49,12 @@ func (p *Pipeline) Bind(request Request) (*eventsv1.Pipeline, map[string]*events
 				p.tryAgent(s, available[name], values, &problems)
 			}
 		}
+		for _, name := range s.judges(available, &problems) {
+			spec.Agents[name] = Priced(available[name], request.Prices)
+			if err := checkAgent(spec, name); err != nil && name != s.spec.GetAgent() {
+				problems.Add(s.at, "%v", err)
+			}
+		}
 		if inputsSound {
 			spec.Stages[i].PassCriteria = s.tryTemplates(values, &problems)
 			spec.Stages[i].Only = s.bindOnly(values, &problems)
@@ -64,11 +70,13 @@ func (p *Pipeline) Bind(request Request) (*eventsv1.Pipeline, map[string]*events
 // is left to Bind, since a shared pipeline expects each project to bring one.
 func (p *Pipeline) CheckAgents(projectAgents map[string]*eventsv1.Agent) error {
 	var problems yamlfile.Problems
-	available := p.AgentsWith(projectAgents)
+	available, expected := p.AgentsWith(projectAgents), p.AgentsWith(projectAgents)
+	expected[DefaultAgent] = &eventsv1.Agent{}
 	for _, s := range p.stages {
 		if name := s.spec.GetAgent(); name != DefaultAgent && available[name] == nil {
 			s.reportNoAgent(available, &problems)
 		}
+		s.judges(expected, &problems)
 	}
 	return problems.Err()
 }

@@ -53,6 +53,15 @@ func (s *stage) readGates(list yamlfile.Value, workspace eventsv1.Workspace) {
 			item.Problem(`the %s gate runs the project's tests, but the workspace is empty; set "workspace: project"`, spec.GetKind())
 		}
 	}
+	kinds := map[string]int{}
+	for i, spec := range s.spec.GetGates() {
+		if kinds[spec.GetKind()]++; spec.GetKind() == "approval" && kinds["approval"] > 1 {
+			list.Problems().Add(s.gateAt[i].at, "%s has two approval gates, but one verdict would answer both; give the second a stage of its own", s.name())
+		}
+	}
+	if kinds["judge"] > 0 && len(kinds) == 1 {
+		list.Problems().Add(s.gateAt[0].at, "a judge cannot be the only gate of %s, since a model's opinion is no evidence; add an objective gate, such as file", s.name())
+	}
 }
 
 // readGate returns nil if item is not shaped like a gate.
@@ -92,4 +101,18 @@ func GateOption(yamlValue string) (*structpb.Value, error) {
 		return value.Data(), nil
 	}
 	return structpb.NewStringValue(strings.ToValidUTF8(yamlValue, "\ufffd")), nil
+}
+
+// judges returns the agents that the stage's gates ask, and reports those that are not available.
+func (s *stage) judges(available map[string]*eventsv1.Agent, problems *yamlfile.Problems) []string {
+	var names []string
+	for i, spec := range s.spec.GetGates() {
+		if name := gate.AgentOf(spec); available[name] != nil {
+			names = append(names, name)
+		} else if name != "" && name != s.spec.GetAgent() {
+			problems.Add(s.gateAt[i].of(&gate.OptionError{Option: "agent"}),
+				`the judge is agent %q, which does not exist; put "agents: {%[1]s: {model: provider/name}}" in agentloop.yaml`, name)
+		}
+	}
+	return names
 }

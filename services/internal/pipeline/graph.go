@@ -145,7 +145,7 @@ func (g *graph) checkHarvests() {
 	}
 	for i, s := range g.stages {
 		for _, label := range slices.Sorted(maps.Keys(s.harvestAt)) {
-			file := s.spec.GetHarvest()[label]
+			file, _ := SplitHarvest(s.spec.GetHarvest()[label])
 			seen := func(maker int) bool { return maker == i || g.earlier[i].Bit(maker) == 1 }
 			if file != "" && !slices.ContainsFunc(makers[file], seen) {
 				g.problems.Add(s.harvestAt[label], "harvest names %s, which neither %s nor a stage it needs hands on; add the file to outputs or notes",

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"google.golang.org/protobuf/types/known/durationpb"
@@ -159,4 +160,12 @@ func united(lists ...[]string) []string {
 		seen[text] = true
 		return repeated
 	})
+}
+
+// SplitHarvest parts a harvest, such as draft.md#Hook, into its file and its section.
+func SplitHarvest(harvest string) (file, section string) {
+	if before, after, found := strings.Cut(harvest, ".md#"); found {
+		return before + ".md", after
+	}
+	return harvest, ""
 }

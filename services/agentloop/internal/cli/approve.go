@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -11,61 +10,108 @@ import (
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 )
 
+// shortDigest is enough of a digest to tell one attempt from another.
+const shortDigest = 12
+
+// verdictOptions are what approve and reject share.
+type verdictOptions struct {
+	stage, reason, digest string
+	apply                 bool
+}
+
+func (o *verdictOptions) bind(command *cobra.Command, reason string) {
+	command.Flags().StringVar(&o.stage, "stage", "", "the stage's `name`, if several wait")
+	command.Flags().StringVar(&o.reason, "reason", "", reason)
+	command.Flags().StringVar(&o.digest, "digest", "", "act only on the work whose `digest` starts so")
+	bindApply(command, &o.apply)
+}
+
 func (a *app) approveCommand() *cobra.Command {
-	request, apply := &servicev1.ApproveRequest{}, false
+	var options verdictOptions
+	var override bool
 	command := &cobra.Command{
 		Use:   "approve [ID]",
-		Short: "Accept an escalated loop's waiting work, and run the rest",
-		Long: `Accept an escalated loop's waiting work, and run the rest.
+		Short: "Accept a loop's waiting work, and run the rest",
+		Long: `Accept a loop's waiting work, and run the rest.
 
 Work that failed its gates needs --override. The state then shows who accepted
 it, and the loop writes no positive case.`,
 		Args: arguments(0, 1),
 		RunE: func(command *cobra.Command, args []string) error {
-			return a.approve(command.Context(), args, request, apply)
+			return a.giveVerdict(command.Context(), args, &options, func(ctx context.Context, id string) (*servicev1.Loop, error) {
+				response, err := a.engine.Gateway.Approve(ctx, &servicev1.ApproveRequest{
+					Id: id, Stage: options.stage, Digest: options.digest, Reason: options.reason, Override: override, By: person(), Pool: a.pool,
+				})
+				return response.GetLoop(), err
+			})
 		},
 	}
-	command.Flags().StringVar(&request.Stage, "stage", "", "the stage's `name`, if several wait")
-	command.Flags().StringVar(&request.Reason, "reason", "", "why, as `text` for the record")
-	command.Flags().BoolVar(&request.Override, "override", false, "accept work whose gates failed")
-	command.Flags().StringVar(&request.Digest, "digest", "", "accept only the work with this `digest`, from status --json")
-	bindApply(command, &apply)
+	options.bind(command, "why, as `text` for the record")
+	command.Flags().BoolVar(&override, "override", false, "accept work whose gates failed")
 	return command
 }
 
-func (a *app) approve(ctx context.Context, args []string, request *servicev1.ApproveRequest, apply bool) error {
-	if err := checkText("a flag", request.GetReason()+request.GetStage()+request.GetDigest()); err != nil {
+func (a *app) rejectCommand() *cobra.Command {
+	var options verdictOptions
+	command := &cobra.Command{
+		Use:   "reject [ID]",
+		Short: "Refuse a loop's waiting work, and have it done again",
+		Args:  arguments(0, 1),
+		RunE: func(command *cobra.Command, args []string) error {
+			return a.giveVerdict(command.Context(), args, &options, func(ctx context.Context, id string) (*servicev1.Loop, error) {
+				response, err := a.engine.Gateway.Reject(ctx, &servicev1.RejectRequest{
+					Id: id, Stage: options.stage, Digest: options.digest, Reason: options.reason, By: person(), Pool: a.pool,
+				})
+				return response.GetLoop(), err
+			})
+		},
+	}
+	options.bind(command, "what is wrong, as `text` for the next attempt and the case")
+	return command
+}
+
+// giveVerdict fills in the stage and the digest, calls give, and follows the loop.
+func (a *app) giveVerdict(ctx context.Context, args []string, options *verdictOptions, give func(context.Context, string) (*servicev1.Loop, error)) error {
+	if err := checkText("a flag", options.reason+options.stage+options.digest); err != nil {
 		return err
 	}
 	seen, err := a.find(ctx, args)
 	if err != nil {
 		return err
 	}
-	if request.GetStage() == "" {
-		var waiting []string
-		for _, stage := range failedStages(seen) {
-			waiting = append(waiting, stage.GetId())
+	if options.stage == "" {
+		if options.stage, err = a.soleWaiting(seen); err != nil {
+			return err
 		}
-		if len(waiting) == 0 || seen.GetEscalation() == nil {
-			return fmt.Errorf("no work of loop %s waits for approval; see `%s`", seen.GetId(), a.command("status", seen.GetId()))
-		}
-		if len(waiting) > 1 {
-			return fmt.Errorf("several stages wait (%s); name one with --stage", strings.Join(waiting, ", "))
-		}
-		request.Stage = waiting[0]
 	}
 	for _, stage := range seen.GetStages() {
-		if stage.GetId() == request.GetStage() {
-			request.Digest = cmp.Or(request.GetDigest(), stage.GetDigest())
+		if stage.GetId() == options.stage && strings.HasPrefix(stage.GetDigest(), strings.ToLower(options.digest)) {
+			options.digest = stage.GetDigest()
 		}
 	}
-	request.Id, request.By = seen.GetId(), person()
-	if request.Pool, err = a.startWorker(ctx); err != nil {
+	if _, err = a.startWorker(ctx); err != nil {
 		return err
 	}
-	approved, err := a.engine.Gateway.Approve(ctx, request)
+	view, err := give(ctx, seen.GetId())
 	if err != nil {
 		return err
 	}
-	return a.attend(ctx, approved.GetLoop(), seen.GetSeq(), apply)
+	return a.attend(ctx, view, seen.GetSeq(), options.apply)
+}
+
+func (a *app) soleWaiting(view *servicev1.Loop) (string, error) {
+	var waiting []string
+	for _, stage := range view.GetStages() {
+		if stage.GetAwaitsApproval() || view.GetEscalation() != nil && stage.GetStatus() == servicev1.StageStatus_STAGE_STATUS_FAILED {
+			waiting = append(waiting, stage.GetId())
+		}
+	}
+	switch len(waiting) {
+	case 0:
+		return "", fmt.Errorf("no work of loop %s waits for approval; see `%s`", view.GetId(), a.command("status", view.GetId()))
+	case 1:
+		return waiting[0], nil
+	default:
+		return "", fmt.Errorf("several stages wait (%s); name one with --stage", strings.Join(waiting, ", "))
+	}
 }

@@ -68,6 +68,15 @@ func (a *app) nextCommands(view *servicev1.Loop, applied bool) [][2]string {
 		offer("events", " --follow", "watch it")
 	case view.GetEscalation() == nil:
 		offer("logs", "", "see what the agents and gates printed")
+	case reason == eventsv1.Reason_REASON_APPROVAL:
+		for _, stage := range view.GetStages() {
+			if name := " --stage " + progress.Quote(stage.GetId()); stage.GetAwaitsApproval() {
+				shown := name + " --digest " + stage.GetDigest()[:shortDigest]
+				offer("diff", name, "see the waiting work")
+				offer("approve", shown, "accept it")
+				offer("reject", shown+` --reason "WHY"`, "have it done again")
+			}
+		}
 	case reason == eventsv1.Reason_REASON_BUDGET:
 		offer("resume", " --budget KEY=VALUE", "raise tokens, cost_usd or duration")
 	case reason == eventsv1.Reason_REASON_INFRASTRUCTURE:

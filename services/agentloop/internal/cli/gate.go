@@ -14,6 +14,7 @@ import (
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/etapas"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/inplace"
 	"github.com/agentloop-dev/agentloop/services/internal/gate"
+	"github.com/agentloop-dev/agentloop/services/internal/loop"
 	"github.com/agentloop-dev/agentloop/services/internal/pipeline"
 	"github.com/agentloop-dev/agentloop/services/internal/render"
 )
@@ -44,6 +45,9 @@ func (a *app) gate(ctx context.Context, kind, file string, settings []string) er
 	if gate.NeedsProject(spec) {
 		return fmt.Errorf("%s compares a stage's work with a snapshot, so it runs only in a pipeline; to judge one run of a suite, use test_report", kind)
 	}
+	if kind == loop.ApprovalGate {
+		return errors.New("approval holds a loop's work for a person, so it runs only in a pipeline; answer it with `agentloop approve` or `agentloop reject`")
+	}
 	folder, path := inplace.Open(a.dir, file, a.settings.Limits.Output)
 	defer folder.Close()
 	values := render.Values{Inputs: map[string]string{"file": path}}
@@ -61,7 +65,7 @@ func (a *app) gate(ctx context.Context, kind, file string, settings []string) er
 	if err != nil {
 		return fmt.Errorf("gate %s: %w", kind, err)
 	}
-	verdict, err := built.Judge(ctx, folder)
+	verdict, err := built.Judge(ctx, loneWork{folder, a})
 	if errors.Is(err, inplace.ErrTryAgain) {
 		verdict, err = &eventsv1.Verdict{Gate: kind, Findings: []*eventsv1.Finding{{Message: err.Error()}}}, nil
 	}

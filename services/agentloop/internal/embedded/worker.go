@@ -26,7 +26,7 @@ const (
 // StartWorker gives this command a pool of its own, so that its loops run with
 // its environment. Stop ends the agents, and returns when they are gone.
 func (e *Engine) StartWorker(ctx context.Context) (pool string, stop func(), err error) {
-	workDir, err := e.workDir()
+	config, err := e.workerConfig()
 	if err != nil {
 		return "", nil, err
 	}
@@ -39,15 +39,8 @@ func (e *Engine) StartWorker(ctx context.Context) (pool string, stop func(), err
 		_ = os.Remove(lock.Path()) // the next host tidies up if this fails
 		_ = lock.Close()
 	}
-	chosen := e.config.Settings
-	// Beside this project's workspaces lie those of the others.
-	chosen.Sandbox.Hidden = append([]string{string(e.config.Store), filepath.Dir(workDir)}, chosen.Sandbox.Hidden...)
-	member, err := worker.Join(ctx, worker.Config{
-		Conn: e.conn, Namespace: namespace, Pool: pool, Concurrency: chosen.Concurrency,
-		WorkDir: workDir, ProjectDir: e.config.ProjectDir, Owner: string(e.config.Store),
-		MaxArtifact: chosen.Limits.Artifact, MaxOutput: chosen.Limits.Output,
-		Sandbox: chosen.Sandbox, Warn: e.config.Warn,
-	})
+	config.Pool = pool
+	member, err := worker.Join(ctx, config)
 	if err != nil {
 		release()
 		return "", nil, err
@@ -68,6 +61,28 @@ func (e *Engine) StartWorker(ctx context.Context) (pool string, stop func(), err
 		_ = member.Leave(leaving) // the next host closes a pool that was left open
 		release()
 	}, nil
+}
+
+// Alone returns a worker for tasks outside any running loop.
+func (e *Engine) Alone() (*worker.Alone, error) {
+	config, err := e.workerConfig()
+	if err != nil {
+		return nil, err
+	}
+	return worker.NewAlone(config), nil
+}
+
+func (e *Engine) workerConfig() (worker.Config, error) {
+	workDir, err := e.workDir()
+	chosen := e.config.Settings
+	// Beside this project's workspaces lie those of the others.
+	chosen.Sandbox.Hidden = append([]string{string(e.config.Store), filepath.Dir(workDir)}, chosen.Sandbox.Hidden...)
+	return worker.Config{
+		Conn: e.conn, Namespace: namespace, Concurrency: chosen.Concurrency,
+		WorkDir: workDir, ProjectDir: e.config.ProjectDir, Owner: string(e.config.Store),
+		MaxArtifact: chosen.Limits.Artifact, MaxOutput: chosen.Limits.Output,
+		Sandbox: chosen.Sandbox, Warn: e.config.Warn,
+	}, err
 }
 
 // workDir returns where this project's workspaces lie. That is outside the

@@ -85,6 +85,7 @@ type Stage struct {
 	Evidence        []Verdict `json:"evidence"`
 	Summary         string    `json:"summary,omitempty"`
 	Digest          string    `json:"digest,omitempty"`
+	AwaitsApproval  bool      `json:"awaits_approval,omitempty"`
 	Approval        *Approval `json:"approval,omitempty"`
 }
 
@@ -161,7 +162,7 @@ func stageOf(view *servicev1.StageState, goal string, handedOn map[string][]stri
 	stage := Stage{
 		ID: view.GetId(), Role: view.GetRole(), Status: Word(view.GetStatus()), Input: fmt.Sprintf("%.*s", maxInput, goal),
 		MemoryConsulted: []string{}, PassCriteria: List(view.GetPassCriteria()), Attempts: view.GetAttempts(), Evidence: []Verdict{},
-		Summary: view.GetSummary(), Digest: view.GetDigest(),
+		Summary: view.GetSummary(), Digest: view.GetDigest(), AwaitsApproval: view.GetAwaitsApproval(),
 	}
 	var inputs []string
 	for _, need := range view.GetNeeds() {

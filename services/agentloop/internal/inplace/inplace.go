@@ -24,7 +24,7 @@ const defaultTimeout = 30 * time.Minute
 // ErrTryAgain says that a command exited 75, so that nothing could be judged.
 var ErrTryAgain = errors.New("the command exited with status 75, which asks to be run again later")
 
-// Folder is a gate.Work with nothing before it.
+// Folder is the files of a gate.Work with nothing before it.
 type Folder struct {
 	// Commands run in dir, and paths start at root.
 	dir, root string

@@ -55,7 +55,7 @@ func narrate(event *eventsv1.Event) []line {
 	case *eventsv1.Event_Planned:
 		return narratePlan(kind.Planned)
 	case *eventsv1.Event_QuestionAsked:
-		return say(plain, "%s", kind.QuestionAsked.GetQuestion().GetPurpose())
+		return say(plain, "%s%s", prefix, kind.QuestionAsked.GetQuestion().GetPurpose())
 	case *eventsv1.Event_QuestionAnswered:
 		if failure := kind.QuestionAnswered.GetWork().GetFailure(); failure != "" && event.GetPhase() == eventsv1.Phase_PHASE_COMPRESS {
 			return say(yellow, "the distiller failed, so the case is written without it: %s", failure)
@@ -89,7 +89,14 @@ func narrate(event *eventsv1.Event) []line {
 			return nil // the escalation that follows says why
 		}
 		return narrateVerdicts(prefix, kind.StageFailed.GetVerdicts())
+	case *eventsv1.Event_ApprovalRequested:
+		return append(narrateVerdicts(prefix, kind.ApprovalRequested.GetVerdicts()), say(yellow, "%swaits for approval", prefix)...)
+	case *eventsv1.Event_StageRejected:
+		return say(red, "%s", strings.TrimSuffix(prefix+"rejected by "+kind.StageRejected.GetBy()+": "+kind.StageRejected.GetReason(), ": "))
 	case *eventsv1.Event_StageApproved:
+		if !kind.StageApproved.GetOverride() {
+			return say(green, "%sapproved by %s", prefix, kind.StageApproved.GetBy())
+		}
 		return say(yellow, "%s: accepted by %s without passing its gates", stage, kind.StageApproved.GetBy())
 	case *eventsv1.Event_Compressed:
 		var lines []line
@@ -148,11 +155,15 @@ func narrateLearned(cases []*eventsv1.Case) []line {
 func narrateVerdicts(prefix string, verdicts []*eventsv1.Verdict) []line {
 	var lines []line
 	for _, verdict := range verdicts {
+		score := ""
+		if verdict.Score != nil {
+			score = fmt.Sprintf(" (score %.3g)", verdict.GetScore())
+		}
 		if verdict.GetPassed() {
-			lines = append(lines, line{style: green, text: prefix + verdict.GetGate() + " passed"})
+			lines = append(lines, line{style: green, text: prefix + verdict.GetGate() + " passed" + score})
 			continue
 		}
-		lines = append(lines, line{style: red, text: prefix + verdict.GetGate() + " failed"})
+		lines = append(lines, line{style: red, text: prefix + verdict.GetGate() + " failed" + score})
 		for i, finding := range verdict.GetFindings() {
 			if i == findingsShown {
 				lines = append(lines, line{text: fmt.Sprintf("- and %d more", len(verdict.GetFindings())-i)})

@@ -2,7 +2,6 @@ package distil
 
 import (
 	"context"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -63,46 +62,6 @@ func (d distiller) lastMade(files []*eventsv1.FileChange) *eventsv1.FileChange {
 		}
 	}
 	return files[0]
-}
-
-// harvest returns a paragraph for each file that a passed stage asks to have kept.
-func (d distiller) harvest(ctx context.Context) ([]string, error) {
-	var paragraphs []string
-	for i := range d.state.Stages {
-		stage := &d.state.Stages[i]
-		wanted := stage.Spec.GetHarvest()
-		if len(wanted) == 0 || !passed(stage) {
-			continue
-		}
-		tree := d.state.Tree(stage.Spec.GetId())
-		for _, label := range slices.Sorted(maps.Keys(wanted)) {
-			index := slices.IndexFunc(tree, func(file *eventsv1.FileChange) bool { return file.GetPath() == wanted[label] })
-			if index < 0 {
-				continue
-			}
-			text, err := situation.Head(ctx, d.blobs, tree[index].GetAfter().GetBlob(), readBytes)
-			if err != nil {
-				return nil, err
-			}
-			if text = d.block(withoutHeadings(text)); text != "" {
-				paragraphs = append(paragraphs, "**"+d.words.label(label)+":** "+text)
-			}
-		}
-	}
-	return paragraphs, nil
-}
-
-// withoutHeadings turns a note's headings into plain lines, so that it reads as
-// part of the case.
-func withoutHeadings(markdown string) string {
-	var out strings.Builder
-	for line := range strings.Lines(markdown) {
-		if rest := strings.TrimLeft(line, "#"); rest != line && strings.HasPrefix(rest, " ") {
-			line = rest[1:]
-		}
-		out.WriteString(line)
-	}
-	return out.String()
 }
 
 func names(files []*eventsv1.FileChange) string {

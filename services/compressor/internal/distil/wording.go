@@ -77,7 +77,10 @@ var wordings = map[string]*wording{
 		general:         "一般化した教訓",
 		generalisedBy:   "、%s が一般化",
 		anAgent:         "エージェント",
-		labels:          map[string]string{"root_cause": "根本原因"},
+		labels: map[string]string{
+			"root_cause": "根本原因", "angle": "切り口", "hook": "フック", "value_hypothesis": "価値仮説", "objections": "反論への対応",
+			"synthesis_template": "統合テンプレート", "risk_heuristics": "リスク評価の経験則", "source_reliability": "情報源の信頼性",
+		},
 	},
 }
 

@@ -28,6 +28,15 @@ type Entry struct {
 	Text string
 }
 
+// Bans returns the phrases that the case forbids. A Don't counts only in a case
+// that a person wrote, so that no agent's lesson becomes a gate.
+func (e *Entry) Bans() []string {
+	if keyOf(e.Source) != "" {
+		return e.Banned
+	}
+	return append(slices.Clone(e.Banned), casefile.QuotedBans(e.Dont)...)
+}
+
 // Query describes a piece of work.
 type Query struct {
 	// Text is what the work is about: a goal, inputs, a failure.

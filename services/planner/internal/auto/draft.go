@@ -66,7 +66,7 @@ func (p Planner) Draft(ctx context.Context, cases func() ([]*eventsv1.Case, erro
 			draft, err = p.accept(ctx, last)
 		}
 		if pending, ok := errors.AsType[*evidence.NotRunError](err); ok {
-			return nil, loop.NeedsCheck{Step: p.Step, Check: pending.Check}, nil
+			return nil, pending.Input(p.Step), nil
 		}
 		if _, refused := errors.AsType[refusedError](err); !refused {
 			return draft, nil, err

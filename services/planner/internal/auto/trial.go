@@ -34,7 +34,7 @@ func demandsWork(ctx context.Context, blobs *blob.Store, drafted *loop.State, st
 	earlier := drafted.Upstream(stage.Spec.GetId())
 	values := render.ValuesOf(drafted.Request.GetGoal(), drafted.Request.GetInputs())
 	for _, spec := range stage.Spec.GetGates() {
-		if slices.ContainsFunc(earlier, func(before *loop.Stage) bool { return proves(before.Spec, spec) }) {
+		if !gate.Objective(spec) || slices.ContainsFunc(earlier, func(before *loop.Stage) bool { return proves(before.Spec, spec) }) {
 			continue
 		}
 		// A gate that compares two runs of the suite needs them to differ.

@@ -1,4 +1,4 @@
-package verifier
+package evidence
 
 import (
 	"google.golang.org/protobuf/types/known/structpb"

@@ -1,4 +1,5 @@
-package dispatcher
+// Package assignment turns a loop's open task into what a worker is sent.
+package assignment
 
 import (
 	"cmp"
@@ -14,8 +15,8 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/rpc"
 )
 
-// describe returns all that a worker needs to do a task.
-func describe(state *loop.State, step *loop.Step) (*servicev1.Task, error) {
+// Of returns all that a worker needs to do a task.
+func Of(state *loop.State, step *loop.Step) (*servicev1.Task, error) {
 	request := state.Request
 	task := &servicev1.Task{
 		Cycle: state.Cycle, Goal: request.GetGoal(), Inputs: request.GetInputs(), Language: request.GetLanguage(),
@@ -36,7 +37,7 @@ func describe(state *loop.State, step *loop.Step) (*servicev1.Task, error) {
 	case loop.CheckTask:
 		describeCheck(task, state, step.Check)
 	case loop.QuestionTask:
-		describeQuestion(task, step.Question)
+		Ask(task, step.Question)
 	default:
 		return task, describeStage(task, state, stage)
 	}
@@ -64,7 +65,12 @@ func describeCheck(task *servicev1.Task, state *loop.State, check *eventsv1.Chec
 	}
 }
 
-func describeQuestion(task *servicev1.Task, question *eventsv1.Question) {
+// Ask makes task that of answering a question.
+func Ask(task *servicev1.Task, question *eventsv1.Question) {
+	if task.GetStage() != "" {
+		// A judge sees the work, and not how it came about.
+		task.Notes, task.Feedback = nil, ""
+	}
 	task.Stage, task.Role, task.Cases, task.Outputs = question.GetName(), question.GetRole(), question.GetCases(), []string{question.GetOutput()}
 	task.Kind = &servicev1.Task_Agent{Agent: &servicev1.AgentTask{Agent: question.GetAgent(), Prompt: question.GetPrompt(), Question: true}}
 	if !question.GetInProject() {

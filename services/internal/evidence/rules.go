@@ -1,4 +1,4 @@
-package verifier
+package evidence
 
 import (
 	"context"
@@ -85,7 +85,7 @@ func verb(file *eventsv1.FileChange) string {
 }
 
 func missingOutputs(ctx context.Context, judged work, _ render.Values) ([]*eventsv1.Finding, error) {
-	own, changed := judged.shownTo("outputs").Tree(), judged.state.Tree(judged.stage.Spec.GetId())
+	own, changed := judged.Tree(), judged.state.Tree(judged.stage.Spec.GetId())
 	var findings []*eventsv1.Finding
 	for _, path := range declared(judged.stage.Spec) {
 		if slices.ContainsFunc(changed, func(file *eventsv1.FileChange) bool {

@@ -1,0 +1,80 @@
+package distil
+
+import (
+	"context"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/pipeline"
+	"github.com/agentloop-dev/agentloop/services/internal/situation"
+)
+
+// harvest returns a paragraph for each file that a passed stage asks to have kept.
+func (d distiller) harvest(ctx context.Context) ([]string, error) {
+	var paragraphs []string
+	for i := range d.state.Stages {
+		stage := &d.state.Stages[i]
+		wanted := stage.Spec.GetHarvest()
+		if len(wanted) == 0 || !passed(stage) {
+			continue
+		}
+		tree := d.state.Tree(stage.Spec.GetId())
+		for _, label := range slices.Sorted(maps.Keys(wanted)) {
+			path, section := pipeline.SplitHarvest(wanted[label])
+			index := slices.IndexFunc(tree, func(file *eventsv1.FileChange) bool { return file.GetPath() == path })
+			if index < 0 {
+				continue
+			}
+			text, err := situation.Head(ctx, d.blobs, tree[index].GetAfter().GetBlob(), readBytes)
+			if err != nil {
+				return nil, err
+			}
+			if text = d.block(withoutHeadings(sectionOf(text, section))); text != "" {
+				paragraphs = append(paragraphs, "**"+d.words.label(label)+":** "+text)
+			}
+		}
+	}
+	return paragraphs, nil
+}
+
+// withoutHeadings turns a note's headings into plain lines, so that it reads as
+// part of the case.
+func withoutHeadings(markdown string) string {
+	var out strings.Builder
+	for line := range strings.Lines(markdown) {
+		if rest := strings.TrimLeft(line, "#"); rest != line && strings.HasPrefix(rest, " ") {
+			line = rest[1:]
+		}
+		out.WriteString(line)
+	}
+	return out.String()
+}
+
+var (
+	heading   = regexp.MustCompile(`(?m)^(#{1,6})[ \t\x{3000}]+(.*)$`)
+	paragraph = regexp.MustCompile(`(?m)^[^#\s].*(\n.*\S.*)*`)
+)
+
+// sectionOf returns the text under the heading with one of some names, parted by
+// |, or for "top" all to the end of the first paragraph. Failing that, it returns all.
+func sectionOf(markdown, names string) string {
+	if found := paragraph.FindStringIndex(markdown); names == "top" && found != nil {
+		return markdown[:found[1]]
+	}
+	headings := heading.FindAllStringSubmatchIndex(markdown, -1)
+	level := func(at []int) int { return at[3] - at[2] }
+	for i, at := range headings {
+		title := loosely(markdown[at[4]:at[5]])
+		if names == "" || !slices.ContainsFunc(strings.Split(names, "|"), func(name string) bool { return loosely(name) == title }) {
+			continue
+		}
+		if next := slices.IndexFunc(headings[i+1:], func(later []int) bool { return level(later) <= level(at) }); next >= 0 {
+			return markdown[at[1]:headings[i+1+next][0]]
+		}
+		return markdown[at[1]:]
+	}
+	return markdown
+}
