@@ -2,6 +2,7 @@ version: "2"
 run:
   timeout: 10m
   allow-parallel-runners: true
+  build-tags: [clis]
 linters:
   default: standard
   enable:

@@ -3,7 +3,7 @@ TOOLS := $(CURDIR)/.tools/bin
 export PATH := $(CURDIR)/bin:$(TOOLS):$(PATH)
 export CGO_ENABLED := 0
 
-.PHONY: build install test demo eval bench lint tools generate
+.PHONY: build install test test-clis demo eval bench lint tools generate
 
 build:
 	GOWORK=off go build -o bin/ ./services/agentloop
@@ -15,6 +15,10 @@ install:
 test:
 	go test ./...
 	go test -count=1 -parallel 4 -timeout 15m ./test/e2e
+
+# See docs/coding-clis.md.
+test-clis:
+	sh test/clis.sh
 
 demo: build
 	GOWORK=off go build -o bin/ ./examples/repair-agent
