@@ -15,6 +15,7 @@ func TestBadInputExitsTwoWithPlaceAndCause(t *testing.T) {
 		"prompt.yaml":   stage + "    role: Doer\n    prompt: '{{.inputs.tone}}'\n    gates: [file: {path: a}]\n",
 		"no-agent.yaml": "stages: [{id: a, role: Doer, gates: [file: {path: a}]}]\n",
 	})
+	p.alone(nil)
 	for command, want := range map[string][]string{
 		"validate no-gate.yaml":                  {"no-gate.yaml:3:", "gate"},
 		"validate typo.yaml":                     {"typo.yaml:6:", "contain", "contains"},
@@ -61,6 +62,7 @@ func TestLimitsAreSettings(t *testing.T) {
 func TestInitOverwritesNothing(t *testing.T) {
 	p := newProject(t, map[string]string{"SKILL.md": "mine"})
 	p.sh("rm agentloop.yaml; git init -q .")
+	p.alone(nil)
 	contains(t, p.run(0, "init").out(), "kept  SKILL.md", "wrote agentloop.yaml")
 	equal(t, p.read("SKILL.md"), "mine")
 	equal(t, decode[state](t, p.read("etapas.json")).LoopVersion, "2.0.0")

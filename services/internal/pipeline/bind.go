@@ -60,11 +60,16 @@ func (p *Pipeline) Bind(request Request) (*eventsv1.Pipeline, map[string]*events
 			spec.Stages[i].Only = s.bindOnly(values, &problems)
 		}
 	}
-	if err := problems.Err(); err != nil {
+	if err := problems.Err(); err != nil && lacking[DefaultAgent] {
+		return nil, nil, NoDefaultError{err}
+	} else if err != nil {
 		return nil, nil, err
 	}
 	return spec, inputs, nil
 }
+
+// NoDefaultError is Bind's error when a missing default agent is among the problems.
+type NoDefaultError struct{ error }
 
 // CheckAgents reports the stages whose agent exists nowhere. A missing default
 // is left to Bind, since a shared pipeline expects each project to bring one.
@@ -105,7 +110,7 @@ func (s *stage) reportNoAgent(available map[string]*eventsv1.Agent, problems *ya
 		problems.Add(s.agentAt, "%s %s; did you mean %q?", s.name(), cause, nearest)
 		return
 	}
-	problems.Add(s.agentAt, `%s %s; put "agents: {%s: {command: ./my-agent.sh}}" in agentloop.yaml, with a program that reads its prompt on standard input%s`,
+	problems.Add(s.agentAt, `%s %s; put "agents: {%s: {command: ./my-agent.sh}}" in agentloop.yaml, or in that form {cli: claude} or {model: provider/name}%s`,
 		s.name(), cause, name, other)
 }
 

@@ -32,6 +32,8 @@ type Settings struct {
 	Prices map[string]*eventsv1.Price
 	// Budget bounds the loops whose pipeline does not.
 	Budget *eventsv1.Budget
+	// TestCommand runs the project's whole suite. If empty, it is looked for.
+	TestCommand string
 	// Concurrency is how many tasks run at once.
 	Concurrency int
 	// Lease is how long a silent worker keeps its task.
@@ -56,7 +58,7 @@ type Limits struct {
 
 var (
 	keys = []string{
-		"project", "language", "agents", "environment", "concurrency", "lease", "redeliveries",
+		"project", "language", "agents", "environment", "test_command", "concurrency", "lease", "redeliveries",
 		"work_dir", "cases_per_stage", "case_budget", "limits", "prices", "budget", "sandbox", "planner", "distiller",
 	}
 	limitKeys = []string{"goal", "pipeline", "case", "artifact", "output", "stages"}
@@ -89,6 +91,7 @@ func Load(dir string, getenv func(string) string) (Settings, error) {
 		Distiller:     get("distiller").Word(""),
 		Prices:        pipeline.ReadPrices(fields.Get("prices")),
 		Budget:        pipeline.ReadBudget(fields.Get("budget")),
+		TestCommand:   get("test_command").Word(""),
 		Concurrency:   readCount(get("concurrency"), 16, 1),
 		Lease:         get("lease").Duration(15*time.Second, 100*time.Millisecond),
 		Redeliveries:  readCount(get("redeliveries"), 5, 0),

@@ -23,7 +23,7 @@ var (
 // Decode returns content as UTF-8 with LF line ends and no byte-order mark. It
 // reads UTF-8, UTF-16, Shift_JIS and Windows-1252, and refuses anything else.
 func Decode(content []byte) (string, error) {
-	text, err := toUTF8(content)
+	text, _, err := toUTF8(content)
 	if err != nil {
 		return "", err
 	}
@@ -38,28 +38,29 @@ func Decode(content []byte) (string, error) {
 	return text, nil
 }
 
-func toUTF8(content []byte) (string, error) {
+func toUTF8(content []byte) (string, encoding.Encoding, error) {
 	if order, ok := utf16Order(content); ok {
-		if text, ok := decodeWhole(utf16.UTF16(order, utf16.IgnoreBOM), content); ok {
-			return text, nil
+		wide := utf16.UTF16(order, utf16.IgnoreBOM)
+		if text, ok := decodeWhole(wide, content); ok {
+			return text, wide, nil
 		}
-		return "", errBinary
+		return "", nil, errBinary
 	}
 	if utf8.Valid(content) {
-		return string(content), nil
+		return string(content), encoding.Nop, nil
 	}
 	if bytes.IndexByte(content, 0) >= 0 {
-		return "", errBinary
+		return "", nil, errBinary
 	}
 	if !mostlyUTF8(content) {
 		if text, ok := decodeWhole(japanese.ShiftJIS, content); ok && looksJapanese(text) {
-			return text, nil
+			return text, japanese.ShiftJIS, nil
 		}
 		if text, ok := decodeWhole(charmap.Windows1252, content); ok && looksWestern(content) {
-			return text, nil
+			return text, charmap.Windows1252, nil
 		}
 	}
-	return "", fmt.Errorf("not text: line %d has bytes that are neither UTF-8 nor Shift_JIS", firstInvalidLine(content))
+	return "", nil, fmt.Errorf("not text: line %d has bytes that are neither UTF-8 nor Shift_JIS", firstInvalidLine(content))
 }
 
 func decodeWhole(from encoding.Encoding, content []byte) (string, bool) {

@@ -60,7 +60,7 @@ func (a *app) run(ctx context.Context, name, goal string, options runOptions) er
 	}
 	request, paths, err := a.request(file, goal, options)
 	if err != nil {
-		return err
+		return a.withAgentAdvice(ctx, err)
 	}
 	if err := a.connect(ctx); err != nil {
 		return err
@@ -91,7 +91,7 @@ func (a *app) request(file pipelineFile, goal string, options runOptions) (*serv
 		return nil, nil, fmt.Errorf(`%s needs a goal; say what to do: agentloop run %[1]s "GOAL"`, file.name)
 	}
 	if (file.NeedsTestCommand() || file.planner != "") && strings.TrimSpace(texts[gate.TestCommandInput]) == "" {
-		if found, err := gate.DetectTestCommand(a.dir); err == nil {
+		if found, err := a.testCommand(); err == nil {
 			a.display.Say("tests: " + found)
 			texts[gate.TestCommandInput] = found
 		} else if file.planner == "" {

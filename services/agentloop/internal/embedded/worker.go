@@ -73,7 +73,11 @@ func (e *Engine) Alone() (*worker.Alone, error) {
 }
 
 func (e *Engine) workerConfig() (worker.Config, error) {
-	workDir, err := e.workDir()
+	workDir, err := WorkDir(e.config.ProjectDir, e.config.Settings.WorkDir)
+	if err != nil {
+		return worker.Config{}, err
+	}
+	go sweep(filepath.Dir(workDir), time.Now().Add(-workspaceLife))
 	chosen := e.config.Settings
 	// Beside this project's workspaces lie those of the others.
 	chosen.Sandbox.Hidden = append([]string{string(e.config.Store), filepath.Dir(workDir)}, chosen.Sandbox.Hidden...)
@@ -82,14 +86,12 @@ func (e *Engine) workerConfig() (worker.Config, error) {
 		WorkDir: workDir, ProjectDir: e.config.ProjectDir, Owner: string(e.config.Store),
 		MaxArtifact: chosen.Limits.Artifact, MaxOutput: chosen.Limits.Output,
 		Sandbox: chosen.Sandbox, Warn: e.config.Warn,
-	}, err
+	}, nil
 }
 
-// workDir returns where this project's workspaces lie. That is outside the
-// project, so that no tool finds its .git or go.work by walking up.
-func (e *Engine) workDir() (string, error) {
-	project := e.config.ProjectDir
-	root := e.config.Settings.WorkDir
+// WorkDir makes the folder of a project's workspaces, under root if that is set.
+// It is outside the project, so that no tool finds its .git or go.work by walking up.
+func WorkDir(project, root string) (string, error) {
 	if root != "" && inside(root, project) {
 		return "", fmt.Errorf("work_dir %s lies inside the project; choose a folder outside it", root)
 	}
@@ -107,7 +109,6 @@ func (e *Engine) workDir() (string, error) {
 	if err := errors.Join(os.MkdirAll(dir, 0o700), os.Chtimes(dir, now, now)); err != nil {
 		return "", fmt.Errorf("workspaces cannot be made: %w; set work_dir to a folder that you can write to", err)
 	}
-	go sweep(root, now.Add(-workspaceLife))
 	return filepath.EvalSymlinks(dir)
 }
 

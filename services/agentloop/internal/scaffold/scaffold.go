@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/agentloop/internal/detect"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/etapas"
 	"github.com/agentloop-dev/agentloop/services/internal/builtin"
 	"github.com/agentloop-dev/agentloop/services/internal/pipeline"
@@ -28,9 +29,29 @@ type File struct {
 	content []byte
 }
 
+// SettingsFile is the name of a project's settings.
+const SettingsFile = "agentloop.yaml"
+
+// Choices are what new settings say.
+type Choices struct {
+	Project string
+	// The best of Found is the default agent, and the others are offered in comments.
+	Found       detect.Findings
+	TestCommand string
+}
+
+// WriteSettings makes only the settings. If dir has some, the error is fs.ErrExist.
+func WriteSettings(dir string, choices Choices) error {
+	files, err := layout(choices)
+	if err != nil {
+		return err
+	}
+	return create(filepath.Join(dir, files[0].Path), files[0].content)
+}
+
 // Write makes the files that dir lacks. It overwrites nothing.
-func Write(dir, project string) ([]File, error) {
-	files, err := layout(project)
+func Write(dir string, choices Choices) ([]File, error) {
+	files, err := layout(choices)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +76,8 @@ func create(path string, content []byte) error {
 	return errors.Join(err, file.Close())
 }
 
-func layout(project string) ([]File, error) {
+// layout returns the files, the settings first.
+func layout(choices Choices) ([]File, error) {
 	var pipelines []*eventsv1.Pipeline
 	for _, name := range builtin.Names() {
 		source, _ := builtin.Source(name)
@@ -69,15 +91,19 @@ func layout(project string) ([]File, error) {
 	if err != nil {
 		return nil, err
 	}
+	values := struct {
+		Choices
+		Pipelines []*eventsv1.Pipeline
+	}{choices, pipelines}
 	var files []File
-	for _, path := range []string{"agentloop.yaml", "SKILL.md", "references/domain-examples.md"} {
+	for _, path := range []string{SettingsFile, "SKILL.md", "references/domain-examples.md"} {
 		var text bytes.Buffer
-		if err := parsed.ExecuteTemplate(&text, filepath.Base(path)+".tmpl", map[string]any{"Project": project, "Pipelines": pipelines}); err != nil {
+		if err := parsed.ExecuteTemplate(&text, filepath.Base(path)+".tmpl", values); err != nil {
 			return nil, err
 		}
 		files = append(files, File{Path: path, content: text.Bytes()})
 	}
-	state, err := etapas.Marshal(etapas.Empty(project, time.Now()), "  ")
+	state, err := etapas.Marshal(etapas.Empty(choices.Project, time.Now()), "  ")
 	return append(files,
 		File{Path: etapas.Name, content: state},
 		File{Path: ".loop-memory/positive-cases/.gitkeep"},
