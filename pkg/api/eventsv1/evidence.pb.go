@@ -430,7 +430,9 @@ type Outcome struct {
 	// Why the command could not be run or its results kept, if so.
 	Failure string `protobuf:"bytes,6,opt,name=failure,proto3" json:"failure,omitempty"`
 	// Where stdout and the files hold secrets, which whoever quotes them must mask.
-	Secrets       []*Span `protobuf:"bytes,7,rep,name=secrets,proto3" json:"secrets,omitempty"`
+	Secrets []*Span `protobuf:"bytes,7,rep,name=secrets,proto3" json:"secrets,omitempty"`
+	// The folder in which it ran, by which tools may name files.
+	Root          string `protobuf:"bytes,8,opt,name=root,proto3" json:"root,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -512,6 +514,13 @@ func (x *Outcome) GetSecrets() []*Span {
 		return x.Secrets
 	}
 	return nil
+}
+
+func (x *Outcome) GetRoot() string {
+	if x != nil {
+		return x.Root
+	}
+	return ""
 }
 
 type Verdict struct {
@@ -1035,7 +1044,7 @@ const file_agentloop_events_v1_evidence_proto_rawDesc = "" +
 	"\n" +
 	"PlantEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\"\x86\x03\n" +
+	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\"\x9a\x03\n" +
 	"\aOutcome\x12\x1b\n" +
 	"\texit_code\x18\x01 \x01(\x05R\bexitCode\x12\x1b\n" +
 	"\ttimed_out\x18\x02 \x01(\bR\btimedOut\x12+\n" +
@@ -1043,7 +1052,8 @@ const file_agentloop_events_v1_evidence_proto_rawDesc = "" +
 	"\x06stdout\x18\x04 \x01(\v2\x19.agentloop.events.v1.BlobR\x06stdout\x12=\n" +
 	"\x05files\x18\x05 \x03(\v2'.agentloop.events.v1.Outcome.FilesEntryR\x05files\x12\x18\n" +
 	"\afailure\x18\x06 \x01(\tR\afailure\x123\n" +
-	"\asecrets\x18\a \x03(\v2\x19.agentloop.events.v1.SpanR\asecrets\x1aS\n" +
+	"\asecrets\x18\a \x03(\v2\x19.agentloop.events.v1.SpanR\asecrets\x12\x12\n" +
+	"\x04root\x18\b \x01(\tR\x04root\x1aS\n" +
 	"\n" +
 	"FilesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12/\n" +

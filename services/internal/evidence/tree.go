@@ -71,7 +71,7 @@ func (t tree) Run(_ context.Context, command gate.Command) (gate.Outcome, error)
 		return gate.Outcome{}, &NotRunError{Check: check}
 	}
 	outcome := gate.Outcome{
-		ExitCode: int(recorded.GetExitCode()), TimedOut: recorded.GetTimedOut(), Failure: recorded.GetFailure(),
+		ExitCode: int(recorded.GetExitCode()), TimedOut: recorded.GetTimedOut(), Failure: recorded.GetFailure(), Root: recorded.GetRoot(),
 		Log: storedFile{t.blobs, recorded.GetLog()}, Stdout: storedFile{t.blobs, recorded.GetStdout()},
 		Files: map[string]gate.File{},
 	}

@@ -18,7 +18,7 @@ import (
 func judgeAlone(kind string) func(*testing.T, files, options) *eventsv1.Verdict {
 	return func(t *testing.T, all files, given options) *eventsv1.Verdict {
 		t.Helper()
-		return judge(t, kind, given, work{tree: newTree(files{}).with(all)})
+		return judge(t, kind, given, work{snapshot: newTree(files{}), tree: newTree(files{}).with(all)})
 	}
 }
 

@@ -107,6 +107,8 @@ type Outcome struct {
 	TimedOut bool
 	// Failure says why the command could not be run or its results kept.
 	Failure string
+	// Root is the folder in which it ran, by which tools may name files.
+	Root string
 	// Log is both output streams, cut to head and tail.
 	Log File
 	// Stdout is standard output, whole.

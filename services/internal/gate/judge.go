@@ -52,7 +52,7 @@ func newJudge(o *options) Gate {
 
 // AgentOf returns the name of the agent that the gate asks, or "".
 func AgentOf(spec *eventsv1.Gate) string {
-	built, _ := build(spec, nil) // a broken gate asks nobody
+	built, _ := build(spec, nil, false) // a broken gate asks nobody
 	judge, _ := built.(judgeGate)
 	return judge.agent
 }

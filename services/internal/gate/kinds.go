@@ -44,6 +44,9 @@ var kinds = map[string]kind{
 		build: newRedGreen, comparesSuites: true,
 		synopsis: "{tests_from: STAGE}. The tests that the earlier stage's red gate saw fail now pass, no other breaks, and none was edited.",
 	},
+	"lint_report": {build: newLintReport, synopsis: "{run: SHELL LINE}. It prints SARIF, in which no result is above max_level (warning)."},
+	"json_schema": {build: newJSONSchema, synopsis: "{path: FILE, schema: {a JSON Schema}}. The file is JSON that conforms."},
+	"assert":      {build: newAssert, synopsis: "{path: FILE, expr: CEL}. The expression is true, with the file's JSON as `data`."},
 	"judge": {
 		build: newJudge, subjective: true,
 		synopsis: "{path: FILE, rubric: TEXT, min_score: 7}. A model scores the file out of 10. Only beside an objective gate.",
@@ -68,21 +71,26 @@ func Synopses() []string {
 // Validate checks a gate whose templates are not rendered yet. It returns the
 // first problem, an *OptionError.
 func Validate(spec *eventsv1.Gate) error {
-	_, err := build(spec, nil)
+	_, err := build(spec, nil, false)
 	return err
 }
 
 // New renders a gate's options and configures it. Its error is an *OptionError.
 func New(spec *eventsv1.Gate, values render.Values) (Gate, error) {
-	return build(spec, &values)
+	return build(spec, &values, false)
 }
 
-func build(spec *eventsv1.Gate, values *render.Values) (Gate, error) {
+// NewAnywhere is New for a gate that a person runs by itself, whose paths may lie anywhere.
+func NewAnywhere(spec *eventsv1.Gate, values render.Values) (Gate, error) {
+	return build(spec, &values, true)
+}
+
+func build(spec *eventsv1.Gate, values *render.Values, anywhere bool) (Gate, error) {
 	kind, known := kinds[spec.GetKind()]
 	if !known {
 		return nil, &OptionError{Problem: fmt.Sprintf("unknown gate %q; %s", spec.GetKind(), suggest(spec.GetKind(), "the gates are", Kinds()))}
 	}
-	options := &options{kind: spec.GetKind(), given: spec.GetOptions().GetFields(), values: values}
+	options := &options{kind: spec.GetKind(), given: spec.GetOptions().GetFields(), values: values, anywhere: anywhere}
 	gate := kind.build(options)
 	if err := options.firstProblem(); err != nil {
 		return nil, err

@@ -33,9 +33,10 @@ type options struct {
 	kind  string
 	given map[string]*structpb.Value
 	// values is nil while validating.
-	values  *render.Values
-	known   []string
-	problem *OptionError
+	values   *render.Values
+	anywhere bool
+	known    []string
+	problem  *OptionError
 }
 
 type renderer func(render.Values, string) (string, error)

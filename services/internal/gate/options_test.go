@@ -24,7 +24,7 @@ func TestValidateNamesTheOptionAndTheRemedy(t *testing.T) {
 		option, want string
 	}{
 		{"comand", nil, "", `did you mean "command"?`},
-		{"horoscope", nil, "", `unknown gate "horoscope"; the gates are command, file,`},
+		{"horoscope", nil, "", `unknown gate "horoscope"; the gates are approval, assert,`},
 		{"command", nil, "", `needs "run"`},
 		{"command", options{"runn": "true"}, "runn", `did you mean "run"?`},
 		{"command", options{"run": " "}, "run", "is blank"},

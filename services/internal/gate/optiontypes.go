@@ -74,7 +74,7 @@ func (o *options) inWorkspace(name, file string) string {
 	if file == "" {
 		return ""
 	}
-	if !filepath.IsLocal(file) || path.Clean(file) == "." {
+	if !o.anywhere && (!filepath.IsLocal(file) || path.Clean(file) == ".") {
 		o.refuse(name, "%q is not a file inside the workspace; give a relative path that does not climb out with ..", file)
 	}
 	return path.Clean(file)

@@ -3,59 +3,36 @@ package gate
 import (
 	"cmp"
 	"context"
-	"errors"
-	"io/fs"
 	"path/filepath"
-	"regexp"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
-	"github.com/agentloop-dev/agentloop/services/internal/render"
 	"github.com/agentloop-dev/agentloop/services/internal/testreport"
 )
 
-type testReportGate struct {
-	command Command
-	glob    string
-}
+type testReportGate struct{ reportSource }
 
 func newTestReport(o *options) Gate {
-	g := testReportGate{command: Command{Shell: o.shell("run"), Timeout: o.duration("timeout")}, glob: o.glob("path")}
-	if !o.has("run") && !o.has("path") {
-		o.refuse("", `the test_report gate needs "run", "path" or both, as in {run: go test -json ./...}`)
-	}
-	if g.command.KeepStdout = g.glob == ""; !g.command.KeepStdout {
-		g.command.Collect = []string{g.glob}
-	}
-	return g
+	return testReportGate{newReportSource(o, "go test -json ./...")}
 }
 
 func (g testReportGate) Criterion() string {
-	return "by " + quoted(cmp.Or(g.command.Shell, g.glob)) + ", a test ran and none failed"
+	return "by " + quoted(g.name()) + ", a test ran and none failed"
 }
 
 func (g testReportGate) Judge(ctx context.Context, work Work) (*eventsv1.Verdict, error) {
-	outcome, err := g.obtain(ctx, work.Tree())
+	j := newJudgement("test_report")
+	outcome, files, err := g.gather(ctx, j, work.Tree())
 	if err != nil {
 		return nil, err
-	}
-	files := outcome.Files
-	if g.glob == "" {
-		files = map[string]File{standardOutput: outcome.Stdout}
 	}
 	report, bad, err := readReports(ctx, files)
 	if err != nil {
 		return nil, err
 	}
-	j := newJudgement("test_report")
 	j.count("passed", report.Count(testreport.Passed))
 	j.count("failed", report.Count(testreport.Failed))
 	j.count("skipped", report.Count(testreport.Skipped))
-	switch reason := inconclusive(cmp.Or(g.command.Shell, g.glob), outcome); {
-	case reason != "":
-		j.fail("%s", reason)
-	case len(files) == 0:
-		j.failAt(unquoteGlob(g.glob), 0, "no report matches %s; have the tests write one there", unquoteGlob(g.glob))
-	default:
+	if !j.failed() {
 		judgeReport(j, report, bad)
 	}
 	if !j.failed() && outcome.ExitCode != 0 {
@@ -69,26 +46,6 @@ func (g testReportGate) Judge(ctx context.Context, work Work) (*eventsv1.Verdict
 		j.output(cmp.Or(failureOutput(report.Problems, filter(report.Tests, isFailed)), log))
 	}
 	return j.verdict(), nil
-}
-
-// obtain runs the command, if there is one, and gathers the reports.
-func (g testReportGate) obtain(ctx context.Context, tree Tree) (Outcome, error) {
-	path := unquoteGlob(g.glob)
-	if g.command.Shell != "" {
-		return tree.Run(ctx, g.command)
-	}
-	// A name like "report[1].xml" is tried as itself before it is tried as a glob.
-	file, err := tree.File(ctx, path)
-	switch {
-	case err == nil:
-		return Outcome{Files: map[string]File{path: file}}, nil
-	case !errors.Is(err, fs.ErrNotExist):
-		return Outcome{}, err
-	case render.QuoteGlob(path) == g.glob:
-		return Outcome{}, nil
-	default:
-		return tree.Run(ctx, g.command)
-	}
 }
 
 func judgeReport(j *judgement, report testreport.Report, bad []unreadable) {
@@ -124,10 +81,4 @@ func howItWent(test testreport.Test) string {
 	default:
 		return "fails"
 	}
-}
-
-var globEscape = regexp.MustCompile(`\\(.)`)
-
-func unquoteGlob(glob string) string {
-	return globEscape.ReplaceAllString(glob, "$1")
 }

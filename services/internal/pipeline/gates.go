@@ -14,7 +14,7 @@ import (
 
 // reservedGates are names of the pipeline format that this version may lack.
 var reservedGates = []string{
-	"approval", "assert", "banned_phrases", "brand_voice", "citations", "json_schema", "judge", "lint_report",
+	"banned_phrases", "brand_voice", "citations",
 	"readability", "risk_matrix", "spam", "specificity",
 }
 

@@ -48,7 +48,7 @@ func (a *app) gate(ctx context.Context, kind, file string, settings []string) er
 	if kind == loop.ApprovalGate {
 		return errors.New("approval holds a loop's work for a person, so it runs only in a pipeline; answer it with `agentloop approve` or `agentloop reject`")
 	}
-	folder, path := inplace.Open(a.dir, file, a.settings.Limits.Output)
+	folder, path := inplace.Open(a.dir, a.settings.Limits.Output), file
 	defer folder.Close()
 	values := render.Values{Inputs: map[string]string{"file": path}}
 	if file != "" {
@@ -61,7 +61,7 @@ func (a *app) gate(ctx context.Context, kind, file string, settings []string) er
 	if kind == "command" {
 		delete(spec.GetOptions().GetFields(), "path")
 	}
-	built, err := gate.New(spec, values)
+	built, err := gate.NewAnywhere(spec, values)
 	if err != nil {
 		return fmt.Errorf("gate %s: %w", kind, err)
 	}

@@ -26,25 +26,14 @@ var ErrTryAgain = errors.New("the command exited with status 75, which asks to b
 
 // Folder is the files of a gate.Work with nothing before it.
 type Folder struct {
-	// Commands run in dir, and paths start at root.
-	dir, root string
+	dir       string
 	maxOutput int64
 	spools    []string
 }
 
-// Open returns the folder dir, and file as a gate's path in it. A gate's paths
-// never lead upwards, so for a file elsewhere they start at that file's folder.
-func Open(dir, file string, maxOutput int64) (*Folder, string) {
-	folder := &Folder{dir: dir, root: dir, maxOutput: maxOutput}
-	if file == "" || filepath.IsLocal(file) {
-		return folder, file
-	}
-	if _, err := os.Stat(file); err == nil {
-		folder.root, file = filepath.Split(file)
-	} else {
-		folder.root, file = doublestar.SplitPattern(file)
-	}
-	return folder, file
+// Open returns the current folder, which is dir. Paths are the user's own, and may lead anywhere.
+func Open(dir string, maxOutput int64) *Folder {
+	return &Folder{dir: dir, maxOutput: maxOutput}
 }
 
 // Close removes what the runs left.
@@ -56,7 +45,7 @@ func (f *Folder) Close() {
 
 // Has reports whether something lies at exactly this path.
 func (f *Folder) Has(path string) bool {
-	_, err := os.Lstat(filepath.Join(f.root, path))
+	_, err := os.Lstat(path)
 	return err == nil
 }
 
@@ -77,13 +66,13 @@ func (*Folder) Nonce() string { return "" }
 
 // File returns a file of the folder.
 func (f *Folder) File(_ context.Context, path string) (gate.File, error) {
-	return onDisk(filepath.Join(f.root, path))
+	return onDisk(path)
 }
 
 // Run runs a command in the folder, with the user's environment.
 func (f *Folder) Run(ctx context.Context, command gate.Command) (outcome gate.Outcome, err error) {
 	if command.Shell != "" {
-		if err := f.each(command.Collect, func(path string) error { return os.Remove(filepath.Join(f.root, path)) }); err != nil {
+		if err := f.each(command.Collect, os.Remove); err != nil {
 			return outcome, err
 		}
 		if outcome, err = f.shell(ctx, command); err != nil {
@@ -122,14 +111,15 @@ func (f *Folder) shell(ctx context.Context, command gate.Command) (outcome gate.
 	if exit.Code == sandbox.ExitTryAgain {
 		return outcome, ErrTryAgain
 	}
-	outcome = gate.Outcome{ExitCode: exit.Code, TimedOut: exit.TimedOut, Failure: exit.StartError, Log: inMemory(log.Bytes())}
+	outcome = gate.Outcome{ExitCode: exit.Code, TimedOut: exit.TimedOut, Root: f.dir, Failure: exit.StartError, Log: inMemory(log.Bytes())}
 	outcome.Stdout, err = onDisk(stdout.Name())
 	return outcome, err
 }
 
 func (f *Folder) each(globs []string, visit func(path string) error) error {
 	for _, glob := range globs {
-		err := doublestar.GlobWalk(os.DirFS(f.root), glob, func(path string, _ fs.DirEntry) error { return visit(path) }, doublestar.WithFilesOnly())
+		root, pattern := doublestar.SplitPattern(glob)
+		err := doublestar.GlobWalk(os.DirFS(root), pattern, func(path string, _ fs.DirEntry) error { return visit(filepath.Join(root, path)) }, doublestar.WithFilesOnly())
 		if err != nil {
 			return err
 		}

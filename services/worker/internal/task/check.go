@@ -26,6 +26,7 @@ func (r *run) check(ctx context.Context, check *eventsv1.Check, tree []*eventsv1
 			return err
 		}
 	}
+	outcome.Root = r.clean(space.Dir())
 	outcome.Files, err = space.Collect(ctx, check.GetCollect())
 	return err
 }
