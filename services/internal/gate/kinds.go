@@ -47,6 +47,11 @@ var kinds = map[string]kind{
 	"lint_report": {build: newLintReport, synopsis: "{run: SHELL LINE}. It prints SARIF, in which no result is above max_level (warning)."},
 	"json_schema": {build: newJSONSchema, synopsis: "{path: FILE, schema: {a JSON Schema}}. The file is JSON that conforms."},
 	"assert":      {build: newAssert, synopsis: "{path: FILE, expr: CEL}. The expression is true, with the file's JSON as `data`."},
+	"citations": {
+		build: newCitations,
+		synopsis: "{path: FILE, sources: FOLDER}. Each statement has a footnote, [^1]: FILE \"exact words\", whose words and figures are in that source. " +
+			"The folder is an input or part of the project. With `claims: checkable`, only figures, attributions and superlatives need one.",
+	},
 	"judge": {
 		build: newJudge, subjective: true,
 		synopsis: "{path: FILE, rubric: TEXT, min_score: 7}. A model scores the file out of 10. Only beside an objective gate.",

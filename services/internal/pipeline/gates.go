@@ -14,7 +14,7 @@ import (
 
 // reservedGates are names of the pipeline format that this version may lack.
 var reservedGates = []string{
-	"banned_phrases", "brand_voice", "citations",
+	"banned_phrases", "brand_voice",
 	"readability", "risk_matrix", "spam", "specificity",
 }
 

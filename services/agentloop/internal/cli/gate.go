@@ -58,6 +58,11 @@ func (a *app) gate(ctx context.Context, kind, file string, settings []string) er
 		}
 		spec.Options.Fields["path"] = structpb.NewStringValue(path)
 	}
+	if sources := spec.GetOptions().GetFields()[gate.SourcesOption].GetStringValue(); sources != "" {
+		if err := folder.Confine(sources); err != nil {
+			return fmt.Errorf("--set %s: %w", gate.SourcesOption, err)
+		}
+	}
 	if kind == "command" {
 		delete(spec.GetOptions().GetFields(), "path")
 	}

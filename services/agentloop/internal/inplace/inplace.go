@@ -29,6 +29,9 @@ type Folder struct {
 	dir       string
 	maxOutput int64
 	spools    []string
+	// sources, if set, is the snapshot. Its files all lie within one real path.
+	sources *Folder
+	within  string
 }
 
 // Open returns the current folder, which is dir. Paths are the user's own, and may lead anywhere.
@@ -52,8 +55,8 @@ func (f *Folder) Has(path string) bool {
 // Tree returns the folder.
 func (f *Folder) Tree() gate.Tree { return f }
 
-// Snapshot returns the folder, which no stage has changed.
-func (f *Folder) Snapshot() gate.Tree { return f }
+// Snapshot returns the folder, which no stage has changed, or the part that it was confined to.
+func (f *Folder) Snapshot() gate.Tree { return cmp.Or(f.sources, f) }
 
 // Earlier finds no stage.
 func (*Folder) Earlier(string) (gate.Tree, []*eventsv1.Verdict, bool) { return nil, nil, false }
@@ -81,7 +84,9 @@ func (f *Folder) Run(ctx context.Context, command gate.Command) (outcome gate.Ou
 	}
 	outcome.Files = map[string]gate.File{}
 	return outcome, f.each(command.Collect, func(path string) (err error) {
-		outcome.Files[path], err = f.File(ctx, path)
+		if !f.leadsOut(path) {
+			outcome.Files[path], err = f.File(ctx, path)
+		}
 		return err
 	})
 }

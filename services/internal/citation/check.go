@@ -1,0 +1,99 @@
+package citation
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agentloop-dev/agentloop/services/internal/figure"
+	"github.com/agentloop-dev/agentloop/services/internal/prose"
+)
+
+// Report is how far a text's claims are traced.
+type Report struct {
+	// Claims counts the sentences that need a citation or have one, and Traced those that are sound.
+	Claims, Traced int
+	// Faults are false citations and figures, by line.
+	Faults []Problem
+	// Uncited are the claims with no citation.
+	Uncited []Problem
+	// Sources are those that sound claims cite, sorted.
+	Sources []string
+}
+
+// Check holds a document's claims to its notes. With onlyCheckable, a sentence
+// with no figure, statistic, attribution or superlative needs no citation.
+func Check(document prose.Document, notes *Notes, onlyCheckable bool) Report {
+	report := Report{Faults: slices.Clone(notes.Problems)}
+	for _, c := range claimsOf(document) {
+		if len(c.Notes) == 0 && !c.checkable() && (onlyCheckable || !c.declarative()) {
+			continue
+		}
+		report.Claims++
+		support := notes.Support(c.Notes)
+		var faults []string
+		switch {
+		case len(support.Undefined) > 0:
+			faults = append(faults, Undefined(support.Undefined[0]))
+		case support.Broken:
+		case len(support.Sources) == 0:
+			report.Uncited = append(report.Uncited, Problem{c.Line, fmt.Sprintf(
+				`%q cites no source; end it with a footnote like [^1], defined as [^1]: FILE "the supporting words", or remove it`, c.Excerpt())})
+		default:
+			if faults = support.untraced(c); len(faults) == 0 {
+				report.Traced++
+				report.Sources = append(report.Sources, support.Sources...)
+			}
+		}
+		for _, fault := range faults {
+			report.Faults = append(report.Faults, Problem{c.Line, fault})
+		}
+	}
+	slices.SortStableFunc(report.Faults, func(a, b Problem) int { return cmp.Compare(a.Line, b.Line) })
+	slices.Sort(report.Sources)
+	report.Sources = slices.Compact(report.Sources)
+	return report
+}
+
+// Undefined words the problem of a label that has no footnote.
+func Undefined(label string) string {
+	return fmt.Sprintf(`[^%s] is not defined; add a line at the end: [^%[1]s]: FILE "the supporting words"`, label)
+}
+
+// untraced says what is wrong with a claim's figures and arithmetic.
+func (s *Support) untraced(c claim) (faults []string) {
+	quoted := s.Quoted()
+	for _, calculation := range s.calculations {
+		_, problems := s.Calculate(calculation)
+		faults = append(faults, problems...)
+	}
+	settled := make([]map[int]bool, len(c.parts))
+	for i, p := range c.parts {
+		var problems []string
+		settled[i], problems = s.Calculate(p.text)
+		faults = append(faults, problems...)
+	}
+	if len(faults) > 0 {
+		return faults
+	}
+	for i, p := range c.parts {
+		for _, f := range figure.Find(p.text) {
+			if needsBacking(f, p.text) && !settled[i][f.Start] && !s.Holds(f.Under(p.heading), figure.Falls(p.heading+" "+p.text)) {
+				faults = append(faults, fmt.Sprintf(
+					"the figure %s in %q is in no passage that it cites (%s); correct it, quote a passage that has it, or show the calculation, as in (120 - 100) / 100 = 20%%",
+					f.Text, c.Excerpt(), quoted))
+			}
+		}
+	}
+	return faults
+}
+
+// Quoted says which figures the passages hold.
+func (s *Support) Quoted() string {
+	texts := s.Texts()
+	if len(texts) == 0 {
+		return "the quoted words have no figure"
+	}
+	return "the quoted words have " + strings.Join(texts[:min(len(texts), 8)], "; ")
+}

@@ -1,0 +1,193 @@
+package citation_test
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/agentloop-dev/agentloop/services/internal/citation"
+	"github.com/agentloop-dev/agentloop/services/internal/prose"
+	"github.com/agentloop-dev/agentloop/services/internal/source"
+)
+
+type file string
+
+func (f file) Size() int64 { return int64(len(f)) }
+
+func (f file) Open(context.Context) (io.ReadCloser, error) {
+	return io.NopCloser(strings.NewReader(string(f))), nil
+}
+
+var sources = map[string]source.File{
+	"report.txt": file("Revenue rose to $120 million in 2025, from $100 million\nin 2024. The “ﬁrst” plant is unproﬁtable and can’t be ex-\npanded.\f" +
+		"Margins moved by -3.5% as 1,200 staff left. Output fell 8% at three sites. Growth was 12.5% in Q3."),
+	"市場/調査.md":    file("２０２５年の**売上高**は１億２，０００万円で、前年の\n１億円から増加した。営業利益は▲３００万円だった。解約率は3割に達した。"),
+	"units.csv":   file("region,2024,2025\nNorth,120,450\n\"South, coast\",\"1,300\",90\n"),
+	"table.txt":   file("Results (in millions of dollars)\nNet sales   391   383\n"),
+	"page.html":   file("<html><script>var x = 'hidden words here'</script><p>Prices <b>rose</b>&nbsp;by 4&#37;<sup><a href=#n>1</a></sup> last year.</p>"),
+	"bob's a.txt": file("Demand stayed flat all year."),
+}
+
+func check(t *testing.T, text string, onlyCheckable bool) (citation.Report, string) {
+	t.Helper()
+	library, err := source.Open(t.Context(), "sources", sources)
+	if err != nil {
+		t.Fatal(err)
+	}
+	document := prose.ParseMarkdown(text)
+	notes, err := citation.Trace(t.Context(), text, document, library)
+	if err != nil {
+		t.Fatal(err)
+	}
+	report := citation.Check(document, notes, onlyCheckable)
+	var said strings.Builder
+	for _, problem := range slices.Concat(report.Faults, report.Uncited) {
+		fmt.Fprintf(&said, "%d: %s\n", problem.Line, problem.Message)
+	}
+	return report, said.String()
+}
+
+const (
+	revenue = `report.txt "Revenue rose to $120 million in 2025, from $100 million in 2024"`
+	sales   = `調査.md「2025年の売上高は1億2,000万円で、前年の1億円から増加した」`
+	margins = `report.txt "Margins moved by -3.5% as 1,200 staff left"`
+)
+
+func TestOneCitedSentence(t *testing.T) {
+	for _, c := range []struct{ sentence, footnote, want string }{
+		{"Revenue was $120 million in 2025.", revenue, ""},
+		{"Revenue was $120m, or 120,000,000 dollars, or $0.12 billion.", revenue, ""},
+		{"売上は1億2000万ドルだった。", revenue, ""},
+		{"The plant loses money.", `report.txt “the "first"  plant is unprofitable and can't be expanded.”`, ""},
+		{"Staff left.", `sources/report.txt, p. 2: "1,200 staff left"`, ""},
+		{"Staff left.", `[The report](report.txt#page=2) "1,200 staff left"`, ""},
+		{"Staff left.", "`report.txt` \"1,200 staff\n  left\" (page 2)", ""},
+		{"Staff left.", `report.txt ２ページ「1,200 staff left」`, ""},
+		{"Staff left as output fell 8%.", `report.txt "1,200 staff left"; "Output fell 8%"`, ""},
+		{"Demand was flat.", `bob's a.txt "Demand stayed flat"`, ""},
+		{"Prices rose four percent.", `page.html "Prices rose by 4% last year"`, ""},
+		{"Margins fell 3.5 per cent as 1200 left.", margins, ""},
+		{"Output changed by −8% at 3 sites.", `report.txt "Output fell 8% at three sites"`, ""},
+		{"The North sold 450, up from 120.", `units.csv "North,120,450"`, ""},
+		{"The South sold 1300.", `units.csv ""South, coast","1,300",90"`, ""},
+		{"Sales were $391 million.", `table.txt "(in millions of dollars) Net sales 391"`, ""},
+		{"売上高は１．２億円、つまり120百万円だった。", sales, ""},
+		{"売上高は一億二千万円だった。", sales, ""},
+		{"Sales were ¥120 million.", sales, ""},
+		{"営業損失は300万円だった。", `市場/調査.md "営業利益は▲300万円だった"`, ""},
+		{"解約率は30%だった。", `調査.md "解約率は3割に達した"`, ""},
+		{"It rose by $20 million ($120 million − $100 million = $20 million).", revenue, ""},
+		{"It rose by $20 million (120 - 100 = 20).", revenue, ""},
+		{"It rose 20% (= (120 - 100) / 100 × 100).", revenue, ""},
+		{"It rose 20% (120 / 100 - 1).", revenue, ""},
+		{"The gap is 17%: `(120 - 100) / 120 = 16.7%`.", revenue, ""},
+		{"The mean is (120 + 100) / 2 = 110 million.", revenue, ""},
+		{"増加額は2,000万円（1億2,000万円－1億円＝2,000万円）だった。", sales, ""},
+
+		{"It rose.", `invented.pdf "Revenue rose"`, `3: [^1] cites "invented.pdf", which is not among the sources`},
+		{"It rose.", `../report.txt "Revenue rose"`, "not among the sources"},
+		{"It rose.", `/etc/report.txt "Revenue rose"`, "not among the sources"},
+		{"It rose.", `report.txt`, "is not a source and a quote"},
+		{"It rose.", `report.txt "Revenue rose" and so did profit`, "is not a source and a quote"},
+		{"It rose.", `report.txt "Revenue rose to $130 million in 2025"`, `which says "Revenue rose to $120 million in 2025`},
+		{"It rose.", `report.txt "Revenue rose ... in 2024"`, "leaves words out"},
+		{"It rose.", `report.txt "in 2025"`, "too short"},
+		{"It rose.", `report.txt ""`, "too short"},
+		{"増えた。", `調査.md「売上高は」`, "too short"},
+		{"It rose.", `report.txt p. 2 "Revenue rose"`, "the quote is on page 1"},
+		{"It rose.", `report.txt p. 0 "Revenue rose"`, "wrong page"},
+		{"It is hidden.", `page.html "hidden words here"`, "is not in page.html"},
+		{"It pays.", `report.txt "profitable and can't be expanded"`, `cuts "unprofitable`},
+		{"It can grow.", `report.txt "plant is unprofitable and can"`, `can't" of report.txt short`},
+		{"It was $12.", `report.txt "Revenue rose to $12"`, `cuts "120 million"`},
+		{"It was $120.", `report.txt "Revenue rose to $120"`, `cuts "120 million"`},
+		{"Growth was 12.", `report.txt "Growth was 12."`, `cuts "12.5%"`},
+		{"200 left.", `report.txt "200 staff left"`, `cuts "1,200"`},
+		{"It grew 3.5%.", `report.txt "3.5% as 1,200 staff"`, `cuts "-3.5%"`},
+		{"It grew 3.5%.", `report.txt "Margins moved by 3.5%"`, "not in report.txt"},
+		{"売上高は1億円だった。", `調査.md「2025年の売上高は1億」`, "cuts"},
+		{"It was $12 million.", revenue, "1: the figure 12 million"},
+		{"It was $1.2 million.", revenue, "the figure 1.2 million"},
+		{"It was $120 billion.", revenue, "the figure 120 billion"},
+		{"It was $120.", revenue, "the figure 120 "},
+		{"It was €120 million.", revenue, "the figure 120 million"},
+		{"It was $120 million in 2026.", revenue, "the figure 2026"},
+		{"It was `42%`.", revenue, "the figure 42%"},
+		{"Margins grew 3.5%.", margins, "the figure 3.5%"},
+		{"Margins fell 3.5 percentage points.", margins, "the figure 3.5 percentage points"},
+		{"Some 1,200% left.", margins, "the figure 1,200%"},
+		{"Four sites were hit.", `report.txt "Output fell 8% at three sites"`, "the figure Four"},
+		{"It grew 12.5% in Q4.", `report.txt "Growth was 12.5% in Q3"`, "the figure 4"},
+		{"The North sold 120,450.", `units.csv "North,120,450"`, "the figure 120,450"},
+		{"売上高は１２億円だった。", sales, "the figure 12億"},
+		{"売上高は2,000万円だった。", sales, "the figure 2,000万"},
+		{"営業利益は300万円だった。", `調査.md "営業利益は▲300万円だった"`, "the figure 300万"},
+		{"It rose 20%.", revenue, "the figure 20%"},
+		{"It rose 25% (120 / 100 - 1).", revenue, "the figure 25%"},
+		{"It rose (120 - 100) / 100 = 25%.", revenue, "(120 - 100) / 100 is 20%, not 25%"},
+		{"It rose by 120 - 90 = 30 million.", revenue, "90 in the calculation"},
+		{"It rose by $20 billion (120 - 100 = 20).", revenue, "the figure 20 billion"},
+		{"It is 120 / (100 - 100) = 5.", revenue, "divides by zero"},
+		{"It is 120 + 1 = 121.", revenue, "1 in the calculation"},
+	} {
+		report, said := check(t, c.sentence+"[^1]\n\n[^1]: "+c.footnote+"\n", false)
+		if passed := said == "" && report.Traced == 1; passed != (c.want == "") || !strings.Contains(said, c.want) {
+			t.Errorf("%s with %s\ngot  %q\nwant %q", c.sentence, c.footnote, said, c.want)
+		}
+	}
+}
+
+func TestWhatNeedsACitation(t *testing.T) {
+	const text = `# Revenue in 2025
+
+Revenue rose.[^r] It rose by 20%.[^r][^sum] The board is pleased.
+Should we invest? Approve the plan. The facts are as follows:
+
+- An uncited item
+- A cited item[^r]
+
+| Year | Revenue ($m) |
+|---|---|
+| 2025 | 120[^r] |
+| 2024 | 110[^r] |
+| 2023 | 90 |
+
+売上は伸びた[^r]。利益も伸びた。ご検討ください。Did you know that 90% agree?
+
+It was never defined.[^x]
+
+[^r]: ` + revenue + `
+[^sum]: (120 - 100) / 100 = 20%
+`
+	report, said := check(t, text, false)
+	want := []string{
+		"12: the figure 110", "17: [^x] is not defined", `3: "The board is pleased."`, `6: "An uncited item"`, `13: "2023 | 90"`, `15: "利益も伸びた。"`, `15: "Did you know`,
+	}
+	lines := strings.Split(strings.TrimSpace(said), "\n")
+	if !slices.EqualFunc(lines, want, strings.HasPrefix) || report.Claims != 12 || report.Traced != 5 {
+		t.Errorf("%d of %d traced:\n%s", report.Traced, report.Claims, said)
+	}
+}
+
+func TestCheckableClaims(t *testing.T) {
+	for sentence, checkable := range map[string]bool{
+		"Mornings feel lighter with a plan.": false, "Here are three ways to start.": false, "It is one of our B2B tools, in 3D.": false,
+		"朝の準備が楽になります。": false, "十分に休めば、一人でも3つのコツで続きます。": false,
+		"Teams save 4 hours a week.": true, "Studies show that it works.": true, "It is the fastest planner.": true, "Nine in ten agree.": true,
+		"業界初の仕組みです。": true, "調査によると効果があります。": true, "利用者は三万人です。": true,
+	} {
+		if report, _ := check(t, sentence, true); (len(report.Uncited) == 1) != checkable {
+			t.Errorf("%s: checkable should be %t", sentence, checkable)
+		}
+	}
+}
+
+func TestFootnotesAreCheckedEvenIfUnused(t *testing.T) {
+	_, said := check(t, "It rose.[^1]\n\n[^1]: "+revenue+"\n[^1]: "+margins+"\n[^2]: none.txt \"Revenue rose\"\n", false)
+	if !strings.Contains(said, "4: [^1] is defined twice") || !strings.Contains(said, `5: [^2] cites "none.txt"`) {
+		t.Error(said)
+	}
+}

@@ -1,0 +1,122 @@
+package figure
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/agentloop-dev/agentloop/services/internal/lazy"
+)
+
+var (
+	digits   = lazy.Regexp(`^(?:\d{1,3}(?:,\d\d)+,\d{3}\b|\d{1,3}(?:[,\x{202f}]\d{3})+|\d+)?(?:\.\d+)*`)
+	sign     = lazy.Regexp(`(?:(?:^|[^\dA-Za-z%)\-億万円年月])(-)|([▲△] ?|マイナス|\bminus ))(?:[A-Z]{0,2}[$¥€£])?$`)
+	label    = lazy.Regexp(`(?:[A-Za-z_]|[A-Z]{2}-)$`)
+	period   = lazy.Regexp(`(?:^|[^A-Za-z])(?:FY|CY|[QHx]|USD|JPY|EUR|GBP)$`)
+	rangeGap = lazy.Regexp(`^ ?(?:-|~|to|and|or|から) ?[$¥€£]?$`)
+)
+
+// Find returns the figures of a text, in order.
+func Find(text string) []Figure {
+	var figures []Figure
+	for at := 0; at < len(text); {
+		f, found := inDigits(text, at)
+		if !found {
+			f, found = inWords(text, at)
+		}
+		if !found {
+			_, size := utf8.DecodeRuneInString(text[at:])
+			at += size
+			continue
+		}
+		f.readUnit(text)
+		floor := 0
+		if len(figures) > 0 {
+			floor = figures[len(figures)-1].End
+		}
+		f.readSign(text, floor)
+		f.Text, at = text[f.Start:f.End], f.End
+		if len(figures) > 0 {
+			figures[len(figures)-1].lend(f, text)
+		}
+		figures = append(figures, f)
+	}
+	return figures
+}
+
+// Without returns text with a space for each figure that is surely one.
+func Without(text string) string {
+	for _, f := range slices.Backward(Find(text)) {
+		if !f.Weak {
+			text = text[:f.Start] + " " + text[f.End:]
+		}
+	}
+	return text
+}
+
+// before returns the little of text that can bear on a figure at this place.
+func before(text string, at int) string { return text[max(0, at-24):at] }
+
+func inDigits(text string, at int) (Figure, bool) {
+	if c := text[at]; !isDigit(c) && (c != '.' || at > 0 && !strings.ContainsRune(" ($-", rune(text[at-1]))) {
+		return Figure{}, false
+	}
+	written := digitsAt(text[at:])
+	if written == "" {
+		return Figure{}, false
+	}
+	// Of 1.2.3 or 2024.3.31, each part is a figure.
+	if strings.Count(written, ".") > 1 || isDigit(text[at]) && at > 1 && text[at-1] == '.' && isDigit(text[at-2]) {
+		if written, _, _ = strings.Cut(written, "."); written == "" {
+			return Figure{}, false
+		}
+	}
+	f := Figure{Start: at, End: at + len(written), scale: 1}
+	f.Value, f.step = parseDigits(written)
+	f.Weak = label().MatchString(before(text, at)) && !period().MatchString(before(text, at))
+	f.readMyriads(text)
+	return f, true
+}
+
+func digitsAt(text string) string {
+	written := digits().FindString(text)
+	if rest := text[len(written):]; rest != "" && isDigit(rest[0]) { // 1,2345 is two numbers
+		return text[:len(text)-len(strings.TrimLeft(text, "0123456789"))]
+	}
+	return written
+}
+
+func parseDigits(written string) (value, step float64) {
+	value, _ = strconv.ParseFloat(strings.NewReplacer(",", "", string(GroupSpace), "").Replace(written), 64) // too large is infinite, and equals nothing
+	_, decimals, _ := strings.Cut(written, ".")
+	return value, math.Pow10(-len(decimals))
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+func (f *Figure) readSign(text string, floor int) {
+	start := max(0, f.Start-24)
+	at := sign().FindStringSubmatchIndex(text[start:f.Start])
+	if at == nil {
+		return
+	}
+	mark := start + max(at[2], at[4])
+	// A dash straight after a figure makes a range.
+	if mark < floor || at[2] >= 0 && floor > 0 && mark == floor {
+		return
+	}
+	f.Start, f.Value = mark, -f.Value
+	for i := range f.others {
+		f.others[i].Value = -f.others[i].Value
+	}
+}
+
+// lend lets the start of a range be read in the scale of its end.
+func (f *Figure) lend(next Figure, text string) {
+	year := f.Value >= 1900 && f.Value <= 2100 && len(f.Text) == 4
+	if f.bare() && !next.bare() && !year && rangeGap().MatchString(text[f.End:next.Start]) {
+		f.others = append(f.others, f.scaled(next))
+	}
+}

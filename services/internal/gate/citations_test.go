@@ -1,0 +1,39 @@
+package gate_test
+
+import (
+	"testing"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+)
+
+// afterSources judges a stage that started from one source.
+func afterSources(kind string) func(*testing.T, files, options) *eventsv1.Verdict {
+	return func(t *testing.T, changes files, given options) *eventsv1.Verdict {
+		t.Helper()
+		snapshot := newTree(files{"in/a.txt": "Sales rose 12% to $40 million."})
+		return judge(t, kind, given, work{snapshot: snapshot, tree: snapshot.with(changes)})
+	}
+}
+
+func TestCitations(t *testing.T) {
+	const (
+		cited  = "Sales rose 12%.[^1]\n\n[^1]: a.txt \"Sales rose 12%\"\n"
+		untrue = "Sales rose 50%.[^1]\n\n[^1]: a.txt \"Sales rose 50%\"\n"
+	)
+	all := options{"path": "b.md", "sources": "in"}
+	half := options{"path": "b.md", "sources": "in", "min_coverage": 0.5}
+	marketing := options{"path": "b.md", "sources": "", "claims": "checkable"}
+	try(t, afterSources("citations"), map[string]attempt{
+		"traced":                     {files{"b.md": cited}, all, passes},
+		"one file as the sources":    {files{"b.md": cited}, options{"path": "b.md", "sources": "in/a.txt"}, passes},
+		"an uncited claim":           {files{"b.md": "Costs fell.\n\n" + cited}, all, `b.md:1: "Costs fell." cites no source`},
+		"enough coverage":            {files{"b.md": "Costs fell.\n\n" + cited}, half, passes},
+		"a false quote is never let": {files{"b.md": untrue}, options{"path": "b.md", "sources": "in", "min_coverage": 0}, "b.md:3: [^1] quotes words that are not in a.txt"},
+		"an edited source":           {files{"b.md": untrue, "in/a.txt": "Sales rose 50%."}, all, "not in a.txt"},
+		"a source of its own":        {files{"b.md": cited, "mine/a.txt": "Sales rose 12%."}, options{"path": "b.md", "sources": "mine"}, "no sources in mine"},
+		"only headings":              {files{"b.md": "# Sales rose 50%\n"}, all, "states nothing"},
+		"copy with no claim":         {files{"b.md": "Mornings feel lighter."}, marketing, passes},
+		"copy with a figure":         {files{"b.md": "Mornings are 20% lighter."}, marketing, "cites no source"},
+		"copy with a false source":   {files{"b.md": cited}, marketing, "no sources were given"},
+	})
+}

@@ -1,0 +1,111 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+
+	"github.com/klippa-app/go-pdfium"
+	pdferrors "github.com/klippa-app/go-pdfium/errors"
+	"github.com/klippa-app/go-pdfium/requests"
+	"github.com/klippa-app/go-pdfium/webassembly"
+	"github.com/tetratelabs/wazero"
+	"github.com/tetratelabs/wazero/api"
+	"github.com/tetratelabs/wazero/experimental"
+)
+
+const (
+	pdfTimeout = 5 * time.Minute
+	// pdfMemory is 2 GiB, in WebAssembly's pages.
+	pdfMemory = 1 << 15
+)
+
+// readers is PDFium, compiled on first use. As WebAssembly it needs no cgo, and
+// a hostile PDF reaches no file.
+var readers = sync.OnceValues(func() (pdfium.Pool, error) {
+	config := wazero.NewRuntimeConfig().WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling).
+		WithCloseOnContextDone(true).WithMemoryLimitPages(pdfMemory)
+	return webassembly.Init(webassembly.Config{
+		MaxTotal: 4, RuntimeConfig: config, FSConfig: wazero.NewFSConfig(), Stdout: io.Discard, Stderr: io.Discard,
+	})
+})
+
+func pdfPages(ctx context.Context, name string, content []byte) ([]string, error) {
+	pool, err := readers()
+	if err != nil {
+		return nil, fmt.Errorf("starting the PDF reader: %w", err)
+	}
+	reader, err := pool.GetInstanceWithContext(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("starting the PDF reader: %w", err)
+	}
+	limited, cancel := context.WithTimeout(ctx, pdfTimeout)
+	defer cancel()
+	stop := context.AfterFunc(limited, func() { _ = reader.Kill() }) // fails only if it is gone already
+	pages, err := readPages(reader, content)
+	if stop() {
+		_ = reader.Close() // only frees memory
+	}
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case limited.Err() != nil:
+		return nil, &UnreadableError{name, fmt.Sprintf("was not read within %v", pdfTimeout), "split it"}
+	case errors.Is(err, pdferrors.ErrPassword), errors.Is(err, pdferrors.ErrSecurity):
+		return nil, &UnreadableError{name, "is encrypted", "save a copy without the password"}
+	case err != nil:
+		return nil, &UnreadableError{name, fmt.Sprintf("is damaged, or no PDF (%v)", err), "download or export it again"}
+	case !slices.ContainsFunc(pages, hasText):
+		return nil, &UnreadableError{name, "has no text: it is a scan, or its fonts do not say what their letters are", "run OCR on it, or take it out of the sources"}
+	}
+	return pages, nil
+}
+
+// PDFium marks a hyphen that ends a line, and drops the line's end.
+var pdfMarks = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\f", "\n", "\x02", "-\n", "\ufffe", "-\n")
+
+func readPages(reader pdfium.Pdfium, content []byte) ([]string, error) {
+	opened, err := reader.OpenDocument(&requests.OpenDocument{File: &content})
+	if err != nil {
+		return nil, err
+	}
+	count, err := reader.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: opened.Document})
+	if err != nil {
+		return nil, err
+	}
+	var pages []string
+	for i := range count.PageCount {
+		page, err := reader.GetPageText(&requests.GetPageText{Page: requests.Page{ByIndex: &requests.PageByIndex{Document: opened.Document, Index: i}}})
+		if err != nil {
+			return nil, fmt.Errorf("page %d: %w", i+1, err)
+		}
+		pages = append(pages, strings.Map(printable, pdfMarks.Replace(page.Text)))
+	}
+	return pages, nil
+}
+
+func printable(r rune) rune {
+	if unicode.IsControl(r) && !unicode.IsSpace(r) {
+		return unicode.ReplacementChar
+	}
+	return r
+}
+
+// hasText is false of a page with only a stamped number, or mostly unknown glyphs.
+func hasText(page string) bool {
+	letters, unknown := 0, 0
+	for _, r := range page {
+		if unicode.IsLetter(r) {
+			letters++
+		} else if r == unicode.ReplacementChar || unicode.Is(unicode.Co, r) {
+			unknown++
+		}
+	}
+	return letters > 2*unknown
+}
