@@ -29,6 +29,9 @@ func (g *gateway) Submit(ctx context.Context, request *servicev1.SubmitRequest) 
 	if err != nil {
 		return nil, invalid("%v", err)
 	}
+	if err := g.checkGuides(ctx, request, submitted); err != nil {
+		return nil, err
+	}
 	submitted.Traceparent = telemetry.Traceparent(telemetry.EnsureTrace(ctx))
 	view, err := g.update(ctx, request, loop.Submit{Request: submitted})
 	return &servicev1.SubmitResponse{Loop: view}, err

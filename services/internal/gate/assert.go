@@ -18,7 +18,7 @@ type assertGate struct {
 	path       string
 	assertions []*jsondoc.Assertion
 	values     render.Values
-	timeout time.Duration
+	timeout    time.Duration
 }
 
 func newAssert(o *options) Gate {

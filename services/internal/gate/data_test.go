@@ -43,14 +43,14 @@ func TestAssert(t *testing.T) {
 		return attempt{files{"o.json": order}, options{"path": "o.json", "expr": expressions}, want}
 	}
 	try(t, judgeAlone("assert"), map[string]attempt{
-		"all hold":       on(passes, "data.total == 5", "data.total > 4", "data.id.startsWith('A-')", "data.lines[0].price * data.lines[0].count == data.total"),
-		"one is false":   on("o.json:5: over o.json, `data.lines[1].count > 1` is false", "size(data.lines) == 2", "data.lines[1].count > 1"),
-		"a missing key":  on("no such key: date", "data.date != ''"),
-		"a wrong type":   on("another type", "data.lines.all(line, line.price >= 0.0)"),
-		"not a boolean":  on("gives a string", "data.id"),
+		"all hold":      on(passes, "data.total == 5", "data.total > 4", "data.id.startsWith('A-')", "data.lines[0].price * data.lines[0].count == data.total"),
+		"one is false":  on("o.json:5: over o.json, `data.lines[1].count > 1` is false", "size(data.lines) == 2", "data.lines[1].count > 1"),
+		"a missing key": on("no such key: date", "data.date != ''"),
+		"a wrong type":  on("another type", "data.lines.all(line, line.price >= 0.0)"),
+		"not a boolean": on("gives a string", "data.id"),
 		"a runaway loop": {files{"o.json": order}, options{
-"path": "o.json", "timeout": "50ms", "expr": "lists.range(9000).all(a, lists.range(9000).all(b, lists.range(9000).all(c, c >= 0)))",
-}, "takes longer"},
+			"path": "o.json", "timeout": "50ms", "expr": "lists.range(9000).all(a, lists.range(9000).all(b, lists.range(9000).all(c, c >= 0)))",
+		}, "takes longer"},
 	})
 }
 

@@ -56,6 +56,15 @@ var kinds = map[string]kind{
 		build: newJudge, subjective: true,
 		synopsis: "{path: FILE, rubric: TEXT, min_score: 7}. A model scores the file out of 10. Only beside an objective gate.",
 	},
+	"readability": {build: newReadability, synopsis: "{path: FILE, max_grade: 9}, or min_grade. Its prose reads at that school grade, in English or Japanese."},
+	"banned_phrases": {
+		build: newBanned, readsBans: true,
+		synopsis: "{path: FILE, cliches: true}, or phrases: [TEXT]. Its prose has none of them in any form, nor a phrase that a case bans.",
+	},
+	"brand_voice": {
+		build:    newVoice,
+		synopsis: "{path: FILE, guide: builtin}, or the path of a guide given as an input. Its prose scores 8.5 of 10 on terms, sentence length and voice.",
+	},
 	"approval": {build: newApproval, subjective: true, synopsis: "{}. A person approves, once the other gates have passed. Only where the goal asks for it."},
 }
 

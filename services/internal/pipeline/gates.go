@@ -14,8 +14,7 @@ import (
 
 // reservedGates are names of the pipeline format that this version may lack.
 var reservedGates = []string{
-	"banned_phrases", "brand_voice",
-	"readability", "risk_matrix", "spam", "specificity",
+	"risk_matrix", "spam", "specificity",
 }
 
 // gatePlace is where a gate and its options are written.

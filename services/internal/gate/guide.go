@@ -1,0 +1,57 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/brand"
+	"github.com/agentloop-dev/agentloop/services/internal/render"
+)
+
+// builtinGuide, in place of a guide's path, asks for brand.Plain.
+const builtinGuide = "builtin"
+
+var guideProblem = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^:(\d+)(?::\d+)?: (.*)`) })
+
+// guide reads a brand's guide. It must come from the snapshot, which no agent
+// can edit. If it cannot be used, that is a finding and ok is false.
+func (j *judgement) guide(ctx context.Context, snapshot Tree, path string) (guide brand.Guide, ok bool, err error) {
+	if path == builtinGuide {
+		return brand.Plain(), true, nil
+	}
+	if _, err := snapshot.File(ctx, path); errors.Is(err, fs.ErrNotExist) {
+		j.failAt(path, 0, "the guide %s does not exist; check its path, and in a loop have it there before the start, since no stage may supply it", path)
+		return guide, false, nil
+	}
+	text, ok, err := j.document(ctx, snapshot, path)
+	if !ok {
+		return guide, false, err
+	}
+	guide, unusable := brand.Parse(path, text)
+	if unusable != nil {
+		for problem := range strings.SplitSeq(unusable.Error(), "\n") {
+			line := 0
+			if found := guideProblem().FindStringSubmatch(strings.TrimPrefix(problem, path)); found != nil {
+				line, _ = strconv.Atoi(found[1]) // digits, by the pattern
+				problem = found[2]
+			}
+			j.failAt(path, line, "%s", problem)
+		}
+	}
+	return guide, unusable == nil, nil
+}
+
+// GuideOf returns the path of the brand guide that a gate reads, or "".
+func GuideOf(spec *eventsv1.Gate, values render.Values) string {
+	o := &options{given: spec.GetOptions().GetFields(), values: &values}
+	if path := o.path("guide"); path != builtinGuide {
+		return path
+	}
+	return ""
+}
