@@ -3,7 +3,7 @@ TOOLS := $(CURDIR)/.tools/bin
 export PATH := $(CURDIR)/bin:$(TOOLS):$(PATH)
 export CGO_ENABLED := 0
 
-.PHONY: build install test test-clis demo eval bench lint tools generate
+.PHONY: build install test test-clis test-repositories demo eval bench lint tools generate
 
 build:
 	GOWORK=off go build -o bin/ ./services/agentloop
@@ -19,6 +19,10 @@ test:
 # See docs/coding-clis.md.
 test-clis:
 	sh test/clis.sh
+
+# These need the package registries, and PostgreSQL installed.
+test-repositories:
+	go test -count=1 -parallel 4 -timeout 15m -tags repositories -run 'Pnpm|EditableInstall|ToolchainsWork|DatabaseOn' ./test/e2e
 
 demo: build
 	GOWORK=off go build -o bin/ ./examples/repair-agent

@@ -11,9 +11,6 @@ inputs:
     description: Runs the whole suite. Found by itself in Go, pytest, npm and cargo projects.
     default: ""
 
-environment:
-  share: [node_modules]
-
 stages:
   - id: reproduce
     role: QA Reproducer Subagent

@@ -28,7 +28,7 @@ func (p *Pipeline) Bind(request Request) (*eventsv1.Pipeline, map[string]*events
 	inputs := p.bindInputs(request.Inputs, &problems)
 	inputsSound := problems.Count() == 0
 	spec := p.Spec()
-	spec.Environment = mergeEnvironments(request.Environment, p.spec.GetEnvironment())
+	spec.Environment = MergeEnvironments(request.Environment, p.spec.GetEnvironment())
 	spec.Budget = mergeBudgets(request.Budget, p.spec.GetBudget())
 	spec.Agents = map[string]*eventsv1.Agent{}
 	available := p.AgentsWith(request.Agents)

@@ -23,7 +23,8 @@ func ReadEnvironment(mapping yamlfile.Value) *eventsv1.Environment {
 	}
 }
 
-func mergeEnvironments(project, own *eventsv1.Environment) *eventsv1.Environment {
+// MergeEnvironments returns what a pipeline runs with in a project.
+func MergeEnvironments(project, own *eventsv1.Environment) *eventsv1.Environment {
 	if project == nil && own == nil {
 		return nil
 	}

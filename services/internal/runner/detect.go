@@ -28,7 +28,7 @@ func Detect(dir string) (string, error) {
 	project := folder{os.DirFS(dir)}
 	// A failed vet check would stop a package's tests, and old code trips new checks.
 	const goTest = "go test -vet=off"
-	switch script := scriptsOf(project.text("package.json"))["test"]; {
+	switch nodeTests := nodeCommand(project); {
 	case project.has("go.work"):
 		return goTest + " " + strings.Join(goWorkPatterns(project.text("go.work")), " "), nil
 	case project.has("go.mod"):
@@ -40,8 +40,8 @@ func Detect(dir string) (string, error) {
 		return "cargo test", nil
 	case project.has("pytest.ini", "conftest.py", "test_*.py", "*_test.py", "test*/test_*.py", "test*/*/test_*.py", "test*/*_test.py"):
 		return pytestCommand(dir, project), nil
-	case script != "" && !strings.Contains(script, "no test specified"):
-		return "npm test", nil
+	case nodeTests != "":
+		return nodeTests, nil
 	case project.has("pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "requirements*.txt", "*/test_*.py", "*/*/test_*.py", "*.py"):
 		return pytestCommand(dir, project), nil
 	case project.has("*.go"):
@@ -78,7 +78,8 @@ func pytestCommand(dir string, project folder) string {
 	for _, candidate := range []string{"venv/bin/python", ".venv/bin/python"} {
 		if project.has(candidate) {
 			// Workspaces leave ignored folders out, so the path is absolute.
-			python = shellWord(filepath.Join(dir, candidate))
+			// On PATH, it also lends tests its console scripts.
+			python = fmt.Sprintf(`PATH=%s:"$PATH" python`, shellWord(filepath.Join(dir, path.Dir(candidate))))
 		}
 	}
 	command := python + " -m pytest"

@@ -26,6 +26,7 @@ func write(t *testing.T, all files) string {
 
 func TestDetect(t *testing.T) {
 	const npm = `{"scripts": {"test": "jest"}}`
+	const built = `{"main": "dist/index.js", "scripts": {"build": "tsc"}}`
 	for _, c := range []struct {
 		project files
 		want    string
@@ -36,8 +37,13 @@ func TestDetect(t *testing.T) {
 		{files{"Cargo.toml": "[package]"}, "cargo test"},
 		{files{"Cargo.toml": "[workspace]"}, "cargo test --workspace"},
 		{files{"package.json": npm, "build.py": ""}, "npm test"},
+		{files{"package.json": npm, "yarn.lock": ""}, "yarn test"},
+		{files{"package.json": `{"workspaces": ["libs/*"]}`, "libs/a/package.json": npm}, "npm test --workspaces --if-present"},
+		{files{"pnpm-workspace.yaml": "packages: [libs/*]", "libs/a/package.json": npm}, "pnpm -r test"},
+		{files{"pnpm-workspace.yaml": "packages: [libs/*]", "package.json": npm, "libs/a/package.json": built}, "pnpm --filter ./libs/a run build && pnpm test"},
+		{files{"package.json": `{"workspaces": ["libs/*"], "scripts": {"test": "turbo test"}}`, "libs/a/package.json": built}, "npm test"},
 		{files{"tests/test_a.py": "", "package.json": npm}, "python3 -m pytest"},
-		{files{"pyproject.toml": "", ".venv/bin/python": ""}, "'DIR/.venv/bin/python' -m pytest"},
+		{files{"pyproject.toml": "", ".venv/bin/python": ""}, `PATH='DIR/.venv/bin':"$PATH" python -m pytest`},
 		{files{"setup.py": "", "src/shop/a.py": ""}, `PYTHONPATH="$PWD/src${PYTHONPATH:+:$PYTHONPATH}" python3 -m pytest`},
 		{files{"Makefile": "all:\ntest: all\n"}, "make test"},
 	} {

@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-// Variable, on the process that hosts the worker, is "off" or names a backend.
+// Variable is "off" or names a backend, on the process that hosts the worker.
 const Variable = "AGENTLOOP_SANDBOX"
 
 const (

@@ -26,6 +26,8 @@ type Settings struct {
 	Language    string
 	Agents      map[string]*eventsv1.Agent
 	Environment *eventsv1.Environment
+	// DetectEnvironment adds to Environment what the project seems to need.
+	DetectEnvironment bool
 	// Planner and Distiller name agents, or are empty for the usual choice.
 	Planner, Distiller string
 	// Prices are by model, as an agent names it.
@@ -59,7 +61,7 @@ type Limits struct {
 var (
 	keys = []string{
 		"project", "language", "agents", "environment", "test_command", "concurrency", "lease", "redeliveries",
-		"work_dir", "cases_per_stage", "case_budget", "limits", "prices", "budget", "sandbox", "planner", "distiller",
+		"work_dir", "cases_per_stage", "case_budget", "limits", "prices", "budget", "sandbox", "detect_environment", "planner", "distiller",
 	}
 	limitKeys = []string{"goal", "pipeline", "case", "artifact", "output", "stages"}
 )
@@ -101,6 +103,7 @@ func Load(dir string, getenv func(string) string) (Settings, error) {
 		Sandbox:       readSandbox(fields.Get("sandbox"), absolute, getenv),
 		Limits:        readLimits(overridden(fields.Get("limits").Fields(limitKeys, "items"), "AGENTLOOP_LIMITS_", getenv)),
 	}
+	settings.DetectEnvironment = get("detect_environment").Bool(true)
 	if err := problems.Err(); err != nil {
 		return Settings{}, err
 	}

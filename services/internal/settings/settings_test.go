@@ -27,7 +27,7 @@ func TestDefaults(t *testing.T) {
 	for _, dir := range []string{t.TempDir(), project(t, ""), project(t, "# nothing yet\nlimits:\n")} {
 		got, err := Load(dir, variables(nil))
 		want := Settings{
-			Project: filepath.Base(dir), Language: "en", Agents: got.Agents, Concurrency: 16, Lease: 15 * time.Second, Redeliveries: 5,
+			Project: filepath.Base(dir), Language: "en", Agents: got.Agents, DetectEnvironment: true, Concurrency: 16, Lease: 15 * time.Second, Redeliveries: 5,
 			CasesPerStage: 3, CaseBudget: 24 << 10,
 			Limits: Limits{Goal: 1 << 20, Pipeline: 1 << 20, Case: 1 << 20, Artifact: 1 << 30, Output: 16 << 20, Stages: 1000},
 		}
@@ -53,7 +53,7 @@ environment: {setup: make deps}
 `)
 	got, err := Load(dir, variables(map[string]string{"AGENTLOOP_LANGUAGE": "Japanese", "AGENTLOOP_LIMITS_GOAL": "2MiB", "AGENTLOOP_LEASE": "100ms"}))
 	want := Settings{
-		Project: "007", Language: "ja", Agents: got.Agents, Environment: got.Environment, Concurrency: 2, Lease: 100 * time.Millisecond,
+		Project: "007", Language: "ja", Agents: got.Agents, Environment: got.Environment, DetectEnvironment: true, Concurrency: 2, Lease: 100 * time.Millisecond,
 		WorkDir: filepath.Join(dir, "tmp/work"), CasesPerStage: 1, CaseBudget: 8 << 10,
 		Limits: Limits{Goal: 2 << 20, Pipeline: 1 << 20, Case: 2048, Artifact: 1 << 30, Output: 16 << 20, Stages: 5},
 	}

@@ -28,17 +28,10 @@ type lister struct {
 func (l *lister) list(ctx context.Context) ([]string, error) {
 	l.isFolder, l.files = map[string]bool{".": true}, nil
 	var records []string
-	for top := l.project; ; top = filepath.Dir(top) {
-		if repository, ok := repositoryAt(ctx, top); ok {
-			var err error
-			repository.cwd = l.project
-			if records, err = listFiles(ctx, repository); err != nil {
-				return nil, err
-			}
-			break
-		}
-		if top == filepath.Dir(top) {
-			break
+	if repository, ok := repositoryAround(ctx, l.project); ok {
+		var err error
+		if records, err = listFiles(ctx, repository, "-t", "--stage"); err != nil {
+			return nil, err
 		}
 	}
 	// With no records there is no repository, or one that ignores the project.
@@ -52,6 +45,16 @@ func (l *lister) list(ctx context.Context) ([]string, error) {
 	return slices.Compact(l.files), err // A path in conflict is listed thrice.
 }
 
+// repositoryAround finds the nearest repository at or above dir, to be run in dir.
+func repositoryAround(ctx context.Context, dir string) (git, bool) {
+	for top := dir; ; top = filepath.Dir(top) {
+		if repository, ok := repositoryAt(ctx, top); ok || top == filepath.Dir(top) {
+			repository.cwd = dir
+			return repository, ok
+		}
+	}
+}
+
 func repositoryAt(ctx context.Context, dir string) (git, bool) {
 	repository := git{gitDir: filepath.Join(dir, ".git"), workTree: dir, cwd: dir}
 	if _, err := os.Stat(repository.gitDir); err != nil {
@@ -61,9 +64,9 @@ func repositoryAt(ctx context.Context, dir string) (git, bool) {
 	return repository, !gitFailed(err)
 }
 
-func listFiles(ctx context.Context, repository git) ([]string, error) {
+func listFiles(ctx context.Context, repository git, flags ...string) ([]string, error) {
 	repository.settings = []string{"-c", "core.excludesFile=" + globalIgnore(ctx, repository)}
-	return repository.records(ctx, nil, "ls-files", "-z", "-t", "--stage", "--others", "--exclude-standard")
+	return repository.records(ctx, nil, append([]string{"ls-files", "-z", "--others", "--exclude-standard"}, flags...)...)
 }
 
 // globalIgnore returns the user's own file of ignore rules, which is often all
@@ -87,7 +90,7 @@ func (l *lister) addFolder(ctx context.Context, prefix string) error {
 	if !ok {
 		repository.gitDir = l.blankGitDir
 	}
-	records, err := listFiles(ctx, repository)
+	records, err := listFiles(ctx, repository, "-t", "--stage")
 	if err != nil {
 		return err
 	}

@@ -146,7 +146,7 @@ func (w *Workspace) prepare(ctx context.Context, spec Spec) (err error) {
 			return err
 		}
 	}
-	if err := errors.Join(w.makeTempDir(), w.root.Mkdir(privateDir, 0o700)); err != nil {
+	if err := errors.Join(w.makeTempDir(), w.root.Mkdir(privateDir, 0o700), w.plantPythonHook()); err != nil {
 		return err
 	}
 	return writeAfters(ctx, w.blobs, w.root, spec.Private)

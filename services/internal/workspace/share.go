@@ -1,12 +1,16 @@
 package workspace
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"time"
@@ -53,14 +57,43 @@ func (w *Workspace) lend(name string, lent stamp) error {
 		return refuseUnreadable(name, err)
 	}
 	defer file.Close()
-	if err := writeFile(w.root, name, regular, file); err != nil {
+	var content io.Reader = file
+	// Compiled caches, such as Python's, record their source's time.
+	modified := time.Unix(0, lent.Modified)
+	if lent.Size <= largestLauncher && w.mayNameProject(name) {
+		text, err := io.ReadAll(file)
+		if err != nil {
+			return err
+		}
+		if moved := w.moveProject(text); !bytes.Equal(moved, text) {
+			text, modified = moved, time.Time{}
+		}
+		content = bytes.NewReader(text)
+	}
+	if err := writeFile(w.root, name, regular, content); err != nil {
 		return err
 	}
-	// Compiled caches, such as Python's, record their source's time.
-	return errors.Join(
-		w.root.Chtimes(name, time.Time{}, time.Unix(0, lent.Modified)),
-		w.root.Chmod(name, lent.permissions()&^0o222|0o400),
-	)
+	return errors.Join(w.root.Chtimes(name, time.Time{}, modified), w.root.Chmod(name, lent.permissions()&^0o222|0o400))
+}
+
+const largestLauncher = 1 << 20
+
+var installerFile = regexp.MustCompile(`(^|/)node_modules/\.bin/[^/]+$|/site-packages/([^/]+\.(pth|egg-link)|_+editable[^/]+\.py)$`)
+
+// mayNameProject knows the files in which pnpm and pip write the project's
+// absolute path: launchers, and the pointers of editable installs.
+func (w *Workspace) mayNameProject(name string) bool {
+	dir := path.Dir(name)
+	return installerFile.MatchString(name) || path.Base(dir) == "bin" && w.layout[path.Join(dir, "../pyvenv.cfg")].exists()
+}
+
+// moveProject puts the workspace's path in place of the project's, in text.
+func (w *Workspace) moveProject(text []byte) []byte {
+	if bytes.IndexByte(text, 0) >= 0 {
+		return text
+	}
+	mention := regexp.MustCompile(`(?m)(^|[\s'"!:=])` + regexp.QuoteMeta(w.projectDir) + `([/'":]|\r?$)`)
+	return mention.ReplaceAll(text, []byte("${1}"+strings.ReplaceAll(w.Dir(), "$", "$$")+"${2}"))
 }
 
 // retarget makes an absolute link into the project relative. Otherwise tests

@@ -32,6 +32,8 @@ type Workspace struct {
 	objects  objects
 	layout   layout
 	manifest manifest
+
+	hasPythonHook bool
 }
 
 // Dir returns the absolute path of the folder.

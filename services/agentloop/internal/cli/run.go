@@ -62,6 +62,9 @@ func (a *app) run(ctx context.Context, name, goal string, options runOptions) er
 	if err != nil {
 		return a.withAgentAdvice(ctx, err)
 	}
+	if err := a.detectEnvironment(ctx, file, request); err != nil {
+		return err
+	}
 	if err := a.connect(ctx); err != nil {
 		return err
 	}

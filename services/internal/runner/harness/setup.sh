@@ -13,6 +13,8 @@ if command -v go >/dev/null; then
 	export GOFLAGS
 fi
 export PYTEST_ADDOPTS="${PYTEST_ADDOPTS-} --continue-on-collection-errors --maxfail=0"
+# One package's failure would keep pnpm from testing the next.
+[ ! -e pnpm-workspace.yaml ] || export npm_config_bail=false pnpm_config_bail=false
 
 if [ -n "${AGENTLOOP_ADAPT-}" ]; then
 	unset AGENTLOOP_ADAPT AGENTLOOP_REPORTING

@@ -15,7 +15,7 @@ import (
 )
 
 // downloads are kept in the cache folder, but no test would fetch them again.
-var downloads = []string{"ms-playwright", "Cypress", "huggingface", "torch", "node/corepack", "pypoetry/virtualenvs"}
+var downloads = []string{"ms-playwright", "Cypress", "huggingface", "torch", "node/corepack"}
 
 // Prepare readies the caches in dir for the code in workspace, and returns the
 // variables that point tools at them.
@@ -53,11 +53,13 @@ func Prepare(dir, workspace string) ([]string, error) {
 		{"PIP_CACHE_DIR", "pip"},
 		{"UV_CACHE_DIR", "uv"},
 	}
+	env := goCacheProgram(dir)
 	// npm warns of settings that it does not know.
 	if locks["pnpm-lock.yaml"]+locks["pnpm-workspace.yaml"] != "" {
 		folders = append(folders, [2]string{"npm_config_store_dir", "pnpm"}, [2]string{"pnpm_config_store_dir", "pnpm"})
+		// Or pnpm would install afresh over a shared node_modules, which names the user's store.
+		env = append(env, "pnpm_config_verify_deps_before_run=false")
 	}
-	env := goCacheProgram(dir)
 	for _, folder := range folders {
 		env = append(env, folder[0]+"="+filepath.Join(dir, folder[1]))
 	}

@@ -83,7 +83,8 @@ func (r *run) command(space *workspace.Workspace, argv []string) sandbox.Command
 }
 
 func (r *run) sharedEnv(space *workspace.Workspace, pass []string) []string {
-	return append(slices.Concat(sandbox.Environment(slices.Concat(r.task.GetEnvironment().GetEnv(), pass)), r.cacheEnv),
+	passed := sandbox.Environment(slices.Concat(r.task.GetEnvironment().GetEnv(), pass))
+	return append(slices.Concat(passed, r.cacheEnv, space.Env(passed)),
 		"PWD="+space.Dir(),
 		"TMPDIR="+space.TempDir(),
 		// A home folder that is a git repository must not claim the workspace.
