@@ -3,7 +3,9 @@ package workspace_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
@@ -97,4 +99,16 @@ func TestCachesAreKeptPerSlot(t *testing.T) {
 	f.task(gate, files{}, "")
 	f.task(cached, files{"build/cache/a/hit": ""}, "")
 	f.task(plain, files{}, "")
+}
+
+func TestSharedLaunchersNameTheWorkspace(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, `mkdir -p node_modules/.bin; P=$(pwd -P)
+		printf 'NODE_PATH="%s/a:%s/b:%s-other/c:/mnt%s/d"' "$P" "$P" "$P" "$P" | tee node_modules/data > node_modules/.bin/tool`)
+	project, err := filepath.EvalSymlinks(f.project)
+	f.must(err)
+	f.pool = workspace.NewPool(f.root, project)
+	w := f.open(workspace.Spec{Environment: &eventsv1.Environment{Share: []string{"node_modules"}}})
+	const line = `NODE_PATH="%[1]s/a:%[1]s/b:%[2]s-other/c:/mnt%[2]s/d"`
+	f.holds(w.Dir(), files{"node_modules/.bin/tool": fmt.Sprintf(line, w.Dir(), project), "node_modules/data": fmt.Sprintf(line, project, project)})
 }
