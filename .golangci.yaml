@@ -1,9 +1,8 @@
 version: "2"
 run:
   timeout: 10m
-  build-tags: [repositories]
   allow-parallel-runners: true
-  build-tags: [clis]
+  build-tags: [clis, repositories]
 linters:
   default: standard
   enable:
