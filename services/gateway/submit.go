@@ -41,7 +41,15 @@ func (g *gateway) validate(request *servicev1.SubmitRequest) (*eventsv1.Submitte
 	if size := int64(len(request.GetGoal())); size > g.Limits.Goal {
 		return nil, fmt.Errorf("the goal is %d bytes, over the limit of %d (limits.goal); pass it as a file with --input NAME=@PATH", size, g.Limits.Goal)
 	}
-	bound, inputs, agents, err := g.bind(request)
+	language, err := languageOf(request.GetInputs(), request.GetLanguage())
+	if err != nil {
+		return nil, err
+	}
+	bound, inputs, agents, err := g.bind(request, language)
+	if err == nil {
+		// The pipeline may give the input a default.
+		language, err = languageOf(inputs, language)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -51,11 +59,6 @@ func (g *gateway) validate(request *servicev1.SubmitRequest) (*eventsv1.Submitte
 	}
 	if (bound.GetWorkspace() == eventsv1.Workspace_WORKSPACE_PROJECT) != (request.GetSnapshot() != nil) {
 		return nil, fmt.Errorf("%s: send a snapshot with `workspace: project`, and only then", bound.GetName())
-	}
-	asked := cmp.Or(inputs["language"].GetText(), request.GetLanguage(), "en")
-	language, known := settings.Language(asked)
-	if !known {
-		return nil, fmt.Errorf("the language %q is not supported; use en or ja", asked)
 	}
 	redeliveries := int32(defaultRedeliveries)
 	if request.MaxRedeliveries != nil {
@@ -68,11 +71,20 @@ func (g *gateway) validate(request *servicev1.SubmitRequest) (*eventsv1.Submitte
 	}, nil
 }
 
+func languageOf(inputs map[string]*eventsv1.Input, project string) (string, error) {
+	asked := cmp.Or(inputs["language"].GetText(), project, "en")
+	language, known := settings.Language(asked)
+	if !known {
+		return "", fmt.Errorf("the language %q is not supported; use en or ja", asked)
+	}
+	return language, nil
+}
+
 // bind also returns every agent that the request names, used or not.
-func (g *gateway) bind(request *servicev1.SubmitRequest) (*eventsv1.Pipeline, map[string]*eventsv1.Input, map[string]*eventsv1.Agent, error) {
+func (g *gateway) bind(request *servicev1.SubmitRequest, language string) (*eventsv1.Pipeline, map[string]*eventsv1.Input, map[string]*eventsv1.Agent, error) {
 	binding := pipeline.Request{
 		Goal: request.GetGoal(), Inputs: request.GetInputs(), Agents: request.GetAgents(), Environment: request.GetEnvironment(),
-		Prices: request.GetPrices(), Budget: request.GetBudget(),
+		Prices: request.GetPrices(), Budget: request.GetBudget(), Language: language,
 	}
 	if request.GetPlanner() != "" {
 		undrafted, err := pipeline.Undrafted(binding)

@@ -428,6 +428,7 @@ type Agent struct {
 	//	*Agent_Template
 	//	*Agent_Model
 	//	*Agent_Cli
+	//	*Agent_Outbox
 	Kind isAgent_Kind `protobuf_oneof:"kind"`
 	// Names of variables passed through.
 	Env []string `protobuf:"bytes,3,rep,name=env,proto3" json:"env,omitempty"`
@@ -512,6 +513,15 @@ func (x *Agent) GetCli() *CliAgent {
 	return nil
 }
 
+func (x *Agent) GetOutbox() *OutboxAgent {
+	if x != nil {
+		if x, ok := x.Kind.(*Agent_Outbox); ok {
+			return x.Outbox
+		}
+	}
+	return nil
+}
+
 func (x *Agent) GetEnv() []string {
 	if x != nil {
 		return x.Env
@@ -553,6 +563,10 @@ type Agent_Cli struct {
 	Cli *CliAgent `protobuf:"bytes,5,opt,name=cli,proto3,oneof"`
 }
 
+type Agent_Outbox struct {
+	Outbox *OutboxAgent `protobuf:"bytes,8,opt,name=outbox,proto3,oneof"`
+}
+
 func (*Agent_Command) isAgent_Kind() {}
 
 func (*Agent_Template) isAgent_Kind() {}
@@ -560,6 +574,8 @@ func (*Agent_Template) isAgent_Kind() {}
 func (*Agent_Model) isAgent_Kind() {}
 
 func (*Agent_Cli) isAgent_Kind() {}
+
+func (*Agent_Outbox) isAgent_Kind() {}
 
 // Price is in US dollars per million tokens.
 type Price struct {
@@ -934,6 +950,69 @@ func (x *CommandAgent) GetArgv() []string {
 	return nil
 }
 
+// OutboxAgent packs a sequence of messages as .eml files and a CSV.
+type OutboxAgent struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The Markdown file that it reads, and the folder that it writes.
+	Sequence string `protobuf:"bytes,1,opt,name=sequence,proto3" json:"sequence,omitempty"`
+	Folder   string `protobuf:"bytes,2,opt,name=folder,proto3" json:"folder,omitempty"`
+	// Go templates, by key: from, to, postal_address and so on.
+	Envelope      map[string]string `protobuf:"bytes,3,rep,name=envelope,proto3" json:"envelope,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *OutboxAgent) Reset() {
+	*x = OutboxAgent{}
+	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *OutboxAgent) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*OutboxAgent) ProtoMessage() {}
+
+func (x *OutboxAgent) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use OutboxAgent.ProtoReflect.Descriptor instead.
+func (*OutboxAgent) Descriptor() ([]byte, []int) {
+	return file_agentloop_events_v1_pipeline_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *OutboxAgent) GetSequence() string {
+	if x != nil {
+		return x.Sequence
+	}
+	return ""
+}
+
+func (x *OutboxAgent) GetFolder() string {
+	if x != nil {
+		return x.Folder
+	}
+	return ""
+}
+
+func (x *OutboxAgent) GetEnvelope() map[string]string {
+	if x != nil {
+		return x.Envelope
+	}
+	return nil
+}
+
 type TemplateAgent struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// From path to Go template.
@@ -944,7 +1023,7 @@ type TemplateAgent struct {
 
 func (x *TemplateAgent) Reset() {
 	*x = TemplateAgent{}
-	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[10]
+	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -956,7 +1035,7 @@ func (x *TemplateAgent) String() string {
 func (*TemplateAgent) ProtoMessage() {}
 
 func (x *TemplateAgent) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[10]
+	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -969,7 +1048,7 @@ func (x *TemplateAgent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TemplateAgent.ProtoReflect.Descriptor instead.
 func (*TemplateAgent) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_pipeline_proto_rawDescGZIP(), []int{10}
+	return file_agentloop_events_v1_pipeline_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *TemplateAgent) GetFiles() map[string]string {
@@ -1006,7 +1085,7 @@ type Stage struct {
 
 func (x *Stage) Reset() {
 	*x = Stage{}
-	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[11]
+	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1018,7 +1097,7 @@ func (x *Stage) String() string {
 func (*Stage) ProtoMessage() {}
 
 func (x *Stage) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[11]
+	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1031,7 +1110,7 @@ func (x *Stage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Stage.ProtoReflect.Descriptor instead.
 func (*Stage) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_pipeline_proto_rawDescGZIP(), []int{11}
+	return file_agentloop_events_v1_pipeline_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Stage) GetId() string {
@@ -1149,7 +1228,7 @@ type Gate struct {
 
 func (x *Gate) Reset() {
 	*x = Gate{}
-	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[12]
+	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1161,7 +1240,7 @@ func (x *Gate) String() string {
 func (*Gate) ProtoMessage() {}
 
 func (x *Gate) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[12]
+	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1174,7 +1253,7 @@ func (x *Gate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Gate.ProtoReflect.Descriptor instead.
 func (*Gate) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_pipeline_proto_rawDescGZIP(), []int{12}
+	return file_agentloop_events_v1_pipeline_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Gate) GetKind() string {
@@ -1230,12 +1309,13 @@ const file_agentloop_events_v1_pipeline_proto_rawDesc = "" +
 	"\x05share\x18\x02 \x03(\tR\x05share\x12\x14\n" +
 	"\x05cache\x18\x03 \x03(\tR\x05cache\x12\x10\n" +
 	"\x03env\x18\x04 \x03(\tR\x03env\x12\x18\n" +
-	"\aoffline\x18\x05 \x01(\bR\aoffline\"\xd8\x02\n" +
+	"\aoffline\x18\x05 \x01(\bR\aoffline\"\x94\x03\n" +
 	"\x05Agent\x12=\n" +
 	"\acommand\x18\x01 \x01(\v2!.agentloop.events.v1.CommandAgentH\x00R\acommand\x12@\n" +
 	"\btemplate\x18\x02 \x01(\v2\".agentloop.events.v1.TemplateAgentH\x00R\btemplate\x127\n" +
 	"\x05model\x18\x04 \x01(\v2\x1f.agentloop.events.v1.ModelAgentH\x00R\x05model\x121\n" +
-	"\x03cli\x18\x05 \x01(\v2\x1d.agentloop.events.v1.CliAgentH\x00R\x03cli\x12\x10\n" +
+	"\x03cli\x18\x05 \x01(\v2\x1d.agentloop.events.v1.CliAgentH\x00R\x03cli\x12:\n" +
+	"\x06outbox\x18\b \x01(\v2 .agentloop.events.v1.OutboxAgentH\x00R\x06outbox\x12\x10\n" +
 	"\x03env\x18\x03 \x03(\tR\x03env\x120\n" +
 	"\x05price\x18\x06 \x01(\v2\x1a.agentloop.events.v1.PriceR\x05price\x12\x16\n" +
 	"\x06online\x18\a \x01(\bR\x06onlineB\x06\n" +
@@ -1275,7 +1355,14 @@ const file_agentloop_events_v1_pipeline_proto_rawDesc = "" +
 	"\x04args\x18\x03 \x03(\tR\x04args\"8\n" +
 	"\fCommandAgent\x12\x14\n" +
 	"\x05shell\x18\x01 \x01(\tR\x05shell\x12\x12\n" +
-	"\x04argv\x18\x02 \x03(\tR\x04argv\"\x8e\x01\n" +
+	"\x04argv\x18\x02 \x03(\tR\x04argv\"\xca\x01\n" +
+	"\vOutboxAgent\x12\x1a\n" +
+	"\bsequence\x18\x01 \x01(\tR\bsequence\x12\x16\n" +
+	"\x06folder\x18\x02 \x01(\tR\x06folder\x12J\n" +
+	"\benvelope\x18\x03 \x03(\v2..agentloop.events.v1.OutboxAgent.EnvelopeEntryR\benvelope\x1a;\n" +
+	"\rEnvelopeEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x8e\x01\n" +
 	"\rTemplateAgent\x12C\n" +
 	"\x05files\x18\x01 \x03(\v2-.agentloop.events.v1.TemplateAgent.FilesEntryR\x05files\x1a8\n" +
 	"\n" +
@@ -1323,7 +1410,7 @@ func file_agentloop_events_v1_pipeline_proto_rawDescGZIP() []byte {
 }
 
 var file_agentloop_events_v1_pipeline_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_agentloop_events_v1_pipeline_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
+var file_agentloop_events_v1_pipeline_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
 var file_agentloop_events_v1_pipeline_proto_goTypes = []any{
 	(Workspace)(0),              // 0: agentloop.events.v1.Workspace
 	(*Pipeline)(nil),            // 1: agentloop.events.v1.Pipeline
@@ -1336,43 +1423,47 @@ var file_agentloop_events_v1_pipeline_proto_goTypes = []any{
 	(*McpServer)(nil),           // 8: agentloop.events.v1.McpServer
 	(*CliAgent)(nil),            // 9: agentloop.events.v1.CliAgent
 	(*CommandAgent)(nil),        // 10: agentloop.events.v1.CommandAgent
-	(*TemplateAgent)(nil),       // 11: agentloop.events.v1.TemplateAgent
-	(*Stage)(nil),               // 12: agentloop.events.v1.Stage
-	(*Gate)(nil),                // 13: agentloop.events.v1.Gate
-	nil,                         // 14: agentloop.events.v1.Pipeline.AgentsEntry
-	nil,                         // 15: agentloop.events.v1.ModelAgent.McpEntry
-	nil,                         // 16: agentloop.events.v1.TemplateAgent.FilesEntry
-	nil,                         // 17: agentloop.events.v1.Stage.HarvestEntry
-	(*durationpb.Duration)(nil), // 18: google.protobuf.Duration
-	(*structpb.Struct)(nil),     // 19: google.protobuf.Struct
+	(*OutboxAgent)(nil),         // 11: agentloop.events.v1.OutboxAgent
+	(*TemplateAgent)(nil),       // 12: agentloop.events.v1.TemplateAgent
+	(*Stage)(nil),               // 13: agentloop.events.v1.Stage
+	(*Gate)(nil),                // 14: agentloop.events.v1.Gate
+	nil,                         // 15: agentloop.events.v1.Pipeline.AgentsEntry
+	nil,                         // 16: agentloop.events.v1.ModelAgent.McpEntry
+	nil,                         // 17: agentloop.events.v1.OutboxAgent.EnvelopeEntry
+	nil,                         // 18: agentloop.events.v1.TemplateAgent.FilesEntry
+	nil,                         // 19: agentloop.events.v1.Stage.HarvestEntry
+	(*durationpb.Duration)(nil), // 20: google.protobuf.Duration
+	(*structpb.Struct)(nil),     // 21: google.protobuf.Struct
 }
 var file_agentloop_events_v1_pipeline_proto_depIdxs = []int32{
 	0,  // 0: agentloop.events.v1.Pipeline.workspace:type_name -> agentloop.events.v1.Workspace
 	2,  // 1: agentloop.events.v1.Pipeline.inputs:type_name -> agentloop.events.v1.InputSpec
 	3,  // 2: agentloop.events.v1.Pipeline.budget:type_name -> agentloop.events.v1.Budget
 	4,  // 3: agentloop.events.v1.Pipeline.environment:type_name -> agentloop.events.v1.Environment
-	14, // 4: agentloop.events.v1.Pipeline.agents:type_name -> agentloop.events.v1.Pipeline.AgentsEntry
-	12, // 5: agentloop.events.v1.Pipeline.stages:type_name -> agentloop.events.v1.Stage
-	18, // 6: agentloop.events.v1.Budget.duration:type_name -> google.protobuf.Duration
+	15, // 4: agentloop.events.v1.Pipeline.agents:type_name -> agentloop.events.v1.Pipeline.AgentsEntry
+	13, // 5: agentloop.events.v1.Pipeline.stages:type_name -> agentloop.events.v1.Stage
+	20, // 6: agentloop.events.v1.Budget.duration:type_name -> google.protobuf.Duration
 	10, // 7: agentloop.events.v1.Agent.command:type_name -> agentloop.events.v1.CommandAgent
-	11, // 8: agentloop.events.v1.Agent.template:type_name -> agentloop.events.v1.TemplateAgent
+	12, // 8: agentloop.events.v1.Agent.template:type_name -> agentloop.events.v1.TemplateAgent
 	7,  // 9: agentloop.events.v1.Agent.model:type_name -> agentloop.events.v1.ModelAgent
 	9,  // 10: agentloop.events.v1.Agent.cli:type_name -> agentloop.events.v1.CliAgent
-	6,  // 11: agentloop.events.v1.Agent.price:type_name -> agentloop.events.v1.Price
-	15, // 12: agentloop.events.v1.ModelAgent.mcp:type_name -> agentloop.events.v1.ModelAgent.McpEntry
-	10, // 13: agentloop.events.v1.McpServer.command:type_name -> agentloop.events.v1.CommandAgent
-	16, // 14: agentloop.events.v1.TemplateAgent.files:type_name -> agentloop.events.v1.TemplateAgent.FilesEntry
-	17, // 15: agentloop.events.v1.Stage.harvest:type_name -> agentloop.events.v1.Stage.HarvestEntry
-	18, // 16: agentloop.events.v1.Stage.timeout:type_name -> google.protobuf.Duration
-	13, // 17: agentloop.events.v1.Stage.gates:type_name -> agentloop.events.v1.Gate
-	19, // 18: agentloop.events.v1.Gate.options:type_name -> google.protobuf.Struct
-	5,  // 19: agentloop.events.v1.Pipeline.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
-	8,  // 20: agentloop.events.v1.ModelAgent.McpEntry.value:type_name -> agentloop.events.v1.McpServer
-	21, // [21:21] is the sub-list for method output_type
-	21, // [21:21] is the sub-list for method input_type
-	21, // [21:21] is the sub-list for extension type_name
-	21, // [21:21] is the sub-list for extension extendee
-	0,  // [0:21] is the sub-list for field type_name
+	11, // 11: agentloop.events.v1.Agent.outbox:type_name -> agentloop.events.v1.OutboxAgent
+	6,  // 12: agentloop.events.v1.Agent.price:type_name -> agentloop.events.v1.Price
+	16, // 13: agentloop.events.v1.ModelAgent.mcp:type_name -> agentloop.events.v1.ModelAgent.McpEntry
+	10, // 14: agentloop.events.v1.McpServer.command:type_name -> agentloop.events.v1.CommandAgent
+	17, // 15: agentloop.events.v1.OutboxAgent.envelope:type_name -> agentloop.events.v1.OutboxAgent.EnvelopeEntry
+	18, // 16: agentloop.events.v1.TemplateAgent.files:type_name -> agentloop.events.v1.TemplateAgent.FilesEntry
+	19, // 17: agentloop.events.v1.Stage.harvest:type_name -> agentloop.events.v1.Stage.HarvestEntry
+	20, // 18: agentloop.events.v1.Stage.timeout:type_name -> google.protobuf.Duration
+	14, // 19: agentloop.events.v1.Stage.gates:type_name -> agentloop.events.v1.Gate
+	21, // 20: agentloop.events.v1.Gate.options:type_name -> google.protobuf.Struct
+	5,  // 21: agentloop.events.v1.Pipeline.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
+	8,  // 22: agentloop.events.v1.ModelAgent.McpEntry.value:type_name -> agentloop.events.v1.McpServer
+	23, // [23:23] is the sub-list for method output_type
+	23, // [23:23] is the sub-list for method input_type
+	23, // [23:23] is the sub-list for extension type_name
+	23, // [23:23] is the sub-list for extension extendee
+	0,  // [0:23] is the sub-list for field type_name
 }
 
 func init() { file_agentloop_events_v1_pipeline_proto_init() }
@@ -1386,6 +1477,7 @@ func file_agentloop_events_v1_pipeline_proto_init() {
 		(*Agent_Template)(nil),
 		(*Agent_Model)(nil),
 		(*Agent_Cli)(nil),
+		(*Agent_Outbox)(nil),
 	}
 	file_agentloop_events_v1_pipeline_proto_msgTypes[5].OneofWrappers = []any{}
 	type x struct{}
@@ -1394,7 +1486,7 @@ func file_agentloop_events_v1_pipeline_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_agentloop_events_v1_pipeline_proto_rawDesc), len(file_agentloop_events_v1_pipeline_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   17,
+			NumMessages:   19,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -52,6 +52,8 @@ var kinds = map[string]kind{
 		synopsis: "{path: FILE, sources: FOLDER}. Each statement has a footnote, [^1]: FILE \"exact words\", whose words and figures are in that source. " +
 			"The folder is an input or part of the project. With `claims: checkable`, only figures, attributions and superlatives need one.",
 	},
+	"specificity": {build: newSpecificity, synopsis: "{path: FILE, lead: FILE or TEXT}. Each sales message uses a fact about the lead, and has no placeholder or stock opener."},
+	"spam":        {build: newSpam, synopsis: "{path: FILE}. Each email names its sender, postal address and opt-out, with an honest subject and no spammy wording."},
 	"judge": {
 		build: newJudge, subjective: true,
 		synopsis: "{path: FILE, rubric: TEXT, min_score: 7}. A model scores the file out of 10. Only beside an objective gate.",

@@ -108,12 +108,7 @@ func (j *judgement) document(ctx context.Context, tree Tree, path string) (text 
 		j.failAt(path, 0, "%s is over the %d MiB that this gate reads; split it", path, maxDocument>>20)
 		return "", false, nil
 	}
-	reader, err := file.Open(ctx)
-	if err != nil {
-		return "", false, err
-	}
-	defer reader.Close()
-	content, err := io.ReadAll(reader)
+	content, err := readBytes(ctx, file)
 	if err != nil {
 		return "", false, err
 	}
@@ -127,4 +122,13 @@ func (j *judgement) document(ctx context.Context, tree Tree, path string) (text 
 		return plaintext.Normalize(text), true, nil
 	}
 	return "", false, nil
+}
+
+func readBytes(ctx context.Context, file File) ([]byte, error) {
+	reader, err := file.Open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer reader.Close()
+	return io.ReadAll(reader)
 }

@@ -33,6 +33,7 @@ func readAgents(mapping yamlfile.Value) (map[string]*eventsv1.Agent, map[string]
 var agentKeys = [][]string{
 	{"command", "env", "network", "price"},
 	{"template", "env"},
+	{"outbox"},
 	{"cli", "model", "args", "env", "network", "price"},
 	{"model", "base_url", "api_key_env", "max_turns", "max_tokens", "context_tokens", "tools", "mcp", "env", "network", "price"},
 }
@@ -59,6 +60,8 @@ func readAgent(pair yamlfile.Pair, templateAt map[string]yamlfile.Position) *eve
 		agent.Kind = &eventsv1.Agent_Command{Command: readCommand(value)}
 	case "template":
 		agent.Kind = &eventsv1.Agent_Template{Template: readTemplateFiles(value, templateAt)}
+	case "outbox":
+		agent.Kind = &eventsv1.Agent_Outbox{Outbox: readOutbox(value)}
 	case "cli":
 		agent.Kind = &eventsv1.Agent_Cli{Cli: readCLI(fields)}
 	default:

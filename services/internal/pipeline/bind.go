@@ -14,6 +14,8 @@ import (
 type Request struct {
 	Goal   string
 	Inputs map[string]*eventsv1.Input
+	// Language is the loop's: "en" or "ja".
+	Language string
 	// The rest is the project's, from agentloop.yaml.
 	Prices      map[string]*eventsv1.Price
 	Budget      *eventsv1.Budget
@@ -47,6 +49,11 @@ func (p *Pipeline) Bind(request Request) (*eventsv1.Pipeline, map[string]*events
 			}
 			if inputsSound {
 				p.tryAgent(s, available[name], values, &problems)
+			}
+			if outbox := available[name].GetOutbox(); outbox != nil && inputsSound {
+				if err := checkOutbox(outbox, values, request.Language); err != nil {
+					problems.Add(s.agentAt, "%v", err)
+				}
 			}
 		}
 		for _, name := range s.judges(available, &problems) {

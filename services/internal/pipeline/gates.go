@@ -14,7 +14,7 @@ import (
 
 // reservedGates are names of the pipeline format that this version may lack.
 var reservedGates = []string{
-	"risk_matrix", "spam", "specificity",
+	"risk_matrix",
 }
 
 // gatePlace is where a gate and its options are written.

@@ -124,7 +124,7 @@ func (p Planner) accept(ctx context.Context, text string) (*eventsv1.Draft, erro
 func (p Planner) bind(text string) (*eventsv1.Draft, error) {
 	project := p.State.Pipeline()
 	request := pipeline.Request{
-		Goal: p.State.Request.GetGoal(), Inputs: map[string]*eventsv1.Input{},
+		Goal: p.State.Request.GetGoal(), Language: p.State.Request.GetLanguage(), Inputs: map[string]*eventsv1.Input{},
 		Agents: project.GetAgents(), Environment: project.GetEnvironment(), Budget: project.GetBudget(),
 	}
 	archetype, err := readArchetype(text, request.Inputs)

@@ -105,6 +105,8 @@ func (r *run) do(ctx context.Context) (*eventsv1.Work, *eventsv1.Outcome, error)
 		agentErr = r.modelAgent(ctx, kind.Model, tree, work)
 	case *eventsv1.Agent_Cli:
 		agentErr = r.cliAgent(ctx, kind.Cli, tree, work)
+	case *eventsv1.Agent_Outbox:
+		agentErr = r.outboxAgent(ctx, kind.Outbox, tree, work)
 	case *eventsv1.Agent_Template:
 		agentErr = r.templateAgent(ctx, kind.Template, tree, work)
 	default:

@@ -21,10 +21,15 @@ func (r *run) templateAgent(ctx context.Context, agent *eventsv1.TemplateAgent, 
 		}
 		rendered[path] = []byte(text)
 	}
+	return r.handOn(ctx, rendered, tree, work)
+}
+
+// handOn makes files the stage's work.
+func (r *run) handOn(ctx context.Context, rendered map[string][]byte, tree []*eventsv1.FileChange, work *eventsv1.Work) error {
 	if r.task.GetSnapshot() != nil {
 		return r.writeToProject(ctx, rendered, tree, work)
 	}
-	for _, path := range paths {
+	for _, path := range slices.Sorted(maps.Keys(rendered)) {
 		if !slices.ContainsFunc(r.declared(), func(declared string) bool { return loop.Within(path, declared) }) {
 			continue
 		}

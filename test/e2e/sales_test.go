@@ -1,0 +1,99 @@
+package e2e
+
+import (
+	"encoding/csv"
+	"io"
+	"mime"
+	"mime/quotedprintable"
+	"net/mail"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+type salesCase struct {
+	goal, sender, address, analysis, sequence, stock, footer, labels string
+}
+
+var salesCases = map[string]salesCase{
+	"en": {
+		goal: "Wireless sensors that text an alert when a cold room warms up", sender: "Coldwatch, Inc. <sales@coldwatch.example>",
+		address:  "18 Example Street, Springfield, OH 45501",
+		analysis: "They opened a chilled warehouse, and spoiled produce already costs them margin, so an early warning should matter to them.\n",
+		sequence: "## Day 0\nSubject: =Your Dayton warehouse\n\nWho watches the chilled warehouse in Dayton at night?\n\n" +
+			"## Day 4\nSubject: Night pickers\n\nNew pickers on the night shift leave doors open. Would an alert help?\n\n" +
+			"## Day 10\nSubject: Spoiled produce\n\nIf spoiled produce is under control, I will stop here. Is it?\n",
+		stock: "Subject: Re: hello\n\nHi [Name], I hope this email finds you well. Act now!\n", footer: "commercial message from Coldwatch, Inc.", labels: "**Hook:**",
+	},
+	"ja": {
+		goal: "冷蔵室の温度上昇をすぐに知らせる無線センサー", sender: "コールドウォッチ営業部 <sales@coldwatch.example>", address: "〒100-0000 東京都千代田区見本町1-2-3",
+		analysis: "川越に倉庫を開設したばかりで、青果の廃棄が粗利を下げている。温度の異常を早く知ることには価値があるはずだ。\n",
+		sequence: "## ０日目\n件名：=川越の倉庫について\n\n川越に開設された倉庫は、夜間どなたが見ていますか。\n\n" +
+			"## 4日目\n件名: 夜勤の負担\n\n夜勤の作業員が増えると、扉の閉め忘れも増えませんか。\n\n" +
+			"## 10日目\n件名: 青果の廃棄\n\n青果の廃棄が解決済みでしたら、ご連絡はこれで最後にします。いかがですか。\n",
+		stock: "件名: Re: ご案内\n\n〇〇様、突然のご連絡失礼いたします。今だけ完全無料です。\n", footer: "配信停止", labels: "**フック:**",
+	},
+}
+
+// salesProject's agent writes a stock sequence first, then one with its days out of order, then a good one.
+func salesProject(t *testing.T, language string) (*project, []string) {
+	t.Helper()
+	c := salesCases[language]
+	p := newProject(t, map[string]string{"agent.sh": byStage(`
+icp) cat "$BOX/analysis" "$BOX/analysis" > icp.md;;
+value_hypothesis) cp "$BOX/analysis" hypothesis.md;;
+sequence) cat > "$BOX/prompt$AGENTLOOP_CYCLE"; cp "$BOX/sequence$AGENTLOOP_CYCLE" sequence.md;;
+objections) for n in 1 2 3; do echo "## $n"; cat "$BOX/analysis"; done > objections.md;;`)})
+	p.write("agentloop.yaml", p.read("agentloop.yaml")+"agents: {default: {command: ./agent.sh}}\nlanguage: "+language+"\n")
+	for name, text := range map[string]string{"analysis": c.analysis, "sequence1": c.stock, "sequence2": strings.Replace(c.sequence, "10", "2", 1), "sequence3": c.sequence} {
+		p.write(filepath.Join(p.box, name), text)
+	}
+	return p, []string{
+		"run", "sales", c.goal, "--input", "lead=@" + filepath.Join(repoRoot, "examples/sales", language, "lead.md"),
+		"--input", "sender=" + c.sender, "--input", "postal_address=" + c.address,
+	}
+}
+
+func TestSalesPacksAVerifiedSequence(t *testing.T) {
+	for language, c := range salesCases {
+		t.Run(language, func(t *testing.T) {
+			p, run := salesProject(t, language)
+			got := p.run(0, append(run, "--input", "email=buyer@lead.example", "--input", "consent=met at a fair", "--apply", "--json")...).state()
+			equal(t, got.stages(), "icp:completed:1 value_hypothesis:completed:1 sequence:completed:3 objections:completed:2 dispatch:completed:2")
+			contains(t, p.boxed("prompt2"), "unfilled merge field", "stock phrase", "uses no fact", "answers none", "spam's wording")
+			contains(t, p.boxed("prompt3"), "not on a later day")
+
+			message, err := mail.ReadMessage(strings.NewReader(p.read("outbox/01.eml")))
+			equal(t, err, nil)
+			from, err := message.Header.AddressList("From")
+			equal(t, err, nil)
+			equal(t, from[0].Name+" <"+from[0].Address+">", c.sender)
+			subject, _ := new(mime.WordDecoder).DecodeHeader(message.Header.Get("Subject"))
+			contains(t, c.sequence, subject+"\n")
+			equal(t, message.Header.Get("List-Unsubscribe"), "<mailto:sales@coldwatch.example>")
+			body, _ := io.ReadAll(quotedprintable.NewReader(message.Body))
+			contains(t, string(body), c.address, c.footer)
+
+			rows, err := csv.NewReader(strings.NewReader(strings.TrimPrefix(p.read("outbox/sequence.csv"), "\ufeff"))).ReadAll()
+			equal(t, err, nil)
+			equal(t, len(rows), 4)
+			equal(t, rows[1][4]+" "+rows[3][1]+" "+rows[3][3]+" "+rows[3][6], "'"+subject+" 10 buyer@lead.example 03.eml")
+
+			contains(t, p.cases("positive")[0], c.labels, subject)
+			lacks(t, strings.Join(slices.Concat(p.cases("positive"), p.cases("negative")), ""), "buyer@lead.example", "met at a fair")
+			p.run(0, "gate", "spam", "outbox/*.eml", "--set", "rules=both")
+			p.run(1, "gate", "spam", "sequence.md")
+			p.run(0, "gate", "specificity", "outbox/02.eml", "--set", "lead="+filepath.Join(repoRoot, "examples/sales", language, "lead.md"))
+		})
+	}
+}
+
+func TestSalesRefusesABadEnvelopeBeforeAnyStage(t *testing.T) {
+	p, run := salesProject(t, "ja")
+	contains(t, p.run(2, append(run, "--input", "email=buyer@lead.example")...).err(), "--input consent", "opt-in")
+	for _, address := range []string{"buyer", "a@lead.example, b@lead.example", "a@lead.example\r\nBcc: b@lead.example"} {
+		contains(t, p.run(2, append(run, "--input", "consent=yes", "--input", "email="+address)...).err(), "--input email", "not one email address")
+	}
+	equal(t, p.boxed("runs"), "")
+}
