@@ -42,7 +42,7 @@ type Choices struct {
 
 // WriteSettings makes only the settings. If dir has some, the error is fs.ErrExist.
 func WriteSettings(dir string, choices Choices) error {
-	files, err := layout(choices)
+	files, err := layout(dir, choices)
 	if err != nil {
 		return err
 	}
@@ -51,7 +51,7 @@ func WriteSettings(dir string, choices Choices) error {
 
 // Write makes the files that dir lacks. It overwrites nothing.
 func Write(dir string, choices Choices) ([]File, error) {
-	files, err := layout(choices)
+	files, err := layout(dir, choices)
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +77,7 @@ func create(path string, content []byte) error {
 }
 
 // layout returns the files, the settings first.
-func layout(choices Choices) ([]File, error) {
+func layout(dir string, choices Choices) ([]File, error) {
 	var pipelines []*eventsv1.Pipeline
 	for _, name := range builtin.Names() {
 		source, _ := builtin.Source(name)
@@ -87,14 +87,15 @@ func layout(choices Choices) ([]File, error) {
 		}
 		pipelines = append(pipelines, parsed.Spec())
 	}
-	parsed, err := template.New("").Funcs(template.FuncMap{"trim": strings.TrimSpace}).ParseFS(templates, "templates/*")
+	parsed, err := template.New("").Funcs(template.FuncMap{"trim": strings.TrimSpace, "options": optionsOf}).ParseFS(templates, "templates/*")
 	if err != nil {
 		return nil, err
 	}
 	values := struct {
 		Choices
 		Pipelines []*eventsv1.Pipeline
-	}{choices, pipelines}
+		SkillName string
+	}{choices, pipelines, skillName(dir)}
 	var files []File
 	for _, path := range []string{SettingsFile, "SKILL.md", "references/domain-examples.md"} {
 		var text bytes.Buffer
