@@ -202,12 +202,14 @@ func (x *Pipeline) GetStages() []*Stage {
 }
 
 type InputSpec struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	Description   string                 `protobuf:"bytes,2,opt,name=description,proto3" json:"description,omitempty"`
-	Required      bool                   `protobuf:"varint,3,opt,name=required,proto3" json:"required,omitempty"`
-	Default       *string                `protobuf:"bytes,4,opt,name=default,proto3,oneof" json:"default,omitempty"`
-	Private       bool                   `protobuf:"varint,5,opt,name=private,proto3" json:"private,omitempty"`
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Name        string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Description string                 `protobuf:"bytes,2,opt,name=description,proto3" json:"description,omitempty"`
+	Required    bool                   `protobuf:"varint,3,opt,name=required,proto3" json:"required,omitempty"`
+	Default     *string                `protobuf:"bytes,4,opt,name=default,proto3,oneof" json:"default,omitempty"`
+	Private     bool                   `protobuf:"varint,5,opt,name=private,proto3" json:"private,omitempty"`
+	// The input is documents to cite, whose text is extracted on submission.
+	Sources       bool `protobuf:"varint,6,opt,name=sources,proto3" json:"sources,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -273,6 +275,13 @@ func (x *InputSpec) GetDefault() string {
 func (x *InputSpec) GetPrivate() bool {
 	if x != nil {
 		return x.Private
+	}
+	return false
+}
+
+func (x *InputSpec) GetSources() bool {
+	if x != nil {
+		return x.Sources
 	}
 	return false
 }
@@ -1291,13 +1300,14 @@ const file_agentloop_events_v1_pipeline_proto_rawDesc = "" +
 	"\x06stages\x18\v \x03(\v2\x1a.agentloop.events.v1.StageR\x06stages\x1aU\n" +
 	"\vAgentsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
-	"\x05value\x18\x02 \x01(\v2\x1a.agentloop.events.v1.AgentR\x05value:\x028\x01\"\xa2\x01\n" +
+	"\x05value\x18\x02 \x01(\v2\x1a.agentloop.events.v1.AgentR\x05value:\x028\x01\"\xbc\x01\n" +
 	"\tInputSpec\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
 	"\vdescription\x18\x02 \x01(\tR\vdescription\x12\x1a\n" +
 	"\brequired\x18\x03 \x01(\bR\brequired\x12\x1d\n" +
 	"\adefault\x18\x04 \x01(\tH\x00R\adefault\x88\x01\x01\x12\x18\n" +
-	"\aprivate\x18\x05 \x01(\bR\aprivateB\n" +
+	"\aprivate\x18\x05 \x01(\bR\aprivate\x12\x18\n" +
+	"\asources\x18\x06 \x01(\bR\asourcesB\n" +
 	"\n" +
 	"\b_default\"r\n" +
 	"\x06Budget\x12\x16\n" +

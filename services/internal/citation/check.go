@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/agentloop-dev/agentloop/services/internal/figure"
+	"github.com/agentloop-dev/agentloop/services/internal/lazy"
 	"github.com/agentloop-dev/agentloop/services/internal/prose"
 )
 
@@ -22,12 +23,19 @@ type Report struct {
 	Sources []string
 }
 
-// Check holds a document's claims to its notes. With onlyCheckable, a sentence
-// with no figure, statistic, attribution or superlative needs no citation.
-func Check(document prose.Document, notes *Notes, onlyCheckable bool) Report {
+// Rules say which sentences need no citation.
+type Rules struct {
+	// OnlyCheckable frees those with no figure, statistic, attribution or superlative.
+	OnlyCheckable bool
+	// Skip frees those between one of these headings and the next heading.
+	Skip []string
+}
+
+// Check holds a document's claims to its notes.
+func Check(document prose.Document, notes *Notes, rules Rules) Report {
 	report := Report{Faults: slices.Clone(notes.Problems)}
-	for _, c := range claimsOf(document) {
-		if len(c.Notes) == 0 && !c.checkable() && (onlyCheckable || !c.declarative()) {
+	for _, c := range claimsOf(document, rules.Skip) {
+		if len(c.Notes) == 0 && !c.checkable() && (rules.OnlyCheckable || !c.declarative()) {
 			continue
 		}
 		report.Claims++
@@ -40,6 +48,8 @@ func Check(document prose.Document, notes *Notes, onlyCheckable bool) Report {
 		case len(support.Sources) == 0:
 			report.Uncited = append(report.Uncited, Problem{c.Line, fmt.Sprintf(
 				`%q cites no source; end it with a footnote like [^1], defined as [^1]: FILE "the supporting words", or remove it`, c.Excerpt())})
+		case support.supposed && !conditional().MatchString(c.Text):
+			faults = append(faults, fmt.Sprintf(`%q states a scenario as a fact; say that it is one, with "if" or "would" (場合, 仮定)`, c.Excerpt()))
 		default:
 			if faults = support.untraced(c); len(faults) == 0 {
 				report.Traced++
@@ -56,9 +66,16 @@ func Check(document prose.Document, notes *Notes, onlyCheckable bool) Report {
 	return report
 }
 
+var conditional = lazy.Regexp(`(?i)\b(?:if|would|could|were|should|scenario|stress|assum\w+)\b|場合|シナリオ|仮定|想定|ストレス|なら|れば|すると`)
+
 // Undefined words the problem of a label that has no footnote.
 func Undefined(label string) string {
 	return fmt.Sprintf(`[^%s] is not defined; add a line at the end: [^%[1]s]: FILE "the supporting words"`, label)
+}
+
+// Untraced says what is wrong with the figures and arithmetic of a folded text.
+func (s *Support) Untraced(text string) []string {
+	return s.untraced(claim{prose.Sentence{Text: text}, []part{{text: text}}})
 }
 
 // untraced says what is wrong with a claim's figures and arithmetic.
@@ -78,8 +95,8 @@ func (s *Support) untraced(c claim) (faults []string) {
 		return faults
 	}
 	for i, p := range c.parts {
-		for _, f := range figure.Find(p.text) {
-			if needsBacking(f, p.text) && !settled[i][f.Start] && !s.Holds(f.Under(p.heading), figure.Falls(p.heading+" "+p.text)) {
+		for _, f := range Figures(p.text) {
+			if !settled[i][f.Start] && !s.Holds(f.Under(p.heading), figure.Falls(p.heading+" "+p.text)) {
 				faults = append(faults, fmt.Sprintf(
 					"the figure %s in %q is in no passage that it cites (%s); correct it, quote a passage that has it, or show the calculation, as in (120 - 100) / 100 = 20%%",
 					f.Text, c.Excerpt(), quoted))

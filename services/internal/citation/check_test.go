@@ -42,7 +42,7 @@ func check(t *testing.T, text string, onlyCheckable bool) (citation.Report, stri
 	if err != nil {
 		t.Fatal(err)
 	}
-	report := citation.Check(document, notes, onlyCheckable)
+	report := citation.Check(document, notes, citation.Rules{OnlyCheckable: onlyCheckable})
 	var said strings.Builder
 	for _, problem := range slices.Concat(report.Faults, report.Uncited) {
 		fmt.Fprintf(&said, "%d: %s\n", problem.Line, problem.Message)

@@ -33,6 +33,8 @@ type note struct {
 	calculation string
 	evidence    figure.Evidence
 	sound       bool
+	// supposed says that the source is a scenario.
+	supposed bool
 }
 
 type tracer struct {
@@ -91,7 +93,7 @@ func (t tracer) trace(ctx context.Context, definition string, traced *note) (pro
 		if err != nil || found.problem != "" {
 			return found.problem, err
 		}
-		traced.source = name
+		traced.source, traced.supposed = name, name == t.library.Supposed()
 		problem := found.text.trace(name, reading, &traced.evidence)
 		if quotes := betweenQuotes().Split(reading.quote, -1); problem != "" && len(quotes) > 1 {
 			for _, reading.quote = range quotes {
@@ -107,16 +109,11 @@ func (t tracer) trace(ctx context.Context, definition string, traced *note) (pro
 }
 
 func (t tracer) unknown(name string) string {
-	const shown = 12
 	names := t.library.Names()
 	if len(names) == 0 {
 		return fmt.Sprintf("cites %q, but no sources were given; remove the claim and its footnote", name)
 	}
-	list := strings.Join(names[:min(len(names), shown)], ", ")
-	if len(names) > shown {
-		list += fmt.Sprintf(" and %d more", len(names)-shown)
-	}
-	return fmt.Sprintf("cites %q, which is not among the sources; cite one of these, or remove the claim: %s", name, list)
+	return fmt.Sprintf("cites %q, which is not among the sources; cite one of these, or remove the claim: %s", name, list(names))
 }
 
 func (t tracer) open(ctx context.Context, name string) (opened, error) {
@@ -144,6 +141,7 @@ type Support struct {
 	// Broken says that a footnote has a problem of its own, or is undefined.
 	Broken       bool
 	calculations []string
+	supposed     bool
 }
 
 // Support gathers the footnotes with these labels.
@@ -159,7 +157,7 @@ func (n *Notes) Support(labels []string) *Support {
 			s.calculations = append(s.calculations, traced.calculation)
 		default:
 			s.Join(traced.evidence)
-			s.Sources = append(s.Sources, traced.source)
+			s.Sources, s.supposed = append(s.Sources, traced.source), s.supposed || traced.supposed
 		}
 	}
 	return &s

@@ -168,7 +168,7 @@ func (e *Evidence) derive(sum, result expression, text string) (problem string) 
 	for i, p := range sum {
 		f := p.figure
 		// "120 - 100" may leave out the scale that the passage gives.
-		unscaled := slices.IndexFunc(e.figures, func(held Figure) bool { return f.bare() && same(held.Value/held.scale, f.Value) })
+		unscaled := slices.IndexFunc(e.figures, func(held Figure) bool { return f.bare() && Same(held.Value/held.scale, f.Value) })
 		switch {
 		case p.symbol != 0:
 		case sum.constant(i):

@@ -56,10 +56,11 @@ func (f Figure) scaled(like Figure) Figure {
 
 func (f Figure) equals(other Figure) bool {
 	alike := f.Unit == other.Unit || (f.Unit == "" || other.Unit == "") && !f.ratio() && !other.ratio()
-	return alike && same(f.Value, other.Value)
+	return alike && Same(f.Value, other.Value)
 }
 
-func same(a, b float64) bool { return math.Abs(a-b) <= 1e-14*max(math.Abs(a), math.Abs(b)) }
+// Same reports whether two values differ only as binary fractions do.
+func Same(a, b float64) bool { return math.Abs(a-b) <= 1e-14*max(math.Abs(a), math.Abs(b)) }
 
 // Rounds reports whether f is value, to the digits that f shows. Rounding may
 // not move it by more than a twentieth.

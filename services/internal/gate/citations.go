@@ -6,22 +6,25 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/services/internal/citation"
-	"github.com/agentloop-dev/agentloop/services/internal/prose"
+	"github.com/agentloop-dev/agentloop/services/internal/risk"
+	"github.com/agentloop-dev/agentloop/services/internal/source"
 )
 
 type citationsGate struct {
 	path, sources string
 	minCoverage   float64
-	onlyCheckable bool
+	rules         citation.Rules
+	scenariosFrom string
 }
 
 func newCitations(o *options) Gate {
 	o.require("path", "brief.md")
 	g := citationsGate{
 		path: o.path("path"), sources: o.sources(), minCoverage: o.number("min_coverage", 1, 0, 1),
-		onlyCheckable: o.choice("claims", "all", "checkable") == "checkable",
+		rules:         citation.Rules{OnlyCheckable: o.choice("claims", "all", "checkable") == "checkable", Skip: o.texts("skip")},
+		scenariosFrom: o.stage("scenarios_from"),
 	}
-	if !g.onlyCheckable {
+	if !g.rules.OnlyCheckable {
 		o.require("sources", "sources")
 	}
 	return g
@@ -29,7 +32,7 @@ func newCitations(o *options) Gate {
 
 func (g citationsGate) Criterion() string {
 	claims, share := "statement", "every"
-	if g.onlyCheckable {
+	if g.rules.OnlyCheckable {
 		claims = "figure, statistic, attribution and superlative"
 	}
 	if g.minCoverage < 1 {
@@ -43,24 +46,22 @@ func (g citationsGate) Criterion() string {
 
 func (g citationsGate) Judge(ctx context.Context, work Work) (*eventsv1.Verdict, error) {
 	j := newJudgement("citations")
-	text, ok, err := j.document(ctx, work.Tree(), g.path)
-	if !ok {
-		return j.verdict(), err
-	}
 	library, ok, err := j.library(ctx, work, g.sources)
+	if ok && g.scenariosFrom != "" {
+		ok, err = g.addScenarios(ctx, j, work, library)
+	}
 	if !ok {
 		return j.verdict(), err
 	}
-	document := prose.Parse(g.path, text)
-	notes, err := citation.Trace(ctx, text, document, library)
-	if err != nil {
-		return nil, err
+	file, err := j.traced(ctx, work, g.path, library)
+	if file == nil {
+		return j.verdict(), err
 	}
-	report := citation.Check(document, notes, g.onlyCheckable)
+	report := citation.Check(file.document, file.notes, g.rules)
 	coverage := 1.0
 	if report.Claims > 0 {
 		coverage = float64(report.Traced) / float64(report.Claims)
-	} else if !g.onlyCheckable {
+	} else if !g.rules.OnlyCheckable {
 		coverage = 0
 		j.failAt(g.path, 0, "%s states nothing that could be traced; write its findings as sentences, outside headings and code blocks", g.path)
 	}
@@ -73,4 +74,23 @@ func (g citationsGate) Judge(ctx context.Context, work Work) (*eventsv1.Verdict,
 		j.problems(g.path, report.Uncited)
 	}
 	return j.verdict(), nil
+}
+
+// addScenarios lets the text quote the lines that an earlier stage's risk_matrix recomputed.
+func (g citationsGate) addScenarios(ctx context.Context, j *judgement, work Work, library *source.Library) (ok bool, err error) {
+	tree, verdicts, _ := work.Earlier(g.scenariosFrom)
+	for _, verdict := range verdicts {
+		details := verdict.GetDetails().GetFields()
+		if path := details[scenariosIn].GetStringValue(); verdict.GetGate() == riskMatrixKind && verdict.GetPassed() && path != "" {
+			var ids []string
+			for _, id := range details[riskIDs].GetListValue().GetValues() {
+				ids = append(ids, id.GetStringValue())
+			}
+			text, ok, err := j.document(ctx, tree, path)
+			library.Suppose(path, risk.Statements(text, ids))
+			return ok, err
+		}
+	}
+	j.fail("scenarios_from names %q, but no such earlier stage has scenarios that passed risk_matrix; correct the pipeline", g.scenariosFrom)
+	return false, nil
 }

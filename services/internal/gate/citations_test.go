@@ -37,3 +37,26 @@ func TestCitations(t *testing.T) {
 		"copy with a false source":   {files{"b.md": cited}, marketing, "no sources were given"},
 	})
 }
+
+func TestSourceRatings(t *testing.T) {
+	const head = "| Source | Reliability | Why |\n|-|-|-|\n"
+	given := options{"path": "r.md", "sources": "in"}
+	try(t, afterSources("source_ratings"), map[string]attempt{
+		"rated":     {files{"r.md": head + "| in/a.txt | High | Audited. |"}, given, passes},
+		"no table":  {files{"r.md": "All are good."}, given, "a row for each of: a.txt"},
+		"no rating": {files{"r.md": head + "| a.txt | fine | Audited. |"}, given, `r.md:3: the reliability of a.txt is "fine"`},
+		"no reason": {files{"r.md": head + "| a.txt | low | TBD |"}, given, "has no reason"},
+		"twice":     {files{"r.md": head + "| a.txt | low | Old. |\n| a.txt | high | New. |"}, given, "rated twice"},
+		"hidden":    {files{"r.md": "<!--\n" + head + "| a.txt | low | Old. |\n-->"}, given, "no table"},
+	})
+}
+
+func TestRiskMatrixOptions(t *testing.T) {
+	matrix := files{"r.md": "| ID | Risk | Likelihood | Impact | Mitigation |\n|-|-|-|-|-|\n| R1 | Sales stall[^1] | 2 | 2 | Diversify |\n\n[^1]: a.txt \"Sales rose 12%\"\n"}
+	try(t, afterSources("risk_matrix"), map[string]attempt{
+		"the table alone":    {matrix, options{"path": "r.md", "sources": "in", "scenarios": false}, passes},
+		"with no scenario":   {matrix, options{"path": "r.md", "sources": "in"}, "R1 (likelihood 2, impact 2) has no stress scenario"},
+		"too few":            {matrix, options{"path": "r.md", "sources": "in", "scenarios": false, "min_risks": 2}, "fewer than 2"},
+		"scenarios are lost": {matrix, options{"path": "s.md", "matrix": "r.md", "sources": "in"}, "s.md does not exist"},
+	})
+}

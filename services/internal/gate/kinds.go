@@ -10,6 +10,7 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/services/internal/render"
+	"github.com/agentloop-dev/agentloop/services/internal/risk"
 	"github.com/agentloop-dev/agentloop/services/internal/runner"
 )
 
@@ -54,6 +55,12 @@ var kinds = map[string]kind{
 	},
 	"specificity": {build: newSpecificity, synopsis: "{path: FILE, lead: FILE or TEXT}. Each sales message uses a fact about the lead, and has no placeholder or stock opener."},
 	"spam":        {build: newSpam, synopsis: "{path: FILE}. Each email names its sender, postal address and opt-out, with an honest subject and no spammy wording."},
+	"risk_matrix": {
+		build: newRiskMatrix,
+		synopsis: "{path: FILE, sources: FOLDER}. A table " + risk.Format + " rates each risk from 1 to 5 and cites it as citations wants. Each serious one has a section " +
+			"`## R1: title` with lines `sales = $80 million [^1]`, `drop = 25% (assumed)`, `loss = sales * drop = $20 million`, unless `scenarios: false`.",
+	},
+	"source_ratings": {build: newSourceRatings, synopsis: "{path: FILE, sources: FOLDER}. A table | Source | Reliability | Why | rates every source high, medium or low."},
 	"judge": {
 		build: newJudge, subjective: true,
 		synopsis: "{path: FILE, rubric: TEXT, min_score: 7}. A model scores the file out of 10. Only beside an objective gate.",

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/agentloop-dev/agentloop/services/internal/citation"
+	"github.com/agentloop-dev/agentloop/services/internal/prose"
 	"github.com/agentloop-dev/agentloop/services/internal/render"
 	"github.com/agentloop-dev/agentloop/services/internal/source"
 )
@@ -55,6 +56,25 @@ func (j *judgement) library(ctx context.Context, work Work, folder string) (libr
 	}
 	library, err = source.Open(ctx, folder, files)
 	return library, err == nil, err
+}
+
+type tracedFile struct {
+	text     string
+	document prose.Document
+	notes    *citation.Notes
+}
+
+// traced reads a file of the stage and looks up its footnotes. It returns nil if that is a finding or an error.
+func (j *judgement) traced(ctx context.Context, work Work, path string, library *source.Library) (*tracedFile, error) {
+	text, ok, err := j.document(ctx, work.Tree(), path)
+	if !ok {
+		return nil, err
+	}
+	file := &tracedFile{text: text, document: prose.Parse(path, text)}
+	if file.notes, err = citation.Trace(ctx, text, file.document, library); err != nil {
+		return nil, err
+	}
+	return file, nil
 }
 
 func (j *judgement) problems(path string, problems []citation.Problem) {

@@ -13,9 +13,7 @@ import (
 )
 
 // reservedGates are names of the pipeline format that this version may lack.
-var reservedGates = []string{
-	"risk_matrix",
-}
+var reservedGates = []string{}
 
 // gatePlace is where a gate and its options are written.
 type gatePlace struct {

@@ -22,12 +22,13 @@ func readInputs(mapping yamlfile.Value) ([]*eventsv1.InputSpec, map[string]yamlf
 			pair.Value.Problem("the input %s must be a mapping; write {required: true} or {default: TEXT}", yamlfile.Quote(pair.Key))
 			continue
 		}
-		fields := pair.Value.Fields([]string{"description", "required", "default", "private"})
+		fields := pair.Value.Fields([]string{"description", "required", "default", "private", "sources"})
 		input := &eventsv1.InputSpec{
 			Name:        pair.Key,
 			Description: fields.Get("description").Word(""),
 			Required:    fields.Get("required").Bool(false),
 			Private:     fields.Get("private").Bool(false),
+			Sources:     fields.Get("sources").Bool(false),
 		}
 		if fallback := fields.Get("default"); fallback.Given() {
 			input.Default = new(fallback.Spelling())

@@ -14,6 +14,7 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/services/internal/pipeline"
+	"github.com/agentloop-dev/agentloop/services/internal/source"
 	"github.com/agentloop-dev/agentloop/services/internal/yamlfile"
 )
 
@@ -50,6 +51,7 @@ type Settings struct {
 	CaseBudget int64
 	Limits     Limits
 	Sandbox    Sandbox
+	Fetch      source.Fetcher
 }
 
 // Limits are in bytes, but for Stages.
@@ -61,7 +63,7 @@ type Limits struct {
 var (
 	keys = []string{
 		"project", "language", "agents", "environment", "test_command", "concurrency", "lease", "redeliveries",
-		"work_dir", "cases_per_stage", "case_budget", "limits", "prices", "budget", "sandbox", "detect_environment", "planner", "distiller",
+		"work_dir", "cases_per_stage", "case_budget", "limits", "prices", "budget", "sandbox", "detect_environment", "planner", "distiller", "fetch",
 	}
 	limitKeys = []string{"goal", "pipeline", "case", "artifact", "output", "stages"}
 )
@@ -73,12 +75,12 @@ func Load(dir string, getenv func(string) string) (Settings, error) {
 	if err != nil {
 		return Settings{}, fmt.Errorf("finding the project folder: %w", err)
 	}
-	source, err := os.ReadFile(filepath.Join(dir, fileName))
+	content, err := os.ReadFile(filepath.Join(dir, fileName))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return Settings{}, fmt.Errorf("reading the settings: %w; make %s a readable file, or remove it", err, fileName)
 	}
 	var problems yamlfile.Problems
-	root, err := yamlfile.Parse(fileName, source, &problems)
+	root, err := yamlfile.Parse(fileName, content, &problems)
 	if err != nil {
 		return Settings{}, err
 	}
@@ -100,6 +102,7 @@ func Load(dir string, getenv func(string) string) (Settings, error) {
 		WorkDir:       readFolder(get("work_dir"), absolute, getenv("HOME")),
 		CasesPerStage: readCount(get("cases_per_stage"), 3, 0),
 		CaseBudget:    get("case_budget").Size(24 << 10),
+		Fetch:         readFetch(fields.Get("fetch"), getenv),
 		Sandbox:       readSandbox(fields.Get("sandbox"), absolute, getenv),
 		Limits:        readLimits(overridden(fields.Get("limits").Fields(limitKeys, "items"), "AGENTLOOP_LIMITS_", getenv)),
 	}

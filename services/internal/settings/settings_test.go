@@ -8,12 +8,14 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/agentloop-dev/agentloop/services/internal/source"
 )
 
-func project(t *testing.T, source string) string {
+func project(t *testing.T, content string) string {
 	t.Helper()
 	dir := t.TempDir()
-	if err := os.WriteFile(filepath.Join(dir, fileName), []byte(source), 0o644); err != nil {
+	if err := os.WriteFile(filepath.Join(dir, fileName), []byte(content), 0o644); err != nil {
 		t.Fatal(err)
 	}
 	return dir
@@ -30,6 +32,7 @@ func TestDefaults(t *testing.T) {
 			Project: filepath.Base(dir), Language: "en", Agents: got.Agents, DetectEnvironment: true, Concurrency: 16, Lease: 15 * time.Second, Redeliveries: 5,
 			CasesPerStage: 3, CaseBudget: 24 << 10,
 			Limits: Limits{Goal: 1 << 20, Pipeline: 1 << 20, Case: 1 << 20, Artifact: 1 << 30, Output: 16 << 20, Stages: 1000},
+			Fetch:  source.Fetcher{Timeout: time.Minute, MaxSize: 64 << 20},
 		}
 		if err != nil || len(got.Agents) > 0 || !reflect.DeepEqual(got, want) {
 			t.Errorf("got %+v, %v", got, err)
@@ -56,6 +59,7 @@ environment: {setup: make deps}
 		Project: "007", Language: "ja", Agents: got.Agents, Environment: got.Environment, DetectEnvironment: true, Concurrency: 2, Lease: 100 * time.Millisecond,
 		WorkDir: filepath.Join(dir, "tmp/work"), CasesPerStage: 1, CaseBudget: 8 << 10,
 		Limits: Limits{Goal: 2 << 20, Pipeline: 1 << 20, Case: 2048, Artifact: 1 << 30, Output: 16 << 20, Stages: 5},
+		Fetch:  source.Fetcher{Timeout: time.Minute, MaxSize: 64 << 20},
 	}
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v", got, err)

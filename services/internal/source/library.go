@@ -27,6 +27,8 @@ type Library struct {
 	folder  string
 	files   map[string]File
 	entries []Entry
+	// supposed is the text of the entry with that name, which has no file.
+	supposed struct{ name, text string }
 }
 
 // Open takes a folder's files, by their paths inside it.
@@ -57,6 +59,16 @@ func clutter(name string) bool {
 		return strings.HasPrefix(part, ".") || strings.HasPrefix(part, "~$") || slices.Contains([]string{"Thumbs.db", "desktop.ini", "__MACOSX"}, part)
 	})
 }
+
+// Suppose adds a text that may be quoted like a source, though what it says is only supposed.
+func (l *Library) Suppose(name, text string) {
+	if !slices.Contains(l.Names(), name) {
+		l.supposed.name, l.supposed.text, l.entries = name, text, append(l.entries, Entry{Name: name})
+	}
+}
+
+// Supposed returns the name that Suppose added, or "".
+func (l *Library) Supposed() string { return l.supposed.name }
 
 // Names returns the sources' names.
 func (l *Library) Names() []string {
@@ -104,7 +116,10 @@ func (l *Library) Document(ctx context.Context, name string) (Document, error) {
 	if i < 0 {
 		return Document{}, ErrUnknown
 	}
-	if entry := l.entries[i]; entry.Text != "" && entry.Text != name {
+	if name == l.supposed.name {
+		return Document{Text, []string{l.supposed.text}}, nil
+	}
+	if entry := l.entries[i]; entry.Text != "" {
 		text, err := l.read(ctx, entry.Text)
 		return parseDocument(entry.Kind, string(text)), err
 	}

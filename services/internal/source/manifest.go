@@ -2,6 +2,8 @@ package source
 
 import (
 	"fmt"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/agentloop-dev/agentloop/services/internal/lazy"
@@ -28,6 +30,19 @@ type Entry struct {
 	// Text is the file to read: the source itself, if that is UTF-8 text.
 	Text  string `json:"text"`
 	Pages int    `json:"pages,omitempty"`
+}
+
+// ToRead returns the sorted paths of an input's files without, if it was
+// ingested, the manifest and the originals that have their text beside them.
+func ToRead(paths []string) []string {
+	isManifest := func(name string) bool { return path.Base(name) == ManifestFile }
+	if !slices.ContainsFunc(paths, isManifest) {
+		return paths
+	}
+	return slices.DeleteFunc(slices.Clone(paths), func(name string) bool {
+		_, hasText := slices.BinarySearch(paths, name+TextSuffix)
+		return hasText || isManifest(name)
+	})
 }
 
 var pageMark = lazy.Regexp(`^\[page \d+\]\n`)

@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -31,10 +34,23 @@ const (
 var readers = sync.OnceValues(func() (pdfium.Pool, error) {
 	config := wazero.NewRuntimeConfig().WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling).
 		WithCloseOnContextDone(true).WithMemoryLimitPages(pdfMemory)
+	// Compiling takes seconds, so the result is kept wherever that is possible.
+	if folder, err := os.UserCacheDir(); err == nil {
+		if cache, err := wazero.NewCompilationCacheWithDir(filepath.Join(folder, "agentloop-pdf")); err == nil {
+			if pool, err := startReaders(config.WithCompilationCache(cache)); err == nil {
+				return pool, nil
+			}
+		}
+	}
+	return startReaders(config)
+})
+
+func startReaders(config wazero.RuntimeConfig) (pdfium.Pool, error) {
 	return webassembly.Init(webassembly.Config{
+		Context:  experimental.WithCompilationWorkers(context.Background(), runtime.GOMAXPROCS(0)),
 		MaxTotal: 4, RuntimeConfig: config, FSConfig: wazero.NewFSConfig(), Stdout: io.Discard, Stderr: io.Discard,
 	})
-})
+}
 
 func pdfPages(ctx context.Context, name string, content []byte) ([]string, error) {
 	pool, err := readers()

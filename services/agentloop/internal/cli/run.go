@@ -65,10 +65,14 @@ func (a *app) run(ctx context.Context, name, goal string, options runOptions) er
 	if err := a.detectEnvironment(ctx, file, request); err != nil {
 		return err
 	}
-	if err := a.connect(ctx); err != nil {
-		return err
+	removeCopies, err := a.ingest(ctx, file.Spec().GetInputs(), request.GetInputs(), paths)
+	if err == nil {
+		err = a.connect(ctx)
 	}
-	if err := a.upload(ctx, request, paths, file.Spec().GetWorkspace()); err != nil {
+	if err == nil {
+		err = a.upload(ctx, request, paths, file.Spec().GetWorkspace())
+	}
+	if removeCopies(); err != nil {
 		return err
 	}
 	if request.Pool, err = a.startWorker(ctx); err != nil {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentloop-dev/agentloop/services/internal/source"
 	"github.com/agentloop-dev/agentloop/services/worker/internal/conversation"
 	"github.com/agentloop-dev/agentloop/services/worker/internal/meter"
 )
@@ -56,9 +57,11 @@ func (m *modelRun) needed(withTools bool) []string {
 		names = append(names, pathLike.FindAllString(m.task.GetAgent().GetPrompt(), maxShownFiles)...)
 	}
 	for _, name := range slices.Sorted(maps.Keys(m.task.GetInputs())) {
+		var files []string
 		for _, file := range m.task.GetInputs()[name].GetFiles() {
-			names = append(names, file.GetPath())
+			files = append(files, file.GetPath())
 		}
+		names = append(names, source.ToRead(files)...)
 	}
 	for _, file := range m.tree {
 		names = append(names, file.GetPath())
