@@ -110,11 +110,13 @@ func TestAnAgentCannotSupplyOrEditItsSources(t *testing.T) {
 		"edits an input":         {"none", "{{.inputs.docs}}", "cd .agentloop/inputs/docs && chmod -R u+w . && echo Sales fell. > a.txt; cd ../../..; " + writeClaim(`a.txt "Sales fell"`), "is not in a.txt"},
 		"edits the project's":    {"project", "docs", "echo Sales fell. > docs/a.txt; " + writeClaim(`a.txt "Sales fell"`), "is not in a.txt"},
 		"adds to the project's":  {"project", "docs", "echo Sales fell. > docs/new.txt; " + writeClaim(`new.txt "Sales fell"`), "not among the sources"},
+		"cites a link out":       {"project", "docs", writeClaim(`link.txt "Sales fell"`), "not among the sources"},
 		"cites outside a folder": {"project", "docs", writeClaim(`../other.txt "Sales fell"`), "not among the sources"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := newProject(t, map[string]string{"docs/a.txt": "Sales rose.", "other.txt": "Sales fell.", "p.yaml": citing(c.workspace, c.sources, c.script)})
-			contains(t, p.run(1, "run", "p.yaml", "--input", "docs=@docs", "--json").state().refusals(), c.reason)
+			p.sh("ln -s ../other.txt docs/link.txt")
+			contains(t, p.run(1, "run", "p.yaml", "--input", "docs=@docs/a.txt", "--json").state().refusals(), c.reason)
 		})
 	}
 }

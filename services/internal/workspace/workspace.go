@@ -10,6 +10,8 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -124,11 +126,28 @@ func (w *Workspace) Collect(ctx context.Context, globs []string) (map[string]*ev
 		if info, err := w.root.Stat(name); errors.Is(err, fs.ErrNotExist) || err == nil && info.IsDir() {
 			continue
 		}
+		if w.leavesFolder(globs, name) {
+			continue
+		}
 		if stored[name], err = w.collect(ctx, name); err != nil {
 			return nil, err
 		}
 	}
 	return stored, nil
+}
+
+// leavesFolder reports whether name was asked for as part of a whole folder, DIR/**,
+// but is a link to somewhere else.
+func (w *Workspace) leavesFolder(globs []string, name string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool {
+		folder, rest := doublestar.SplitPattern(glob)
+		if rest != "**" || !strings.HasPrefix(name, folder+"/") {
+			return false
+		}
+		inside, folderErr := realPath(filepath.Join(w.Dir(), folder))
+		target, targetErr := realPath(filepath.Join(w.Dir(), name))
+		return folderErr == nil && targetErr == nil && !strings.HasPrefix(target, inside+"/")
+	})
 }
 
 func (w *Workspace) collect(ctx context.Context, name string) (*eventsv1.Blob, error) {

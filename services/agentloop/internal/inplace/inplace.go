@@ -84,7 +84,7 @@ func (f *Folder) Run(ctx context.Context, command gate.Command) (outcome gate.Ou
 	}
 	outcome.Files = map[string]gate.File{}
 	return outcome, f.each(command.Collect, func(path string) (err error) {
-		if !f.leadsOut(path) {
+		if !f.leavesOut(path) {
 			outcome.Files[path], err = f.File(ctx, path)
 		}
 		return err
@@ -122,9 +122,13 @@ func (f *Folder) shell(ctx context.Context, command gate.Command) (outcome gate.
 }
 
 func (f *Folder) each(globs []string, visit func(path string) error) error {
+	options := []doublestar.GlobOption{doublestar.WithFilesOnly()}
+	if f.within != "" {
+		options = append(options, doublestar.WithNoFollow())
+	}
 	for _, glob := range globs {
 		root, pattern := doublestar.SplitPattern(glob)
-		err := doublestar.GlobWalk(os.DirFS(root), pattern, func(path string, _ fs.DirEntry) error { return visit(filepath.Join(root, path)) }, doublestar.WithFilesOnly())
+		err := doublestar.GlobWalk(os.DirFS(root), pattern, func(path string, _ fs.DirEntry) error { return visit(filepath.Join(root, path)) }, options...)
 		if err != nil {
 			return err
 		}

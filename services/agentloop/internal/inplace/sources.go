@@ -17,11 +17,14 @@ func (f *Folder) Confine(location string) error {
 	return nil
 }
 
-func (f *Folder) leadsOut(path string) bool {
+func (f *Folder) leavesOut(path string) bool {
 	if f.within == "" {
 		return false
 	}
 	target, err := realPath(path)
+	if err == nil {
+		_, err = onDisk(target)
+	}
 	if err == nil {
 		target, err = filepath.Rel(f.within, target)
 	}
