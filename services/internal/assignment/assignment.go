@@ -3,12 +3,15 @@ package assignment
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
 	"strings"
 
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/internal/gate"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
 	"github.com/agentloop-dev/agentloop/services/internal/pipeline"
 	"github.com/agentloop-dev/agentloop/services/internal/render"
@@ -50,9 +53,23 @@ func describeStage(task *servicev1.Task, state *loop.State, stage *loop.Stage) e
 	}
 	prompt, err := render.ValuesOf(task.GetGoal(), task.GetInputs()).Text(stage.Spec.GetPrompt())
 	task.Kind = &servicev1.Task_Agent{Agent: &servicev1.AgentTask{
-		Agent: state.Pipeline().GetAgents()[stage.Spec.GetAgent()], Prompt: cmp.Or(stage.Prompt, rpc.Text(prompt)), PassCriteria: stage.Spec.GetPassCriteria(),
+		Agent: state.Pipeline().GetAgents()[stage.Spec.GetAgent()], Prompt: cmp.Or(stage.Prompt, rpc.Text(prompt)), PassCriteria: criteria(state, stage),
 	}}
 	return err
+}
+
+// criteria adds the phrases that cases ban, since they count whether or not Learn chose their case.
+func criteria(state *loop.State, stage *loop.Stage) []string {
+	const maxShown = 200
+	own := stage.Spec.GetPassCriteria()
+	if len(state.Bans) == 0 || !slices.ContainsFunc(stage.Spec.GetGates(), gate.ReadsBans) {
+		return own
+	}
+	var phrases []string
+	for _, ban := range state.Bans[:min(len(state.Bans), maxShown)] {
+		phrases = append(phrases, fmt.Sprintf("%.80q", ban.GetPhrase()))
+	}
+	return append(slices.Clone(own), "none of these occurs, since cases ban them: "+strings.Join(phrases, ", "))
 }
 
 func describeCheck(task *servicev1.Task, state *loop.State, check *eventsv1.Check) {

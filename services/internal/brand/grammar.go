@@ -44,7 +44,7 @@ var forms = sync.OnceValue(func() grammar {
 	return grammar{
 		speech:          regexp.MustCompile(`"[^"]*"|“[^”]*”|「[^」]*」|『[^』]*』|（[^）]*）`),
 		passive:         regexp.MustCompile(`(?i)` + be + adverbs + `\s+(` + participle + `)(?:$|[^\w-])`),
-		japanesePassive: regexp.MustCompile(`\p{Han}\p{Hiragana}{0,2}?[かがさたなばまらわ]れ(?:る|た|て|ま|な|ず|、)|[をがはにもと]され`),
+		japanesePassive: regexp.MustCompile(`\p{Han}+\p{Hiragana}{0,2}?[かがさたなばまらわ]れ(?:る|た|て|ま[すせし]|な|ず|、)|[\p{Katakana}ーをがはにもと]され`),
 		notPassive:      regexp.MustCompile(`[生産恵]まれ|[現表]われ|分かれ|[がはもにの]われわれ|[がはもにの]なれ`),
 		polite:          regexp.MustCompile(`(?:です|でした|でしょう|ます|ました|ません|ましょう|ませ|ください|下さい)` + particles),
 		plain: regexp.MustCompile(`(?:[だたるうくぐすつぬぶむ]|ない|たい|しい|[よい良多高安早速強弱長短近遠悪]い|[大小少][きさな]い|やすい|にくい|せよ|しろ)` +

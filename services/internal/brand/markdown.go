@@ -1,9 +1,7 @@
 package brand
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/agentloop-dev/agentloop/services/internal/prose"
 )
@@ -15,39 +13,9 @@ const (
 	other topic = iota
 	toUse
 	toAvoid
+	// notToDo lists habits, so only what it quotes is a term.
+	notToDo
 )
-
-const quotation = `"[^"]+"|“[^”]+”|‘[^’]+’|「[^」]+」|『[^』]+』`
-
-type wording struct {
-	code, quoted, listed, avoid, use, label, remark, arrow, insteadOf, ratherThan, ban *regexp.Regexp
-}
-
-var markdownWording = sync.OnceValue(func() wording {
-	const (
-		terms = `(?:words?|terms?|phrases?|vocabulary|terminology|language|jargon|list|and|or|&|we|to|our|this|that|these|always)`
-		q     = `(` + quotation + `)`
-		qs    = `((?:(?:` + quotation + `)(?:[\s,、・やと]|or|and)*)+)`
-	)
-	only := func(words string) string {
-		return `^(?:` + terms + `\s+)*(?:` + words + `)(?:,?\s+(?:` + terms + `|` + words + `))*$`
-	}
-	return wording{
-		code:   regexp.MustCompile("`([^`\n]+)`"),
-		quoted: regexp.MustCompile(quotation),
-		listed: regexp.MustCompile(`(?:` + quotation + `|[^,;、，／])+`),
-		avoid: regexp.MustCompile(`(?i)` + only(`avoid(?:ed)?|ban(?:ned)?|forbidden|prohibited|clich[eé]s|buzzwords|not|instead of|(?:don['’]t|do not|never) (?:use|say|write|like)`) +
-			`|^.{0,8}(?:禁止|禁句|避け|使わない|使用しない|使ってはいけない|非推奨).{0,10}$|^NG.{0,5}$`),
-		use: regexp.MustCompile(`(?i)` + only(`use|say|write|prefer(?:red)?|like|love|required|approved|instead`) +
-			`|^.{0,6}(?:使う|使いたい|使用する|推奨|必須|言い換え).{0,6}$|^OK.{0,5}$`),
-		label:      regexp.MustCompile(`^([^:：]{1,40})[:：]\s*(.*)$`),
-		remark:     regexp.MustCompile(`\s[-–—]\s|—|[:：(（]`),
-		arrow:      regexp.MustCompile(`^(.+?)\s*(?:→|⇒|->|=>)\s*(.+)$`),
-		insteadOf:  regexp.MustCompile(`(?i)` + q + `,?\s*\(?(?:not|never|instead of|rather than)\s+` + qs),
-		ratherThan: regexp.MustCompile(`(?i)` + qs + `(?:ではなく|の代わりに)、?` + q + `|^instead of ` + qs + `(?:use|say|write) ` + q),
-		ban:        regexp.MustCompile(`(?i)^(?:avoid|(?:never|don['’]t|do not) (?:use|say|write))(?: the)?(?: \w+ (?:like|such as)| words?| phrases?| terms?)? ` + qs + `|` + qs + `(?:など)?(?:の\p{Han}+|という\p{Han}+)?[はを](?:使わ|使いません|禁止|避け)`),
-	}
-})
 
 // quoteCode keeps the terms that a guide writes as inline code.
 func quoteCode(text string) string {
@@ -63,6 +31,8 @@ func topicOf(label string) topic {
 	switch w := markdownWording(); {
 	case w.avoid.MatchString(label):
 		return toAvoid
+	case w.dont.MatchString(label):
+		return notToDo
 	case w.use.MatchString(label):
 		return toUse
 	}
@@ -107,10 +77,10 @@ func (r *rules) readBlock(block prose.Block, section topic) topic {
 	}
 	understood := false
 	for _, sentence := range block.Sentences {
-		if label := markdownWording().label.FindStringSubmatch(sentence.Text); label != nil && topicOf(label[1]) != other {
+		if label := markdownWording().label.FindStringSubmatch(sentence.Text); label != nil && (topicOf(label[1]) == toUse || topicOf(label[1]) == toAvoid) {
 			r.readTerms(label[2], topicOf(label[1]), sentence.Line)
 			understood = true
-		} else if r.readQuotedRule(sentence) || r.readStatement(sentence.Text, section == toAvoid) {
+		} else if r.readQuotedRule(sentence) || r.readStatement(sentence.Text, section == toAvoid || section == notToDo) {
 			understood = true
 		}
 	}
@@ -141,7 +111,7 @@ func (r *rules) readTerms(text string, about topic, line int) {
 		r.avoid = append(r.avoid, termsIn(arrow[1], arrow[2], line)...)
 	case arrow != nil && about == toUse:
 		r.replace = append(r.replace, termsIn(arrow[1], arrow[2], line)...)
-	case about == toAvoid:
+	case about == toAvoid, about == notToDo && len(markdownWording().quoted.FindAllString(text, 2)) == 1:
 		r.avoid = append(r.avoid, termsIn(text, "", line)...)
 	case about == toUse:
 		r.use = append(r.use, termsIn(text, "", line)...)
@@ -167,7 +137,7 @@ func (r *rules) readTable(cells []prose.Block) {
 
 // termsIn returns what a text quotes or else lists, up to any remark on it.
 func termsIn(text, instead string, line int) []Term {
-	const longestWords, longestCharacters, marks = 6, 16, ` 　"“”‘’「」『』.,。`
+	const longestWords, longestCharacters, marks = 6, 16, ` 　"“”‘’「」『』.,。(`
 	w := markdownWording()
 	outsideQuotes := w.quoted.ReplaceAllStringFunc(text, func(quoted string) string { return strings.Repeat("x", len(quoted)) })
 	if remark := w.remark.FindStringIndex(outsideQuotes); remark != nil {

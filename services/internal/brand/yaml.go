@@ -69,7 +69,9 @@ func readRules(fields yamlfile.Fields) rules {
 	}
 	person := fields.Get("person")
 	for _, item := range person.Items() {
-		r.persons = append(r.persons, readChoice(item, singular, plural, second, first, third))
+		if choice := readChoice(item, singular, plural, second, first, third); choice != "" {
+			r.persons = append(r.persons, choice)
+		}
 	}
 	if len(r.persons) > 1 && slices.Contains(r.persons, third) {
 		person.Problem("the third person rules out the others; keep either")

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"google.golang.org/protobuf/types/known/structpb"
 
@@ -65,11 +66,11 @@ func (g voiceGate) record(j *judgement, score brand.Score) {
 	}
 	costly := slices.DeleteFunc(score.Items, func(item brand.Item) bool { return item.Lost == 0 })
 	slices.SortStableFunc(costly, func(a, b brand.Item) int { return cmp.Compare(b.Lost, a.Lost) })
-	var losses string
+	var losses strings.Builder
 	for _, item := range costly {
-		losses += fmt.Sprintf("; %s costs %v (%s)", item.Rule, item.Lost, item.Detail)
+		fmt.Fprintf(&losses, "; %s costs %v", item.Rule, item.Lost)
 	}
-	j.failAt(g.path, costly[0].Faults[0].Line, "%s scores %v of 10, below %v%s; mend the lines named", g.path, score.Points, g.minScore, losses)
+	j.failAt(g.path, costly[0].Faults[0].Line, "%s scores %v of 10, below %v%s; mend the lines named", g.path, score.Points, g.minScore, &losses)
 	// The rules take turns, so that each is heard of before the findings run out.
 	for turn := 0; len(costly) > 0; turn++ {
 		for _, item := range costly {
