@@ -8,7 +8,7 @@ import (
 
 // The loop is hosted by a command that lacks the variable, so only its worker knows the secret.
 func TestSecretsStayOutOfLogsCasesAndState(t *testing.T) {
-	const password = `tr0ub4dor "and" three`
+	const login = `tr0ub4dor "and" three`
 	shaped := "gh" + "p_" + strings.Repeat("aB3d", 9)
 	p := newProject(t, map[string]string{"p.yaml": `
 environment: {env: [SHOP_LOGIN]}
@@ -29,7 +29,7 @@ stages:
 	p.write("host.yaml", oneStage(`echo x > "$BOX/hosting"; `+waitFor("never"), "", "")["p.yaml"])
 	host := p.start("run", "host.yaml")
 	p.awaitBoxed("hosting")
-	p.env = append(p.env, "SHOP_LOGIN="+password)
+	p.env = append(p.env, "SHOP_LOGIN="+login)
 	ran := p.run(0, "run", "p.yaml", "log in", "--json", "--apply")
 	logs := p.run(0, "logs").out()
 	contains(t, logs, "using [secret] and [secret]")
@@ -38,7 +38,7 @@ stages:
 	for _, shown := range []string{ran.out(), ran.err(), logs, cases, p.read("etapas.json"), p.run(0, "events", "--json").out()} {
 		lacks(t, shown, "tr0ub4dor", shaped)
 	}
-	contains(t, p.read("out.txt"), password)
+	contains(t, p.read("out.txt"), login)
 	host.kill(syscall.SIGINT).exits(130)
 }
 

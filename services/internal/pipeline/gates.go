@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"errors"
-	"slices"
 	"strings"
 
 	"google.golang.org/protobuf/types/known/structpb"
@@ -11,9 +10,6 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/gate"
 	"github.com/agentloop-dev/agentloop/services/internal/yamlfile"
 )
-
-// reservedGates are names of the pipeline format that this version may lack.
-var reservedGates = []string{}
 
 // gatePlace is where a gate and its options are written.
 type gatePlace struct {
@@ -41,9 +37,7 @@ func (s *stage) readGates(list yamlfile.Value, workspace eventsv1.Workspace) {
 			continue
 		}
 		s.spec.Gates, s.gateAt = append(s.spec.Gates, spec), append(s.gateAt, place)
-		if kind := spec.GetKind(); slices.Contains(reservedGates, kind) && !slices.Contains(gate.Kinds(), kind) {
-			item.Problem("the %s gate is not supported by this version of agentloop; use one of: %s", kind, yamlfile.List(gate.Kinds()))
-		} else if err := gate.Validate(spec); err != nil {
+		if err := gate.Validate(spec); err != nil {
 			item.Problems().Add(place.of(err), "%v", err)
 		}
 		if gate.NeedsProject(spec) && workspace != eventsv1.Workspace_WORKSPACE_PROJECT {
