@@ -65,7 +65,7 @@ func startPostgres(p *project) string {
 	if len(found) == 0 {
 		p.Fatal("initdb is missing; install PostgreSQL")
 	}
-	data, err := os.MkdirTemp("", "postgres-") //nolint:usetesting // Another user must reach it.
+	data, err := os.MkdirTemp("", "postgres-") // Another user must reach it.
 	if err != nil {
 		p.Fatal(err)
 	}

@@ -18,13 +18,13 @@ func (w *Workspace) Env(env []string) []string {
 	if !w.hasPythonHook {
 		return nil
 	}
-	search := filepath.Join(w.Dir(), pythonHookDir)
+	search := []string{filepath.Join(w.Dir(), pythonHookDir)}
 	for _, variable := range env {
 		if own, ok := strings.CutPrefix(variable, "PYTHONPATH="); ok && own != "" {
-			search += ":" + own
+			search = append(search, own)
 		}
 	}
-	return []string{"PYTHONPATH=" + search}
+	return []string{"PYTHONPATH=" + strings.Join(search, ":")}
 }
 
 // plantPythonHook undoes editable installs, which point at the user's tree from

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"os"
+	"strings"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
@@ -17,14 +18,15 @@ func (a *app) detectEnvironment(ctx context.Context, file pipelineFile, request 
 	if spec.GetWorkspace() != eventsv1.Workspace_WORKSPACE_PROJECT || !a.settings.DetectEnvironment {
 		return nil
 	}
-	commands := request.GetInputs()[gate.TestCommandInput].GetText()
+	commands := []string{request.GetInputs()[gate.TestCommandInput].GetText()}
 	for _, stage := range spec.GetStages() {
 		for _, check := range stage.GetGates() {
-			commands += "\n" + check.GetOptions().GetFields()["run"].GetStringValue()
+			commands = append(commands, check.GetOptions().GetFields()["run"].GetStringValue())
 		}
 	}
 	found, err := repository.Inspect(ctx, repository.Project{
-		Dir: a.dir, Given: pipeline.MergeEnvironments(request.GetEnvironment(), spec.GetEnvironment()), Commands: commands, Getenv: os.Getenv,
+		Dir: a.dir, Given: pipeline.MergeEnvironments(request.GetEnvironment(), spec.GetEnvironment()),
+		Commands: strings.Join(commands, "\n"), Getenv: os.Getenv,
 	})
 	if err != nil {
 		return err
