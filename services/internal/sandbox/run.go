@@ -66,8 +66,6 @@ const (
 // ctx's, or says that supervision itself failed.
 func Run(ctx context.Context, command Command) (Exit, error) {
 	switch {
-	case !mainCalled.Load():
-		return Exit{}, errors.New("this program cannot supervise commands: call sandbox.Main first in main or TestMain")
 	case ctx.Err() != nil:
 		return Exit{}, ctx.Err()
 	case len(command.Argv) == 0:

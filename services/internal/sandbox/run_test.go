@@ -16,7 +16,6 @@ import (
 var roles = map[string]func(){}
 
 func TestMain(m *testing.M) {
-	sandbox.Main()
 	if len(os.Args) > 1 && roles[os.Args[1]] != nil {
 		roles[os.Args[1]]()
 		return

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"os"
 	"os/signal"
-	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -51,12 +50,10 @@ type report struct {
 	Unconfined string
 }
 
-var mainCalled atomic.Bool
-
-// Main must be the first call in main and in TestMain. If this process was
-// started as a part of the sandbox, it acts as that and never returns.
-func Main() {
-	mainCalled.Store(true)
+// A process that was started as a part of the sandbox acts as that, and never
+// reaches main. Waiting for the other packages to initialise would cost every
+// command several times as long.
+func init() {
 	actAsStage()
 	toolcache.Main()
 	if len(os.Args) != 2 || os.Args[0] != supervisorName {

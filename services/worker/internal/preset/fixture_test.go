@@ -12,11 +12,6 @@ import (
 	"github.com/agentloop-dev/agentloop/services/worker/internal/preset"
 )
 
-func TestMain(m *testing.M) {
-	sandbox.Main()
-	os.Exit(m.Run())
-}
-
 // user has an empty environment and a scratch home, whose bin holds the stand-ins.
 type user struct {
 	*testing.T

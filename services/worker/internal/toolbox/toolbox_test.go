@@ -18,7 +18,6 @@ import (
 const limit = 1000
 
 func TestMain(m *testing.M) {
-	sandbox.Main()
 	if len(os.Args) > 1 && os.Args[1] == serveArgument {
 		serveOnStandardStreams()
 	}
