@@ -106,5 +106,6 @@ func (o options) settings() string {
 	if o.agent != "" {
 		agent = append(agent, o.agent)
 	}
-	return "agents:\n  default: {" + strings.Join(agent, ", ") + "}\n"
+	// No later loop would read the lessons that a model distilled.
+	return "distiller: none\nagents:\n  default: {" + strings.Join(agent, ", ") + "}\n"
 }
