@@ -13,3 +13,4 @@ stages:
           path: actions.md
           matches: ['^- Priya: .*domain.*Friday', '^- Wen: .*budget.*Tuesday', '^- Lars: .*venue.*Monday']
           not_contains: logo
+      - command: {run: "! grep -v -e '^- ' -e '^$' actions.md"}

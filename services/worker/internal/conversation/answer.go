@@ -15,6 +15,7 @@ var (
 	// Some templates open the block in the prompt, so that only its end is in the answer.
 	thinking = regexp.MustCompile(`(?s)\A(?:\s*<think(?:ing)?>.*?(?:</think(?:ing)?>|\z))+|\A(?:.*?\n)?</think>`)
 	opening  = regexp.MustCompile("^(`{3,})([^`]*)$")
+	inQuotes = regexp.MustCompile(`\A"([^"]+)"\z`)
 	prose    = strings.Fields(".md .markdown .mdx .txt .rst .adoc")
 )
 
@@ -34,9 +35,12 @@ func blockedIn(answer string) string {
 // of its fence, whatever is said around it. Prose may have fences of its own, so
 // it is unwrapped only if one that is not for code holds all of it.
 func Content(answer, name string) string {
+	answer = withoutLabel(answer, name)
 	blocks, outside := fences(answer)
 	extension := strings.ToLower(path.Ext(name))
 	switch {
+	case len(blocks) == 0 && slices.Contains(prose, extension):
+		answer = inQuotes.ReplaceAllString(answer, "$1")
 	case len(blocks) == 0:
 	case !slices.Contains(prose, extension):
 		// Beside the file, a model may show how to use it, or what it prints.
@@ -47,6 +51,22 @@ func Content(answer, name string) string {
 		answer = blocks[0].text
 	}
 	return strings.TrimRight(answer, "\r\n") + "\n"
+}
+
+// withoutLabel drops a first line that only names the file.
+func withoutLabel(answer, name string) string {
+	first, rest, found := strings.Cut(answer, "\n")
+	label := strings.Trim(first, "*`: \r")
+	if found && strings.Contains(label, ".") && (strings.EqualFold(label, name) || strings.EqualFold(label, path.Base(name))) {
+		return strings.TrimLeft(rest, "\r\n")
+	}
+	return answer
+}
+
+// repeats reports whether a text ends by going round in circles, as small models do.
+func repeats(text string) bool {
+	const sample, times = 120, 4
+	return len(text) > sample && strings.Count(text, text[len(text)-sample:]) >= times
 }
 
 type block struct{ language, text string }

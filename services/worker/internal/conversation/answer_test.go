@@ -18,6 +18,9 @@ func TestAnAnswerBecomesAFile(t *testing.T) {
 		{"a.md", "```go\nx\n```", "```go\nx\n```\n"},
 		{"a.md", "# Hi\n```\nx\n```", "# Hi\n```\nx\n```\n"},
 		{"a.md", "Models write <think> and </think>.", "Models write <think> and </think>.\n"},
+		{"a.md", "A.md:\n\n\"Hi\"", "Hi\n"},
+		{"a.md", "\"Hi,\" I said, \"there.\"", "\"Hi,\" I said, \"there.\"\n"},
+		{"a.json", "\"Hi\"", "\"Hi\"\n"},
 		{"a.txt", "```text\nHi\n```", "Hi\n"},
 	} {
 		if got := Content(withoutThinking(c.answer), c.name); got != c.want {

@@ -121,6 +121,11 @@ func TestATruncatedCallIsAnsweredAndNotRun(t *testing.T) {
 	}
 }
 
+func TestAModelThatGoesInCirclesIsNotBlamedOnItsLimit(t *testing.T) {
+	circles := model.Reply{Text: strings.Repeat("And so it was updated. ", 50), Stop: model.Truncated}
+	contains(t, newTalk(t, circles).run(t).Failure, "repeated itself")
+}
+
 func TestAModelIsWarnedOfItsTurnLimit(t *testing.T) {
 	c := newTalk(t, writes)
 	c.MaxTurns = 5

@@ -10,6 +10,7 @@ import (
 
 const (
 	cutOff    = "the model's answer was truncated at its token limit; ask for less, or raise the agent's max_tokens"
+	circling  = "the model repeated itself until its answer was truncated; say each thing once and then stop, or use a stronger model"
 	cutAdvice = "Your answer was cut off at the token limit, so none of it was used. Answer again more briefly. Write a long file in several smaller calls."
 )
 
@@ -48,7 +49,9 @@ func (c *conversation) truncated(reply *model.Reply, turnsLeft int) (done bool) 
 	// Only tools let a model do the same work in smaller pieces.
 	canRecover := c.Tools != nil && (c.ending.UsedTools || len(reply.Calls) > 0)
 	if c.stumbles++; !canRecover || c.stumbles >= maxStumbles || turnsLeft == 0 {
-		c.ending.Failure = cutOff
+		if c.ending.Failure = cutOff; repeats(reply.Text) {
+			c.ending.Failure = circling
+		}
 		return true
 	}
 	c.log.note("the answer was truncated at its token limit; asking for a shorter one")

@@ -10,7 +10,7 @@ import (
 // the stage's prompt, and how its work will be judged.
 func (r *run) prompt(ctx context.Context) (string, error) {
 	assignment, err := r.assignment(ctx)
-	return assignment + r.criteria("Work in the current folder. Gates will check a fresh copy of your files; nothing you say counts.") +
+	return assignment + r.criteria("Work in the current folder. Gates will check a fresh copy of your files; nothing you say counts.", r.declared()) +
 		"\nIf the task cannot honestly be done, do not work around the gates. Write {\"blocked\": \"the reason\"} to " + resultFile + " and stop: " +
 		"a person will be called. Otherwise you may write {\"summary\": \"what you did\"} there.\n", err
 }
@@ -48,12 +48,12 @@ func (r *run) assignment(ctx context.Context) (string, error) {
 	return out.String(), nil
 }
 
-func (r *run) criteria(preface string) string {
+func (r *run) criteria(preface string, files []string) string {
 	task := r.task
 	var out strings.Builder
 	if !task.GetAgent().GetQuestion() {
 		fmt.Fprintf(&out, "\n# How your work is judged\n\n%s\n", preface)
-		for _, path := range r.declared() {
+		for _, path := range files {
 			fmt.Fprintf(&out, "- %s must exist\n", path)
 		}
 		for _, criterion := range task.GetAgent().GetPassCriteria() {
