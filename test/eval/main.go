@@ -19,7 +19,7 @@ import (
 type options struct {
 	model, baseURL, agent string
 	suite, quixBugs, only string
-	every                 int
+	every, retries        int
 	out                   string
 }
 
@@ -32,6 +32,7 @@ func main() {
 	flag.StringVar(&o.suite, "suite", "", "run only this `suite`: writing or quixbugs")
 	flag.StringVar(&o.only, "only", "", "run only these `tasks`, separated by commas")
 	flag.IntVar(&o.every, "every", 1, "run every `N`th QuixBugs program, from the first by name")
+	flag.IntVar(&o.retries, "retries", 3, "the most cycles after the first")
 	flag.StringVar(&o.out, "out", "", "a new `folder` for the projects and results; a temporary one by default")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
@@ -66,6 +67,7 @@ func evaluate(ctx context.Context, o options) error {
 
 	var results []result
 	for _, task := range tasks {
+		task.files[pipelineFile] = fmt.Appendf(task.files[pipelineFile], "max_retries: %d\n", o.retries)
 		var done result
 		if done, err = task.run(ctx, filepath.Join(o.out, task.suite+"-"+task.name), o.settings()); err != nil {
 			err = fmt.Errorf("stopped at %s, after %d of %d tasks: %w", task.name, len(results), len(tasks), err)

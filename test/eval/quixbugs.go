@@ -12,7 +12,7 @@ import (
 )
 
 //go:embed quixbugs.yaml
-var quixBugsPipeline []byte
+var quixBugsPipeline string
 
 // quixBugsTasks gives each program a project with only itself and its tests, so
 // the corrected programs are not in the model's workspace.
@@ -28,7 +28,11 @@ func quixBugsTasks(ctx context.Context, clone string, every int) ([]task, error)
 	var tasks []task
 	for i := 0; i < len(tests); i += every {
 		name := strings.TrimSuffix(strings.TrimPrefix(tests[i], "python_testcases/test_"), ".py")
-		files := map[string][]byte{pipelineFile: []byte(strings.ReplaceAll(string(quixBugsPipeline), "PROGRAM", name))}
+		patience := "5s"
+		if name == "levenshtein" { // Even when correct, it takes seconds.
+			patience = "1m"
+		}
+		files := map[string][]byte{pipelineFile: []byte(strings.NewReplacer("PROGRAM", name, "PATIENCE", patience).Replace(quixBugsPipeline))}
 		for path, required := range map[string]bool{
 			tests[i]: true, "python_programs/" + name + ".py": true, "json_testcases/" + name + ".json": false,
 			"conftest.py": false, "python_testcases/load_testdata.py": false, "python_testcases/node.py": false,

@@ -1,4 +1,4 @@
-# Each task puts its program's name in place of the word in capitals.
+# Each task fills in the words in capitals.
 name: quixbugs
 domain: engineering
 workspace: project
@@ -13,4 +13,4 @@ stages:
     only: [python_programs/PROGRAM.py]
     gates:
       # Some of the bugs loop for ever.
-      - red_green: {run: python3 -m pytest, test_timeout: 5s, timeout: 5m, reruns: 1}
+      - red_green: {run: python3 -m pytest, test_timeout: PATIENCE, timeout: 15m, reruns: 1}

@@ -25,10 +25,10 @@ When you have finished, say in a sentence or two what you did, and call no tool.
 // unable to call them, so it too is shown the files.
 func (m *modelRun) brief(assignment string, withTools bool, room int) (systemPrompt, prompt string, err error) {
 	role, rest, _ := strings.Cut(assignment, "\n")
-	prompt = m.showFiles(room, withTools) + rest
+	files := m.showFiles(room, withTools)
 	output := m.soleOutput()
 	if withTools {
-		prompt = role + "\n" + prompt + m.criteria("Gates will check a fresh copy of your files.", m.declared()) +
+		prompt = role + "\n" + files + rest + m.criteria("Gates will check a fresh copy of your files.", m.declared()) +
 			"\nIf the task cannot honestly be done, do not work around the gates: call report_blocked, and a person will be called.\n"
 		if output != "" {
 			prompt += fmt.Sprintf("If you cannot call tools, answer with the whole content of %s and nothing else.\n", output)
@@ -40,9 +40,9 @@ func (m *modelRun) brief(assignment string, withTools bool, room int) (systemPro
 			"stage %s must leave %s, but without tools a model can write only one file; split the stage, or use a model that calls tools",
 			m.task.GetStage(), strings.Join(m.declared(), ", "))}
 	}
-	// The way out comes first, since a small model echoes whatever it reads last.
+	// The way out comes first and the task last, since a small model echoes whatever it read last.
 	prompt = role + "\nIf a task cannot honestly be done, say " + conversation.BlockedPrefix + " and the reason, and a person will be called.\n" +
-		prompt + m.criteria("Gates will check your answer.", nil)
+		files + m.criteria("Gates will check your answer.", nil) + rest
 	if output != "" {
 		prompt += fmt.Sprintf("\nNow write the whole content of %s, and nothing else.\n", output)
 	}
