@@ -14,12 +14,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 )
 
 type options struct {
 	model, baseURL, agent string
 	suite, quixBugs, only string
-	every, retries        int
+	every, retries, jobs  int
 	out                   string
 }
 
@@ -33,6 +35,7 @@ func main() {
 	flag.StringVar(&o.only, "only", "", "run only these `tasks`, separated by commas")
 	flag.IntVar(&o.every, "every", 1, "run every `N`th QuixBugs program, from the first by name")
 	flag.IntVar(&o.retries, "retries", 3, "the most cycles after the first")
+	flag.IntVar(&o.jobs, "jobs", 1, "how many loops run at once")
 	flag.StringVar(&o.out, "out", "", "a new `folder` for the projects and results; a temporary one by default")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
@@ -65,18 +68,31 @@ func evaluate(ctx context.Context, o options) error {
 	}
 	fmt.Fprintf(os.Stderr, "%d tasks with %s, in %s\n", len(tasks), o.model, o.out)
 
-	var results []result
-	for _, task := range tasks {
-		task.files[pipelineFile] = fmt.Appendf(task.files[pipelineFile], "max_retries: %d\n", o.retries)
-		var done result
-		if done, err = task.run(ctx, filepath.Join(o.out, task.suite+"-"+task.name), o.settings()); err != nil {
-			err = fmt.Errorf("stopped at %s, after %d of %d tasks: %w", task.name, len(results), len(tasks), err)
-			break
-		}
-		fmt.Fprintln(os.Stderr, done)
-		results = append(results, done)
-	}
+	results, err := o.runAll(ctx, tasks)
 	return errors.Join(err, report(os.Stdout, results), save(filepath.Join(o.out, "results.json"), results))
+}
+
+// runAll returns the results of the tasks that ended, in the tasks' order.
+func (o options) runAll(ctx context.Context, tasks []task) ([]result, error) {
+	results := make([]result, len(tasks))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(max(o.jobs, 1))
+	for i, task := range tasks {
+		task.files[pipelineFile] = fmt.Appendf(task.files[pipelineFile], "max_retries: %d\n", o.retries)
+		group.Go(func() (err error) {
+			if results[i], err = task.run(ctx, filepath.Join(o.out, task.suite+"-"+task.name), o.settings()); err != nil {
+				return fmt.Errorf("%s: %w", task.name, err)
+			}
+			fmt.Fprintln(os.Stderr, results[i])
+			return nil
+		})
+	}
+	err := group.Wait()
+	results = slices.DeleteFunc(results, func(r result) bool { return r.Outcome == "" })
+	if err != nil {
+		err = fmt.Errorf("stopped after %d of %d tasks, at %w", len(results), len(tasks), err)
+	}
+	return results, err
 }
 
 func (o options) tasks(ctx context.Context) ([]task, error) {
