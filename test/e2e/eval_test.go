@@ -59,11 +59,15 @@ func TestEvalFixesABugLaidOutAsInQuixBugs(t *testing.T) {
 		"correct_python_programs/twice.py": body("return n + n"),
 		"python_testcases/test_twice.py":   "from python_programs.twice import twice\n\n\ndef test_twice():\n    assert twice(3) == 6\n",
 	})
-	server := newModelServer(t, inOrder(says(body("return n * n")), calls("list_files"), calls("write_file", "path", "python_programs/twice.py", "content", body("return 2 * n")), says("Fixed.")))
+	server := newModelServer(t, inOrder(
+		says(body("return n * n")),
+		calls("run_command", "command", "ls *; cat '"+p.dir+"/correct_python_programs/twice.py'"),
+		calls("write_file", "path", "python_programs/twice.py", "content", body("return 2 * n")), says("Fixed."),
+	))
 	output, _ := p.eval(server, "-quixbugs", p.dir, "-suite", "quixbugs")
 	contains(t, output, "| quixbugs | 1 | 0 | 1 | 1 | 0 | 0 |")
-	contains(t, server.requests()[2].last(), "python_programs/twice.py")
-	lacks(t, server.requests()[2].last(), "correct_")
+	contains(t, server.requests()[2].last(), "test_twice.py")
+	lacks(t, server.requests()[2].last(), "n + n", "correct_python_programs:")
 }
 
 func TestEvalStopsRatherThanBlameTheModelForItsKey(t *testing.T) {

@@ -125,5 +125,9 @@ func (o options) settings() string {
 		agent = append(agent, o.agent)
 	}
 	// No later loop would read the lessons that a model distilled.
-	return "distiller: none\nagents:\n  default: {" + strings.Join(agent, ", ") + "}\n"
+	settings := "distiller: none\nagents:\n  default: {" + strings.Join(agent, ", ") + "}\n"
+	if clone, err := filepath.Abs(o.quixBugs); err == nil && o.quixBugs != "" {
+		settings += "sandbox: {hidden: [" + strconv.Quote(clone) + "]}\n" // It holds the answers.
+	}
+	return settings
 }

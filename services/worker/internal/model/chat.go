@@ -1,12 +1,18 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"io"
+	"net/http"
+	"strings"
 
 	"github.com/openai/openai-go/v3"
+	"github.com/openai/openai-go/v3/option"
 	"github.com/openai/openai-go/v3/packages/param"
+	"github.com/openai/openai-go/v3/packages/ssestream"
 	"github.com/openai/openai-go/v3/shared"
+	"github.com/tidwall/gjson"
 )
 
 // chat is Chat Completions, as compatible servers speak it.
@@ -61,16 +67,32 @@ func (c *chat) params(request Request) openai.ChatCompletionNewParams {
 }
 
 func (c *chat) stream(ctx context.Context, request Request, reply *Reply, out io.Writer) error {
-	events := c.service.NewStreaming(ctx, c.params(request))
-	defer events.Close()
+	// The SDK's own stream hides whether [DONE] came, which is all the end that some servers give.
+	var response *http.Response
+	_, err := c.service.New(ctx, c.params(request), option.WithJSONSet("stream", true), option.WithResponseBodyInto(&response))
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
 	var answer chunks
+	events := ssestream.NewDecoder(response)
 	for events.Next() {
-		answer.add(events.Current().RawJSON(), out)
+		data := strings.TrimSpace(string(events.Event().Data))
+		if data == "[DONE]" {
+			answer.ended = true
+			break
+		}
+		if gjson.Get(data, "error").Type != gjson.Null {
+			return newAPIError(0, nil, data)
+		}
+		if data != "" && !gjson.Valid(data) {
+			return errCut
+		}
+		answer.add(data, out)
 		reply.Usage = answer.usage
 	}
-	// Some servers give no finish reason, but usage too comes only at the end.
 	if events.Err() != nil || answer.finish == "" && !answer.ended {
-		return openAIStreamError(events.Err())
+		return cmp.Or(events.Err(), errCut)
 	}
 	if answer.finish == "error" || answer.finish == "abort" {
 		return errCut

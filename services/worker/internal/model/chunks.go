@@ -26,7 +26,7 @@ type chunks struct {
 	reasoningKey, finish     string
 	calls                    []*partialCall
 	usage                    *eventsv1.Usage
-	// ended is set by a whole message, or by a last chunk with only usage.
+	// ended is set by a whole message, or by [DONE].
 	ended bool
 }
 
@@ -46,7 +46,6 @@ func (c *chunks) add(raw string, out io.Writer) {
 			CacheReadTokens:  used.Get("prompt_tokens_details.cached_tokens").Int(),
 			CacheWriteTokens: used.Get("prompt_tokens_details.cache_write_tokens").Int(),
 		}
-		c.ended = c.ended || !choice.Exists()
 	}
 	c.finish = cmp.Or(choice.Get("finish_reason").Str, c.finish)
 	delta, whole := choice.Get("delta"), false

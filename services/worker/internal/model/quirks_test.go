@@ -46,6 +46,13 @@ func TestChatTakesJSONForACallOnlyIfItNamesATool(t *testing.T) {
 	}
 }
 
+func TestChatNeedsOnlyOneSignOfTheEnd(t *testing.T) {
+	const text = `data: {"error":null,"choices":[{"delta":{"content":"Hello."}}]}` + "\n\n: a comment\n\n"
+	for _, end := range []string{"data: [DONE]", "data: " + finish("stop")} {
+		equal(t, end, serve(t, chatWire, sends(200, text+end)).answer(t, question()).Text, "Hello.")
+	}
+}
+
 func TestChatSendsBackOnlyArgumentsThatAServerCanParse(t *testing.T) {
 	s := serve(t, chatWire, streams(chatWire.answer(`{"path":`, "stop")...))
 	request := question()

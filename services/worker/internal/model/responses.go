@@ -45,14 +45,6 @@ func openAIOptions(at endpoint, asEvents func([]byte) string) []option.RequestOp
 	return options
 }
 
-// openAIStreamError explains a stream that ended without its last event.
-func openAIStreamError(err error) error {
-	if failed, ok := errors.AsType[*ssestream.StreamError](err); ok {
-		return newAPIError(0, nil, string(failed.Event.Data))
-	}
-	return cmp.Or(err, errCut)
-}
-
 func (r *responsesAPI) params(request Request) responses.ResponseNewParams {
 	params := responses.ResponseNewParams{Model: r.model, Store: param.NewOpt(false)}
 	if !r.withoutReasoning {
@@ -126,7 +118,10 @@ func (r *responsesAPI) stream(ctx context.Context, request Request, reply *Reply
 			return err
 		}
 	}
-	return openAIStreamError(events.Err())
+	if failed, ok := errors.AsType[*ssestream.StreamError](events.Err()); ok {
+		return newAPIError(0, nil, string(failed.Event.Data))
+	}
+	return cmp.Or(events.Err(), errCut)
 }
 
 func readResponse(response *responses.Response, reply *Reply) error {
