@@ -45,7 +45,7 @@ func (s *Service) Permit(ctx context.Context, request *servicev1.PermitRequest) 
 	}
 	response := &servicev1.PermitResponse{Spent: state.Spent(time.Now())}
 	if !coolDown.Until.IsZero() {
-		response.Wait = durationpb.New(max(time.Until(coolDown.Until), time.Millisecond))
+		response.Wait = durationpb.New(max(state.Affordable(time.Until(coolDown.Until), time.Now()), time.Millisecond))
 	}
 	return response, nil
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
+	"github.com/agentloop-dev/agentloop/services/internal/pipeline"
 )
 
 func (g *gateway) Resume(ctx context.Context, request *servicev1.ResumeRequest) (*servicev1.ResumeResponse, error) {
@@ -17,6 +18,12 @@ func (g *gateway) Resume(ctx context.Context, request *servicev1.ResumeRequest) 
 	resume := loop.Resume{
 		Request: &eventsv1.Resumed{Pool: poolOf(request), Feedback: request.GetFeedback(), Budget: request.GetBudget(), By: request.GetBy()},
 		Seen:    cmp.Or(request.GetSeenSeq(), state.Seq),
+	}
+	if state.Escalation != nil {
+		project := pipeline.Request{Agents: pipeline.FromProject(request.GetAgents()), Environment: request.GetEnvironment(), Prices: request.GetPrices()}
+		if resume.Request.Settings, err = pipeline.Rebind(state.Request, project); err != nil {
+			return nil, invalid("%v", err)
+		}
 	}
 	if g.interrupted(ref, state) {
 		resume.Orphaned = state.Pool

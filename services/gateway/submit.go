@@ -29,7 +29,7 @@ func (g *gateway) Submit(ctx context.Context, request *servicev1.SubmitRequest) 
 	if err != nil {
 		return nil, invalid("%v", err)
 	}
-	if err := g.checkGuides(ctx, request, submitted); err != nil {
+	if err := g.checkGivenFiles(ctx, request, submitted); err != nil {
 		return nil, err
 	}
 	submitted.Traceparent = telemetry.Traceparent(telemetry.EnsureTrace(ctx))
@@ -83,12 +83,12 @@ func languageOf(inputs map[string]*eventsv1.Input, project string) (string, erro
 // bind also returns every agent that the request names, used or not.
 func (g *gateway) bind(request *servicev1.SubmitRequest, language string) (*eventsv1.Pipeline, map[string]*eventsv1.Input, map[string]*eventsv1.Agent, error) {
 	binding := pipeline.Request{
-		Goal: request.GetGoal(), Inputs: request.GetInputs(), Agents: request.GetAgents(), Environment: request.GetEnvironment(),
+		Goal: request.GetGoal(), Inputs: request.GetInputs(), Agents: pipeline.FromProject(request.GetAgents()), Environment: request.GetEnvironment(),
 		Prices: request.GetPrices(), Budget: request.GetBudget(), Language: language,
 	}
 	if request.GetPlanner() != "" {
 		undrafted, err := pipeline.Undrafted(binding)
-		return undrafted, request.GetInputs(), request.GetAgents(), err
+		return undrafted, request.GetInputs(), binding.Agents, err
 	}
 	parsed, err := pipeline.Parse(cmp.Or(request.GetPipelineFile(), "pipeline"), request.GetPipelineSource(),
 		pipeline.Limits{FileBytes: g.Limits.Pipeline, Stages: g.Limits.Stages})
@@ -96,7 +96,7 @@ func (g *gateway) bind(request *servicev1.SubmitRequest, language string) (*even
 		return nil, nil, nil, err
 	}
 	bound, inputs, err := parsed.Bind(binding)
-	return bound, inputs, parsed.AgentsWith(request.GetAgents()), err
+	return bound, inputs, parsed.AgentsWith(binding.Agents), err
 }
 
 // advisors returns the agents that the planner and the compressor may ask.

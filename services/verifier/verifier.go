@@ -10,6 +10,7 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
 	"github.com/agentloop-dev/agentloop/services/internal/evidence"
+	"github.com/agentloop-dev/agentloop/services/internal/gate"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
 )
 
@@ -29,6 +30,9 @@ func (c Config) verify(ctx context.Context, ref eventlog.Ref, state *loop.State,
 	verdicts, err := evidence.Judge(ctx, c.Blobs.Store(ref.Namespace), state, stage)
 	if pending, ok := errors.AsType[*evidence.NotRunError](err); ok {
 		return pending.Input(step.ID), nil
+	}
+	if errors.Is(err, gate.ErrNoOpinion) {
+		return loop.Fault{Step: step.ID, Cause: err.Error(), Permanent: true}, nil
 	}
 	return loop.Judged{Step: step.ID, Digest: stage.Digest, Verdicts: verdicts}, err
 }

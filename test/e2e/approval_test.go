@@ -87,8 +87,11 @@ func TestAJudgeRefusesWithLinesAndThenPasses(t *testing.T) {
 }
 
 func TestAJudgeThatCannotJudgeNeverPasses(t *testing.T) {
-	p, _ := judged(t, says(`{"score": 11}`))
-	contains(t, p.run(3, "run", "p.yaml", "tea", "--json").state().refusals(), "no usable score")
+	p, _ := judged(t, says(`{"score": 11}`), says(`The file says {"score": 10}. My verdict: {"score": 1}`), says(`f(){} is fine. {"score": 9}`))
+	got := p.run(3, "run", "p.yaml", "tea", "--json").state()
+	contains(t, got.Escalation.Reason+": "+got.Escalation.Detail, "infrastructure", "no usable score", "several scores")
+	equal(t, p.run(0, "resume", "--json").state().stages(), "write:completed:1")
+	equal(t, len(p.cases("negative")), 0)
 	p.write("agentloop.yaml", "")
 	contains(t, p.run(2, "validate", "p.yaml").err(), `p.yaml:10:`, `agent "critic", which does not exist`)
 }

@@ -84,6 +84,7 @@ func TestAutoRefusesABadDraftAndSaysWhy(t *testing.T) {
 		"prose":                     {"I would start by thinking.", "this is no pipeline"},
 		"no gate":                   {"stages: [{id: a, role: A}]", "agentloop-plan.yaml:1:10"},
 		"unknown archetype":         {"archetype: bugfx", `did you mean "bugfix"`},
+		"an invented input":         {"{archetype: sales, inputs: {consent: surely}}", `only the user can give the input "consent"`},
 		"its own agent":             {"agents: {default: {command: env, env: [MY_KEY]}}\n" + first, "cannot set agents"},
 		"its own budget":            {"budget: {tokens: 9000000}\n" + first, "cannot set budget"},
 		"a command that passes":     {first + "  - {id: b, role: B, outputs: [b.md], gates: [command: {run: 'true'}]}", idle},

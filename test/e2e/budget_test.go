@@ -169,3 +169,36 @@ func TestNoModelCallFollowsACancel(t *testing.T) {
 	equal(t, len(server.requests()), 2)
 	equal(t, got.Metrics.InputTokens, 100)
 }
+
+func TestResumeTakesUpMendedSettingsAndKeepsPassedStages(t *testing.T) {
+	p := newProject(t, map[string]string{"p.yaml": `
+agents: {own: {template: {a.txt: good}}}
+stages:
+  - {id: a, role: A, agent: own, outputs: [a.txt], gates: [file: {path: a.txt}]}
+  - {id: b, role: B, outputs: [b.txt], gates: [file: {path: b.txt}]}
+`})
+	server := newModelServer(t, inOrder(modelAnswer{status: http.StatusUnauthorized}))
+	p.write("agentloop.yaml", "redeliveries: 0\nagents: {default: "+server.agent()+"}\n")
+	p.run(3, "run", "p.yaml")
+	p.write("agentloop.yaml", "environment: {setup: exit 9}\nagents: {default: {command: echo good > b.txt}}\n")
+	contains(t, p.run(3, "resume").out(), "status 9")
+	p.write("agentloop.yaml", "environment: {setup: 'true'}\nagents: {own: {command: exit 1}}\n")
+	equal(t, p.run(0, "resume", "--json").state().stages(), "a:completed:1 b:completed:1")
+	equal(t, len(server.requests()), 1)
+}
+
+func TestACoolDownEndsWithTheTimeBudget(t *testing.T) {
+	p := newProject(t, nil)
+	server := newModelServer(t, inOrder(modelAnswer{status: http.StatusTooManyRequests, retryAfter: "3000"}))
+	p.writeAll(writers(server.agent(), "budget: {duration: 3s}", 1))
+	equal(t, p.run(3, "run", "p.yaml", "--json").state().Escalation.Reason, "budget")
+}
+
+func TestAJudgeWaitsForALargerBudget(t *testing.T) {
+	p, server := judged(t, says(`{"score": 9}`))
+	p.write("p.yaml", "budget: {tokens: 10}\n"+strings.Replace(p.read("p.yaml"), "cat > ", `echo '{\"usage\": {\"input_tokens\": 20}}' > .agentloop/result.json; cat > `, 1))
+	equal(t, p.run(3, "run", "p.yaml", "--json").state().Escalation.Reason, "budget")
+	contains(t, p.run(2, "resume").err(), "larger --budget")
+	equal(t, len(server.requests()), 0)
+	equal(t, p.run(0, "resume", "--budget", "tokens=900", "--json").state().stages(), "write:completed:1")
+}

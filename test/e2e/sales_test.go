@@ -95,5 +95,10 @@ func TestSalesRefusesABadEnvelopeBeforeAnyStage(t *testing.T) {
 	for _, address := range []string{"buyer", "a@lead.example, b@lead.example", "a@lead.example\r\nBcc: b@lead.example"} {
 		contains(t, p.run(2, append(run, "--input", "consent=yes", "--input", "email="+address)...).err(), "--input email", "not one email address")
 	}
+	p.write("two.csv", "company,news\nA,Opened a chilled warehouse\nB,Moved its freezers\n")
+	for lead, want := range map[string]string{"@two.csv": "exactly one row", "two.csv": "--input lead=@two.csv"} {
+		run[4] = "lead=" + lead
+		contains(t, p.run(2, append(run, "--input", "consent=yes", "--input", "email=a@lead.example")...).err(), want)
+	}
 	equal(t, p.boxed("runs"), "")
 }

@@ -51,3 +51,20 @@ func TestLogsShowARunningAgentAndRepeatNothing(t *testing.T) {
 	running.exits(0)
 	equal(t, p.run(0, "logs").out(), "==> cycle 1, write, agent\nfirst line\nlast line\n")
 }
+
+func TestWhatAPersonTypesIsMaskedToo(t *testing.T) {
+	const typed = "correct-horse-battery"
+	files := oneStage("echo good $AGENTLOOP_CYCLE > out.txt", "inputs: {flag: {default: no, private: true}}", "")
+	p := newProject(t, map[string]string{"p.yaml": strings.Replace(files["p.yaml"], "good}]", "good}, approval]", 1)})
+	p.env = append(p.env, "SHOP_TOKEN="+typed)
+	p.run(3, "run", "p.yaml", "a note on "+typed)
+	p.run(3, "reject", "--reason", "not with "+typed)
+	p.run(0, "approve")
+	kept := p.sh("find .loop-memory; cat etapas.json .loop-memory/*/*.md")
+	contains(t, kept, "a note on [secret]", "not with [secret]")
+	lacks(t, kept, typed)
+
+	p.write("out.txt", "mine")
+	contains(t, p.run(2, "artifacts", "--out", ".").err(), "overwrite your out.txt")
+	equal(t, p.read("out.txt"), "mine")
+}

@@ -2319,8 +2319,10 @@ type Resumed struct {
 	Pool     string                 `protobuf:"bytes,1,opt,name=pool,proto3" json:"pool,omitempty"`
 	Feedback string                 `protobuf:"bytes,2,opt,name=feedback,proto3" json:"feedback,omitempty"`
 	// Bounds that replace the pipeline's.
-	Budget        *Budget `protobuf:"bytes,3,opt,name=budget,proto3" json:"budget,omitempty"`
-	By            string  `protobuf:"bytes,4,opt,name=by,proto3" json:"by,omitempty"`
+	Budget *Budget `protobuf:"bytes,3,opt,name=budget,proto3" json:"budget,omitempty"`
+	By     string  `protobuf:"bytes,4,opt,name=by,proto3" json:"by,omitempty"`
+	// Set if a person has changed the project's settings, to mend an escalation.
+	Settings      *Settings `protobuf:"bytes,5,opt,name=settings,proto3" json:"settings,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2383,6 +2385,82 @@ func (x *Resumed) GetBy() string {
 	return ""
 }
 
+func (x *Resumed) GetSettings() *Settings {
+	if x != nil {
+		return x.Settings
+	}
+	return nil
+}
+
+// Settings is what a loop takes from its project. It has no way to touch a gate.
+type Settings struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Agents        map[string]*Agent      `protobuf:"bytes,1,rep,name=agents,proto3" json:"agents,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Environment   *Environment           `protobuf:"bytes,2,opt,name=environment,proto3" json:"environment,omitempty"`
+	Planner       *Agent                 `protobuf:"bytes,3,opt,name=planner,proto3" json:"planner,omitempty"`
+	Distiller     *Agent                 `protobuf:"bytes,4,opt,name=distiller,proto3" json:"distiller,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Settings) Reset() {
+	*x = Settings{}
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[29]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Settings) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Settings) ProtoMessage() {}
+
+func (x *Settings) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[29]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Settings.ProtoReflect.Descriptor instead.
+func (*Settings) Descriptor() ([]byte, []int) {
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{29}
+}
+
+func (x *Settings) GetAgents() map[string]*Agent {
+	if x != nil {
+		return x.Agents
+	}
+	return nil
+}
+
+func (x *Settings) GetEnvironment() *Environment {
+	if x != nil {
+		return x.Environment
+	}
+	return nil
+}
+
+func (x *Settings) GetPlanner() *Agent {
+	if x != nil {
+		return x.Planner
+	}
+	return nil
+}
+
+func (x *Settings) GetDistiller() *Agent {
+	if x != nil {
+		return x.Distiller
+	}
+	return nil
+}
+
 type CancelRequested struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	By            string                 `protobuf:"bytes,1,opt,name=by,proto3" json:"by,omitempty"`
@@ -2392,7 +2470,7 @@ type CancelRequested struct {
 
 func (x *CancelRequested) Reset() {
 	*x = CancelRequested{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[29]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2404,7 +2482,7 @@ func (x *CancelRequested) String() string {
 func (*CancelRequested) ProtoMessage() {}
 
 func (x *CancelRequested) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[29]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2417,7 +2495,7 @@ func (x *CancelRequested) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRequested.ProtoReflect.Descriptor instead.
 func (*CancelRequested) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{29}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *CancelRequested) GetBy() string {
@@ -2583,12 +2661,21 @@ const file_agentloop_events_v1_event_proto_rawDesc = "" +
 	"\aStepDue\"X\n" +
 	"\tEscalated\x123\n" +
 	"\x06reason\x18\x01 \x01(\x0e2\x1b.agentloop.events.v1.ReasonR\x06reason\x12\x16\n" +
-	"\x06detail\x18\x02 \x01(\tR\x06detail\"~\n" +
+	"\x06detail\x18\x02 \x01(\tR\x06detail\"\xb9\x01\n" +
 	"\aResumed\x12\x12\n" +
 	"\x04pool\x18\x01 \x01(\tR\x04pool\x12\x1a\n" +
 	"\bfeedback\x18\x02 \x01(\tR\bfeedback\x123\n" +
 	"\x06budget\x18\x03 \x01(\v2\x1b.agentloop.events.v1.BudgetR\x06budget\x12\x0e\n" +
-	"\x02by\x18\x04 \x01(\tR\x02by\"!\n" +
+	"\x02by\x18\x04 \x01(\tR\x02by\x129\n" +
+	"\bsettings\x18\x05 \x01(\v2\x1d.agentloop.events.v1.SettingsR\bsettings\"\xd8\x02\n" +
+	"\bSettings\x12A\n" +
+	"\x06agents\x18\x01 \x03(\v2).agentloop.events.v1.Settings.AgentsEntryR\x06agents\x12B\n" +
+	"\venvironment\x18\x02 \x01(\v2 .agentloop.events.v1.EnvironmentR\venvironment\x124\n" +
+	"\aplanner\x18\x03 \x01(\v2\x1a.agentloop.events.v1.AgentR\aplanner\x128\n" +
+	"\tdistiller\x18\x04 \x01(\v2\x1a.agentloop.events.v1.AgentR\tdistiller\x1aU\n" +
+	"\vAgentsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
+	"\x05value\x18\x02 \x01(\v2\x1a.agentloop.events.v1.AgentR\x05value:\x028\x01\"!\n" +
 	"\x0fCancelRequested\x12\x0e\n" +
 	"\x02by\x18\x01 \x01(\tR\x02by*x\n" +
 	"\x05Phase\x12\x15\n" +
@@ -2627,7 +2714,7 @@ func file_agentloop_events_v1_event_proto_rawDescGZIP() []byte {
 }
 
 var file_agentloop_events_v1_event_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_agentloop_events_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 32)
+var file_agentloop_events_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 34)
 var file_agentloop_events_v1_event_proto_goTypes = []any{
 	(Phase)(0),                    // 0: agentloop.events.v1.Phase
 	(Status)(0),                   // 1: agentloop.events.v1.Status
@@ -2661,31 +2748,34 @@ var file_agentloop_events_v1_event_proto_goTypes = []any{
 	(*StepDue)(nil),               // 29: agentloop.events.v1.StepDue
 	(*Escalated)(nil),             // 30: agentloop.events.v1.Escalated
 	(*Resumed)(nil),               // 31: agentloop.events.v1.Resumed
-	(*CancelRequested)(nil),       // 32: agentloop.events.v1.CancelRequested
-	nil,                           // 33: agentloop.events.v1.Submitted.InputsEntry
-	nil,                           // 34: agentloop.events.v1.Submitted.LabelsEntry
-	(*Blob)(nil),                  // 35: agentloop.events.v1.Blob
-	(*timestamppb.Timestamp)(nil), // 36: google.protobuf.Timestamp
-	(*Pipeline)(nil),              // 37: agentloop.events.v1.Pipeline
-	(*Snapshot)(nil),              // 38: agentloop.events.v1.Snapshot
-	(*Agent)(nil),                 // 39: agentloop.events.v1.Agent
-	(*Case)(nil),                  // 40: agentloop.events.v1.Case
-	(*Draft)(nil),                 // 41: agentloop.events.v1.Draft
-	(*Ban)(nil),                   // 42: agentloop.events.v1.Ban
-	(*Question)(nil),              // 43: agentloop.events.v1.Question
-	(*Work)(nil),                  // 44: agentloop.events.v1.Work
-	(*Usage)(nil),                 // 45: agentloop.events.v1.Usage
-	(*Check)(nil),                 // 46: agentloop.events.v1.Check
-	(*Outcome)(nil),               // 47: agentloop.events.v1.Outcome
-	(*Verdict)(nil),               // 48: agentloop.events.v1.Verdict
-	(*SavedCase)(nil),             // 49: agentloop.events.v1.SavedCase
-	(*Budget)(nil),                // 50: agentloop.events.v1.Budget
-	(*Input)(nil),                 // 51: agentloop.events.v1.Input
+	(*Settings)(nil),              // 32: agentloop.events.v1.Settings
+	(*CancelRequested)(nil),       // 33: agentloop.events.v1.CancelRequested
+	nil,                           // 34: agentloop.events.v1.Submitted.InputsEntry
+	nil,                           // 35: agentloop.events.v1.Submitted.LabelsEntry
+	nil,                           // 36: agentloop.events.v1.Settings.AgentsEntry
+	(*Blob)(nil),                  // 37: agentloop.events.v1.Blob
+	(*timestamppb.Timestamp)(nil), // 38: google.protobuf.Timestamp
+	(*Pipeline)(nil),              // 39: agentloop.events.v1.Pipeline
+	(*Snapshot)(nil),              // 40: agentloop.events.v1.Snapshot
+	(*Agent)(nil),                 // 41: agentloop.events.v1.Agent
+	(*Case)(nil),                  // 42: agentloop.events.v1.Case
+	(*Draft)(nil),                 // 43: agentloop.events.v1.Draft
+	(*Ban)(nil),                   // 44: agentloop.events.v1.Ban
+	(*Question)(nil),              // 45: agentloop.events.v1.Question
+	(*Work)(nil),                  // 46: agentloop.events.v1.Work
+	(*Usage)(nil),                 // 47: agentloop.events.v1.Usage
+	(*Check)(nil),                 // 48: agentloop.events.v1.Check
+	(*Outcome)(nil),               // 49: agentloop.events.v1.Outcome
+	(*Verdict)(nil),               // 50: agentloop.events.v1.Verdict
+	(*SavedCase)(nil),             // 51: agentloop.events.v1.SavedCase
+	(*Budget)(nil),                // 52: agentloop.events.v1.Budget
+	(*Environment)(nil),           // 53: agentloop.events.v1.Environment
+	(*Input)(nil),                 // 54: agentloop.events.v1.Input
 }
 var file_agentloop_events_v1_event_proto_depIdxs = []int32{
 	4,  // 0: agentloop.events.v1.Entry.events:type_name -> agentloop.events.v1.Event
-	35, // 1: agentloop.events.v1.Entry.spilled:type_name -> agentloop.events.v1.Blob
-	36, // 2: agentloop.events.v1.Event.time:type_name -> google.protobuf.Timestamp
+	37, // 1: agentloop.events.v1.Entry.spilled:type_name -> agentloop.events.v1.Blob
+	38, // 2: agentloop.events.v1.Event.time:type_name -> google.protobuf.Timestamp
 	0,  // 3: agentloop.events.v1.Event.phase:type_name -> agentloop.events.v1.Phase
 	5,  // 4: agentloop.events.v1.Event.submitted:type_name -> agentloop.events.v1.Submitted
 	6,  // 5: agentloop.events.v1.Event.cycle_started:type_name -> agentloop.events.v1.CycleStarted
@@ -2706,7 +2796,7 @@ var file_agentloop_events_v1_event_proto_depIdxs = []int32{
 	29, // 20: agentloop.events.v1.Event.step_due:type_name -> agentloop.events.v1.StepDue
 	30, // 21: agentloop.events.v1.Event.escalated:type_name -> agentloop.events.v1.Escalated
 	31, // 22: agentloop.events.v1.Event.resumed:type_name -> agentloop.events.v1.Resumed
-	32, // 23: agentloop.events.v1.Event.cancel_requested:type_name -> agentloop.events.v1.CancelRequested
+	33, // 23: agentloop.events.v1.Event.cancel_requested:type_name -> agentloop.events.v1.CancelRequested
 	14, // 24: agentloop.events.v1.Event.task_progressed:type_name -> agentloop.events.v1.TaskProgressed
 	15, // 25: agentloop.events.v1.Event.task_paused:type_name -> agentloop.events.v1.TaskPaused
 	16, // 26: agentloop.events.v1.Event.task_halted:type_name -> agentloop.events.v1.TaskHalted
@@ -2714,45 +2804,51 @@ var file_agentloop_events_v1_event_proto_depIdxs = []int32{
 	11, // 28: agentloop.events.v1.Event.question_answered:type_name -> agentloop.events.v1.QuestionAnswered
 	22, // 29: agentloop.events.v1.Event.approval_requested:type_name -> agentloop.events.v1.ApprovalRequested
 	23, // 30: agentloop.events.v1.Event.stage_rejected:type_name -> agentloop.events.v1.StageRejected
-	37, // 31: agentloop.events.v1.Submitted.pipeline:type_name -> agentloop.events.v1.Pipeline
-	33, // 32: agentloop.events.v1.Submitted.inputs:type_name -> agentloop.events.v1.Submitted.InputsEntry
-	34, // 33: agentloop.events.v1.Submitted.labels:type_name -> agentloop.events.v1.Submitted.LabelsEntry
-	38, // 34: agentloop.events.v1.Submitted.snapshot:type_name -> agentloop.events.v1.Snapshot
-	39, // 35: agentloop.events.v1.Submitted.planner:type_name -> agentloop.events.v1.Agent
-	39, // 36: agentloop.events.v1.Submitted.distiller:type_name -> agentloop.events.v1.Agent
-	40, // 37: agentloop.events.v1.Learned.cases:type_name -> agentloop.events.v1.Case
+	39, // 31: agentloop.events.v1.Submitted.pipeline:type_name -> agentloop.events.v1.Pipeline
+	34, // 32: agentloop.events.v1.Submitted.inputs:type_name -> agentloop.events.v1.Submitted.InputsEntry
+	35, // 33: agentloop.events.v1.Submitted.labels:type_name -> agentloop.events.v1.Submitted.LabelsEntry
+	40, // 34: agentloop.events.v1.Submitted.snapshot:type_name -> agentloop.events.v1.Snapshot
+	41, // 35: agentloop.events.v1.Submitted.planner:type_name -> agentloop.events.v1.Agent
+	41, // 36: agentloop.events.v1.Submitted.distiller:type_name -> agentloop.events.v1.Agent
+	42, // 37: agentloop.events.v1.Learned.cases:type_name -> agentloop.events.v1.Case
 	9,  // 38: agentloop.events.v1.Planned.stages:type_name -> agentloop.events.v1.StagePlan
-	40, // 39: agentloop.events.v1.Planned.cases:type_name -> agentloop.events.v1.Case
-	41, // 40: agentloop.events.v1.Planned.draft:type_name -> agentloop.events.v1.Draft
-	42, // 41: agentloop.events.v1.Planned.bans:type_name -> agentloop.events.v1.Ban
-	43, // 42: agentloop.events.v1.QuestionAsked.question:type_name -> agentloop.events.v1.Question
-	44, // 43: agentloop.events.v1.QuestionAnswered.work:type_name -> agentloop.events.v1.Work
-	36, // 44: agentloop.events.v1.TaskStarted.deadline:type_name -> google.protobuf.Timestamp
-	45, // 45: agentloop.events.v1.TaskProgressed.usage:type_name -> agentloop.events.v1.Usage
-	35, // 46: agentloop.events.v1.TaskProgressed.output:type_name -> agentloop.events.v1.Blob
-	36, // 47: agentloop.events.v1.TaskPaused.until:type_name -> google.protobuf.Timestamp
-	35, // 48: agentloop.events.v1.TaskHalted.log:type_name -> agentloop.events.v1.Blob
-	45, // 49: agentloop.events.v1.TaskHalted.usage:type_name -> agentloop.events.v1.Usage
-	44, // 50: agentloop.events.v1.WorkDelivered.work:type_name -> agentloop.events.v1.Work
-	46, // 51: agentloop.events.v1.CheckRequested.check:type_name -> agentloop.events.v1.Check
-	47, // 52: agentloop.events.v1.CheckFinished.outcome:type_name -> agentloop.events.v1.Outcome
-	48, // 53: agentloop.events.v1.StagePassed.verdicts:type_name -> agentloop.events.v1.Verdict
-	48, // 54: agentloop.events.v1.StageFailed.verdicts:type_name -> agentloop.events.v1.Verdict
-	48, // 55: agentloop.events.v1.ApprovalRequested.verdicts:type_name -> agentloop.events.v1.Verdict
+	42, // 39: agentloop.events.v1.Planned.cases:type_name -> agentloop.events.v1.Case
+	43, // 40: agentloop.events.v1.Planned.draft:type_name -> agentloop.events.v1.Draft
+	44, // 41: agentloop.events.v1.Planned.bans:type_name -> agentloop.events.v1.Ban
+	45, // 42: agentloop.events.v1.QuestionAsked.question:type_name -> agentloop.events.v1.Question
+	46, // 43: agentloop.events.v1.QuestionAnswered.work:type_name -> agentloop.events.v1.Work
+	38, // 44: agentloop.events.v1.TaskStarted.deadline:type_name -> google.protobuf.Timestamp
+	47, // 45: agentloop.events.v1.TaskProgressed.usage:type_name -> agentloop.events.v1.Usage
+	37, // 46: agentloop.events.v1.TaskProgressed.output:type_name -> agentloop.events.v1.Blob
+	38, // 47: agentloop.events.v1.TaskPaused.until:type_name -> google.protobuf.Timestamp
+	37, // 48: agentloop.events.v1.TaskHalted.log:type_name -> agentloop.events.v1.Blob
+	47, // 49: agentloop.events.v1.TaskHalted.usage:type_name -> agentloop.events.v1.Usage
+	46, // 50: agentloop.events.v1.WorkDelivered.work:type_name -> agentloop.events.v1.Work
+	48, // 51: agentloop.events.v1.CheckRequested.check:type_name -> agentloop.events.v1.Check
+	49, // 52: agentloop.events.v1.CheckFinished.outcome:type_name -> agentloop.events.v1.Outcome
+	50, // 53: agentloop.events.v1.StagePassed.verdicts:type_name -> agentloop.events.v1.Verdict
+	50, // 54: agentloop.events.v1.StageFailed.verdicts:type_name -> agentloop.events.v1.Verdict
+	50, // 55: agentloop.events.v1.ApprovalRequested.verdicts:type_name -> agentloop.events.v1.Verdict
 	1,  // 56: agentloop.events.v1.CycleEnded.ending:type_name -> agentloop.events.v1.Status
-	49, // 57: agentloop.events.v1.Compressed.cases:type_name -> agentloop.events.v1.SavedCase
+	51, // 57: agentloop.events.v1.Compressed.cases:type_name -> agentloop.events.v1.SavedCase
 	1,  // 58: agentloop.events.v1.Ended.status:type_name -> agentloop.events.v1.Status
-	36, // 59: agentloop.events.v1.StepDeferred.not_before:type_name -> google.protobuf.Timestamp
-	35, // 60: agentloop.events.v1.StepDeferred.log:type_name -> agentloop.events.v1.Blob
-	45, // 61: agentloop.events.v1.StepDeferred.usage:type_name -> agentloop.events.v1.Usage
+	38, // 59: agentloop.events.v1.StepDeferred.not_before:type_name -> google.protobuf.Timestamp
+	37, // 60: agentloop.events.v1.StepDeferred.log:type_name -> agentloop.events.v1.Blob
+	47, // 61: agentloop.events.v1.StepDeferred.usage:type_name -> agentloop.events.v1.Usage
 	2,  // 62: agentloop.events.v1.Escalated.reason:type_name -> agentloop.events.v1.Reason
-	50, // 63: agentloop.events.v1.Resumed.budget:type_name -> agentloop.events.v1.Budget
-	51, // 64: agentloop.events.v1.Submitted.InputsEntry.value:type_name -> agentloop.events.v1.Input
-	65, // [65:65] is the sub-list for method output_type
-	65, // [65:65] is the sub-list for method input_type
-	65, // [65:65] is the sub-list for extension type_name
-	65, // [65:65] is the sub-list for extension extendee
-	0,  // [0:65] is the sub-list for field type_name
+	52, // 63: agentloop.events.v1.Resumed.budget:type_name -> agentloop.events.v1.Budget
+	32, // 64: agentloop.events.v1.Resumed.settings:type_name -> agentloop.events.v1.Settings
+	36, // 65: agentloop.events.v1.Settings.agents:type_name -> agentloop.events.v1.Settings.AgentsEntry
+	53, // 66: agentloop.events.v1.Settings.environment:type_name -> agentloop.events.v1.Environment
+	41, // 67: agentloop.events.v1.Settings.planner:type_name -> agentloop.events.v1.Agent
+	41, // 68: agentloop.events.v1.Settings.distiller:type_name -> agentloop.events.v1.Agent
+	54, // 69: agentloop.events.v1.Submitted.InputsEntry.value:type_name -> agentloop.events.v1.Input
+	41, // 70: agentloop.events.v1.Settings.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
+	71, // [71:71] is the sub-list for method output_type
+	71, // [71:71] is the sub-list for method input_type
+	71, // [71:71] is the sub-list for extension type_name
+	71, // [71:71] is the sub-list for extension extendee
+	0,  // [0:71] is the sub-list for field type_name
 }
 
 func init() { file_agentloop_events_v1_event_proto_init() }
@@ -2799,7 +2895,7 @@ func file_agentloop_events_v1_event_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_agentloop_events_v1_event_proto_rawDesc), len(file_agentloop_events_v1_event_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   32,
+			NumMessages:   34,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -89,9 +89,11 @@ type Pipeline struct {
 	Environment       *Environment      `protobuf:"bytes,9,opt,name=environment,proto3" json:"environment,omitempty"`
 	Agents            map[string]*Agent `protobuf:"bytes,10,rep,name=agents,proto3" json:"agents,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// In the file's order.
-	Stages        []*Stage `protobuf:"bytes,11,rep,name=stages,proto3" json:"stages,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Stages []*Stage `protobuf:"bytes,11,rep,name=stages,proto3" json:"stages,omitempty"`
+	// The part of environment that the file itself sets.
+	OwnEnvironment *Environment `protobuf:"bytes,12,opt,name=own_environment,json=ownEnvironment,proto3" json:"own_environment,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Pipeline) Reset() {
@@ -197,6 +199,13 @@ func (x *Pipeline) GetAgents() map[string]*Agent {
 func (x *Pipeline) GetStages() []*Stage {
 	if x != nil {
 		return x.Stages
+	}
+	return nil
+}
+
+func (x *Pipeline) GetOwnEnvironment() *Environment {
+	if x != nil {
+		return x.OwnEnvironment
 	}
 	return nil
 }
@@ -444,7 +453,9 @@ type Agent struct {
 	// Unset if the price of its tokens is unknown.
 	Price *Price `protobuf:"bytes,6,opt,name=price,proto3" json:"price,omitempty"`
 	// It keeps the network where the environment is offline.
-	Online        bool `protobuf:"varint,7,opt,name=online,proto3" json:"online,omitempty"`
+	Online bool `protobuf:"varint,7,opt,name=online,proto3" json:"online,omitempty"`
+	// Its name in the project's settings, unless a pipeline brought it.
+	ProjectName   string `protobuf:"bytes,9,opt,name=project_name,json=projectName,proto3" json:"project_name,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -550,6 +561,13 @@ func (x *Agent) GetOnline() bool {
 		return x.Online
 	}
 	return false
+}
+
+func (x *Agent) GetProjectName() string {
+	if x != nil {
+		return x.ProjectName
+	}
+	return ""
 }
 
 type isAgent_Kind interface {
@@ -1283,7 +1301,7 @@ var File_agentloop_events_v1_pipeline_proto protoreflect.FileDescriptor
 
 const file_agentloop_events_v1_pipeline_proto_rawDesc = "" +
 	"\n" +
-	"\"agentloop/events/v1/pipeline.proto\x12\x13agentloop.events.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\"\xe6\x04\n" +
+	"\"agentloop/events/v1/pipeline.proto\x12\x13agentloop.events.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\"\xb1\x05\n" +
 	"\bPipeline\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
 	"\vdescription\x18\x02 \x01(\tR\vdescription\x12\x16\n" +
@@ -1297,7 +1315,8 @@ const file_agentloop_events_v1_pipeline_proto_rawDesc = "" +
 	"\venvironment\x18\t \x01(\v2 .agentloop.events.v1.EnvironmentR\venvironment\x12A\n" +
 	"\x06agents\x18\n" +
 	" \x03(\v2).agentloop.events.v1.Pipeline.AgentsEntryR\x06agents\x122\n" +
-	"\x06stages\x18\v \x03(\v2\x1a.agentloop.events.v1.StageR\x06stages\x1aU\n" +
+	"\x06stages\x18\v \x03(\v2\x1a.agentloop.events.v1.StageR\x06stages\x12I\n" +
+	"\x0fown_environment\x18\f \x01(\v2 .agentloop.events.v1.EnvironmentR\x0eownEnvironment\x1aU\n" +
 	"\vAgentsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
 	"\x05value\x18\x02 \x01(\v2\x1a.agentloop.events.v1.AgentR\x05value:\x028\x01\"\xbc\x01\n" +
@@ -1319,7 +1338,7 @@ const file_agentloop_events_v1_pipeline_proto_rawDesc = "" +
 	"\x05share\x18\x02 \x03(\tR\x05share\x12\x14\n" +
 	"\x05cache\x18\x03 \x03(\tR\x05cache\x12\x10\n" +
 	"\x03env\x18\x04 \x03(\tR\x03env\x12\x18\n" +
-	"\aoffline\x18\x05 \x01(\bR\aoffline\"\x94\x03\n" +
+	"\aoffline\x18\x05 \x01(\bR\aoffline\"\xb7\x03\n" +
 	"\x05Agent\x12=\n" +
 	"\acommand\x18\x01 \x01(\v2!.agentloop.events.v1.CommandAgentH\x00R\acommand\x12@\n" +
 	"\btemplate\x18\x02 \x01(\v2\".agentloop.events.v1.TemplateAgentH\x00R\btemplate\x127\n" +
@@ -1328,7 +1347,8 @@ const file_agentloop_events_v1_pipeline_proto_rawDesc = "" +
 	"\x06outbox\x18\b \x01(\v2 .agentloop.events.v1.OutboxAgentH\x00R\x06outbox\x12\x10\n" +
 	"\x03env\x18\x03 \x03(\tR\x03env\x120\n" +
 	"\x05price\x18\x06 \x01(\v2\x1a.agentloop.events.v1.PriceR\x05price\x12\x16\n" +
-	"\x06online\x18\a \x01(\bR\x06onlineB\x06\n" +
+	"\x06online\x18\a \x01(\bR\x06online\x12!\n" +
+	"\fproject_name\x18\t \x01(\tR\vprojectNameB\x06\n" +
 	"\x04kind\"\x9e\x01\n" +
 	"\x05Price\x12\x14\n" +
 	"\x05input\x18\x01 \x01(\x01R\x05input\x12\x16\n" +
@@ -1452,28 +1472,29 @@ var file_agentloop_events_v1_pipeline_proto_depIdxs = []int32{
 	4,  // 3: agentloop.events.v1.Pipeline.environment:type_name -> agentloop.events.v1.Environment
 	15, // 4: agentloop.events.v1.Pipeline.agents:type_name -> agentloop.events.v1.Pipeline.AgentsEntry
 	13, // 5: agentloop.events.v1.Pipeline.stages:type_name -> agentloop.events.v1.Stage
-	20, // 6: agentloop.events.v1.Budget.duration:type_name -> google.protobuf.Duration
-	10, // 7: agentloop.events.v1.Agent.command:type_name -> agentloop.events.v1.CommandAgent
-	12, // 8: agentloop.events.v1.Agent.template:type_name -> agentloop.events.v1.TemplateAgent
-	7,  // 9: agentloop.events.v1.Agent.model:type_name -> agentloop.events.v1.ModelAgent
-	9,  // 10: agentloop.events.v1.Agent.cli:type_name -> agentloop.events.v1.CliAgent
-	11, // 11: agentloop.events.v1.Agent.outbox:type_name -> agentloop.events.v1.OutboxAgent
-	6,  // 12: agentloop.events.v1.Agent.price:type_name -> agentloop.events.v1.Price
-	16, // 13: agentloop.events.v1.ModelAgent.mcp:type_name -> agentloop.events.v1.ModelAgent.McpEntry
-	10, // 14: agentloop.events.v1.McpServer.command:type_name -> agentloop.events.v1.CommandAgent
-	17, // 15: agentloop.events.v1.OutboxAgent.envelope:type_name -> agentloop.events.v1.OutboxAgent.EnvelopeEntry
-	18, // 16: agentloop.events.v1.TemplateAgent.files:type_name -> agentloop.events.v1.TemplateAgent.FilesEntry
-	19, // 17: agentloop.events.v1.Stage.harvest:type_name -> agentloop.events.v1.Stage.HarvestEntry
-	20, // 18: agentloop.events.v1.Stage.timeout:type_name -> google.protobuf.Duration
-	14, // 19: agentloop.events.v1.Stage.gates:type_name -> agentloop.events.v1.Gate
-	21, // 20: agentloop.events.v1.Gate.options:type_name -> google.protobuf.Struct
-	5,  // 21: agentloop.events.v1.Pipeline.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
-	8,  // 22: agentloop.events.v1.ModelAgent.McpEntry.value:type_name -> agentloop.events.v1.McpServer
-	23, // [23:23] is the sub-list for method output_type
-	23, // [23:23] is the sub-list for method input_type
-	23, // [23:23] is the sub-list for extension type_name
-	23, // [23:23] is the sub-list for extension extendee
-	0,  // [0:23] is the sub-list for field type_name
+	4,  // 6: agentloop.events.v1.Pipeline.own_environment:type_name -> agentloop.events.v1.Environment
+	20, // 7: agentloop.events.v1.Budget.duration:type_name -> google.protobuf.Duration
+	10, // 8: agentloop.events.v1.Agent.command:type_name -> agentloop.events.v1.CommandAgent
+	12, // 9: agentloop.events.v1.Agent.template:type_name -> agentloop.events.v1.TemplateAgent
+	7,  // 10: agentloop.events.v1.Agent.model:type_name -> agentloop.events.v1.ModelAgent
+	9,  // 11: agentloop.events.v1.Agent.cli:type_name -> agentloop.events.v1.CliAgent
+	11, // 12: agentloop.events.v1.Agent.outbox:type_name -> agentloop.events.v1.OutboxAgent
+	6,  // 13: agentloop.events.v1.Agent.price:type_name -> agentloop.events.v1.Price
+	16, // 14: agentloop.events.v1.ModelAgent.mcp:type_name -> agentloop.events.v1.ModelAgent.McpEntry
+	10, // 15: agentloop.events.v1.McpServer.command:type_name -> agentloop.events.v1.CommandAgent
+	17, // 16: agentloop.events.v1.OutboxAgent.envelope:type_name -> agentloop.events.v1.OutboxAgent.EnvelopeEntry
+	18, // 17: agentloop.events.v1.TemplateAgent.files:type_name -> agentloop.events.v1.TemplateAgent.FilesEntry
+	19, // 18: agentloop.events.v1.Stage.harvest:type_name -> agentloop.events.v1.Stage.HarvestEntry
+	20, // 19: agentloop.events.v1.Stage.timeout:type_name -> google.protobuf.Duration
+	14, // 20: agentloop.events.v1.Stage.gates:type_name -> agentloop.events.v1.Gate
+	21, // 21: agentloop.events.v1.Gate.options:type_name -> google.protobuf.Struct
+	5,  // 22: agentloop.events.v1.Pipeline.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
+	8,  // 23: agentloop.events.v1.ModelAgent.McpEntry.value:type_name -> agentloop.events.v1.McpServer
+	24, // [24:24] is the sub-list for method output_type
+	24, // [24:24] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_agentloop_events_v1_pipeline_proto_init() }

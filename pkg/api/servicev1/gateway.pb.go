@@ -1198,7 +1198,11 @@ type ResumeRequest struct {
 	Budget    *eventsv1.Budget       `protobuf:"bytes,5,opt,name=budget,proto3" json:"budget,omitempty"`
 	By        string                 `protobuf:"bytes,6,opt,name=by,proto3" json:"by,omitempty"`
 	// The seq at which the caller saw the loop. An escalation after it stays.
-	SeenSeq       uint64 `protobuf:"varint,7,opt,name=seen_seq,json=seenSeq,proto3" json:"seen_seq,omitempty"`
+	SeenSeq uint64 `protobuf:"varint,7,opt,name=seen_seq,json=seenSeq,proto3" json:"seen_seq,omitempty"`
+	// The project's settings as they are now. An escalated loop takes them up.
+	Agents        map[string]*eventsv1.Agent `protobuf:"bytes,8,rep,name=agents,proto3" json:"agents,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Environment   *eventsv1.Environment      `protobuf:"bytes,9,opt,name=environment,proto3" json:"environment,omitempty"`
+	Prices        map[string]*eventsv1.Price `protobuf:"bytes,10,rep,name=prices,proto3" json:"prices,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1280,6 +1284,27 @@ func (x *ResumeRequest) GetSeenSeq() uint64 {
 		return x.SeenSeq
 	}
 	return 0
+}
+
+func (x *ResumeRequest) GetAgents() map[string]*eventsv1.Agent {
+	if x != nil {
+		return x.Agents
+	}
+	return nil
+}
+
+func (x *ResumeRequest) GetEnvironment() *eventsv1.Environment {
+	if x != nil {
+		return x.Environment
+	}
+	return nil
+}
+
+func (x *ResumeRequest) GetPrices() map[string]*eventsv1.Price {
+	if x != nil {
+		return x.Prices
+	}
+	return nil
 }
 
 type ResumeResponse struct {
@@ -2044,7 +2069,7 @@ const file_agentloop_service_v1_gateway_proto_rawDesc = "" +
 	"\x05stage\x18\x03 \x01(\tR\x05stage\"\x80\x01\n" +
 	"\x10GetFilesResponse\x125\n" +
 	"\x05files\x18\x01 \x03(\v2\x1f.agentloop.events.v1.FileChangeR\x05files\x125\n" +
-	"\x05notes\x18\x02 \x03(\v2\x1f.agentloop.events.v1.FileChangeR\x05notes\"\xcd\x01\n" +
+	"\x05notes\x18\x02 \x03(\v2\x1f.agentloop.events.v1.FileChangeR\x05notes\"\xd1\x04\n" +
 	"\rResumeRequest\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x12\n" +
@@ -2052,7 +2077,17 @@ const file_agentloop_service_v1_gateway_proto_rawDesc = "" +
 	"\bfeedback\x18\x04 \x01(\tR\bfeedback\x123\n" +
 	"\x06budget\x18\x05 \x01(\v2\x1b.agentloop.events.v1.BudgetR\x06budget\x12\x0e\n" +
 	"\x02by\x18\x06 \x01(\tR\x02by\x12\x19\n" +
-	"\bseen_seq\x18\a \x01(\x04R\aseenSeq\"@\n" +
+	"\bseen_seq\x18\a \x01(\x04R\aseenSeq\x12G\n" +
+	"\x06agents\x18\b \x03(\v2/.agentloop.service.v1.ResumeRequest.AgentsEntryR\x06agents\x12B\n" +
+	"\venvironment\x18\t \x01(\v2 .agentloop.events.v1.EnvironmentR\venvironment\x12G\n" +
+	"\x06prices\x18\n" +
+	" \x03(\v2/.agentloop.service.v1.ResumeRequest.PricesEntryR\x06prices\x1aU\n" +
+	"\vAgentsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
+	"\x05value\x18\x02 \x01(\v2\x1a.agentloop.events.v1.AgentR\x05value:\x028\x01\x1aU\n" +
+	"\vPricesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
+	"\x05value\x18\x02 \x01(\v2\x1a.agentloop.events.v1.PriceR\x05value:\x028\x01\"@\n" +
 	"\x0eResumeResponse\x12.\n" +
 	"\x04loop\x18\x01 \x01(\v2\x1a.agentloop.service.v1.LoopR\x04loop\"\xc4\x01\n" +
 	"\x0eApproveRequest\x12\x1c\n" +
@@ -2127,7 +2162,7 @@ func file_agentloop_service_v1_gateway_proto_rawDescGZIP() []byte {
 }
 
 var file_agentloop_service_v1_gateway_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_agentloop_service_v1_gateway_proto_msgTypes = make([]protoimpl.MessageInfo, 31)
+var file_agentloop_service_v1_gateway_proto_msgTypes = make([]protoimpl.MessageInfo, 33)
 var file_agentloop_service_v1_gateway_proto_goTypes = []any{
 	(StageStatus)(0),               // 0: agentloop.service.v1.StageStatus
 	(*Loop)(nil),                   // 1: agentloop.service.v1.Loop
@@ -2161,98 +2196,105 @@ var file_agentloop_service_v1_gateway_proto_goTypes = []any{
 	nil,                            // 29: agentloop.service.v1.SubmitRequest.AgentsEntry
 	nil,                            // 30: agentloop.service.v1.SubmitRequest.PricesEntry
 	nil,                            // 31: agentloop.service.v1.ListLoopsRequest.LabelsEntry
-	(eventsv1.Status)(0),           // 32: agentloop.events.v1.Status
-	(eventsv1.Phase)(0),            // 33: agentloop.events.v1.Phase
-	(*timestamppb.Timestamp)(nil),  // 34: google.protobuf.Timestamp
-	(*eventsv1.Escalated)(nil),     // 35: agentloop.events.v1.Escalated
-	(*eventsv1.SavedCase)(nil),     // 36: agentloop.events.v1.SavedCase
-	(*eventsv1.Usage)(nil),         // 37: agentloop.events.v1.Usage
-	(eventsv1.Workspace)(0),        // 38: agentloop.events.v1.Workspace
-	(*eventsv1.Verdict)(nil),       // 39: agentloop.events.v1.Verdict
-	(*eventsv1.StageApproved)(nil), // 40: agentloop.events.v1.StageApproved
-	(*eventsv1.Environment)(nil),   // 41: agentloop.events.v1.Environment
-	(*eventsv1.Snapshot)(nil),      // 42: agentloop.events.v1.Snapshot
-	(*eventsv1.Budget)(nil),        // 43: agentloop.events.v1.Budget
-	(eventsv1.Reason)(0),           // 44: agentloop.events.v1.Reason
-	(*eventsv1.Event)(nil),         // 45: agentloop.events.v1.Event
-	(*eventsv1.FileChange)(nil),    // 46: agentloop.events.v1.FileChange
-	(*CaseSummary)(nil),            // 47: agentloop.service.v1.CaseSummary
-	(*Ranking)(nil),                // 48: agentloop.service.v1.Ranking
-	(*eventsv1.Input)(nil),         // 49: agentloop.events.v1.Input
-	(*eventsv1.Agent)(nil),         // 50: agentloop.events.v1.Agent
-	(*eventsv1.Price)(nil),         // 51: agentloop.events.v1.Price
+	nil,                            // 32: agentloop.service.v1.ResumeRequest.AgentsEntry
+	nil,                            // 33: agentloop.service.v1.ResumeRequest.PricesEntry
+	(eventsv1.Status)(0),           // 34: agentloop.events.v1.Status
+	(eventsv1.Phase)(0),            // 35: agentloop.events.v1.Phase
+	(*timestamppb.Timestamp)(nil),  // 36: google.protobuf.Timestamp
+	(*eventsv1.Escalated)(nil),     // 37: agentloop.events.v1.Escalated
+	(*eventsv1.SavedCase)(nil),     // 38: agentloop.events.v1.SavedCase
+	(*eventsv1.Usage)(nil),         // 39: agentloop.events.v1.Usage
+	(eventsv1.Workspace)(0),        // 40: agentloop.events.v1.Workspace
+	(*eventsv1.Verdict)(nil),       // 41: agentloop.events.v1.Verdict
+	(*eventsv1.StageApproved)(nil), // 42: agentloop.events.v1.StageApproved
+	(*eventsv1.Environment)(nil),   // 43: agentloop.events.v1.Environment
+	(*eventsv1.Snapshot)(nil),      // 44: agentloop.events.v1.Snapshot
+	(*eventsv1.Budget)(nil),        // 45: agentloop.events.v1.Budget
+	(eventsv1.Reason)(0),           // 46: agentloop.events.v1.Reason
+	(*eventsv1.Event)(nil),         // 47: agentloop.events.v1.Event
+	(*eventsv1.FileChange)(nil),    // 48: agentloop.events.v1.FileChange
+	(*CaseSummary)(nil),            // 49: agentloop.service.v1.CaseSummary
+	(*Ranking)(nil),                // 50: agentloop.service.v1.Ranking
+	(*eventsv1.Input)(nil),         // 51: agentloop.events.v1.Input
+	(*eventsv1.Agent)(nil),         // 52: agentloop.events.v1.Agent
+	(*eventsv1.Price)(nil),         // 53: agentloop.events.v1.Price
 }
 var file_agentloop_service_v1_gateway_proto_depIdxs = []int32{
 	26, // 0: agentloop.service.v1.Loop.labels:type_name -> agentloop.service.v1.Loop.LabelsEntry
-	32, // 1: agentloop.service.v1.Loop.status:type_name -> agentloop.events.v1.Status
-	33, // 2: agentloop.service.v1.Loop.phase:type_name -> agentloop.events.v1.Phase
-	34, // 3: agentloop.service.v1.Loop.created_at:type_name -> google.protobuf.Timestamp
-	34, // 4: agentloop.service.v1.Loop.updated_at:type_name -> google.protobuf.Timestamp
-	34, // 5: agentloop.service.v1.Loop.completed_at:type_name -> google.protobuf.Timestamp
-	35, // 6: agentloop.service.v1.Loop.escalation:type_name -> agentloop.events.v1.Escalated
+	34, // 1: agentloop.service.v1.Loop.status:type_name -> agentloop.events.v1.Status
+	35, // 2: agentloop.service.v1.Loop.phase:type_name -> agentloop.events.v1.Phase
+	36, // 3: agentloop.service.v1.Loop.created_at:type_name -> google.protobuf.Timestamp
+	36, // 4: agentloop.service.v1.Loop.updated_at:type_name -> google.protobuf.Timestamp
+	36, // 5: agentloop.service.v1.Loop.completed_at:type_name -> google.protobuf.Timestamp
+	37, // 6: agentloop.service.v1.Loop.escalation:type_name -> agentloop.events.v1.Escalated
 	2,  // 7: agentloop.service.v1.Loop.waiting:type_name -> agentloop.service.v1.Waiting
 	3,  // 8: agentloop.service.v1.Loop.stages:type_name -> agentloop.service.v1.StageState
-	36, // 9: agentloop.service.v1.Loop.cases:type_name -> agentloop.events.v1.SavedCase
-	37, // 10: agentloop.service.v1.Loop.usage:type_name -> agentloop.events.v1.Usage
-	38, // 11: agentloop.service.v1.Loop.workspace:type_name -> agentloop.events.v1.Workspace
-	34, // 12: agentloop.service.v1.Waiting.since:type_name -> google.protobuf.Timestamp
+	38, // 9: agentloop.service.v1.Loop.cases:type_name -> agentloop.events.v1.SavedCase
+	39, // 10: agentloop.service.v1.Loop.usage:type_name -> agentloop.events.v1.Usage
+	40, // 11: agentloop.service.v1.Loop.workspace:type_name -> agentloop.events.v1.Workspace
+	36, // 12: agentloop.service.v1.Waiting.since:type_name -> google.protobuf.Timestamp
 	0,  // 13: agentloop.service.v1.StageState.status:type_name -> agentloop.service.v1.StageStatus
-	39, // 14: agentloop.service.v1.StageState.evidence:type_name -> agentloop.events.v1.Verdict
-	40, // 15: agentloop.service.v1.StageState.approval:type_name -> agentloop.events.v1.StageApproved
+	41, // 14: agentloop.service.v1.StageState.evidence:type_name -> agentloop.events.v1.Verdict
+	42, // 15: agentloop.service.v1.StageState.approval:type_name -> agentloop.events.v1.StageApproved
 	27, // 16: agentloop.service.v1.SubmitRequest.inputs:type_name -> agentloop.service.v1.SubmitRequest.InputsEntry
 	28, // 17: agentloop.service.v1.SubmitRequest.labels:type_name -> agentloop.service.v1.SubmitRequest.LabelsEntry
 	29, // 18: agentloop.service.v1.SubmitRequest.agents:type_name -> agentloop.service.v1.SubmitRequest.AgentsEntry
-	41, // 19: agentloop.service.v1.SubmitRequest.environment:type_name -> agentloop.events.v1.Environment
-	42, // 20: agentloop.service.v1.SubmitRequest.snapshot:type_name -> agentloop.events.v1.Snapshot
+	43, // 19: agentloop.service.v1.SubmitRequest.environment:type_name -> agentloop.events.v1.Environment
+	44, // 20: agentloop.service.v1.SubmitRequest.snapshot:type_name -> agentloop.events.v1.Snapshot
 	30, // 21: agentloop.service.v1.SubmitRequest.prices:type_name -> agentloop.service.v1.SubmitRequest.PricesEntry
-	43, // 22: agentloop.service.v1.SubmitRequest.budget:type_name -> agentloop.events.v1.Budget
+	45, // 22: agentloop.service.v1.SubmitRequest.budget:type_name -> agentloop.events.v1.Budget
 	1,  // 23: agentloop.service.v1.SubmitResponse.loop:type_name -> agentloop.service.v1.Loop
 	1,  // 24: agentloop.service.v1.GetLoopResponse.loop:type_name -> agentloop.service.v1.Loop
-	32, // 25: agentloop.service.v1.ListLoopsRequest.statuses:type_name -> agentloop.events.v1.Status
-	44, // 26: agentloop.service.v1.ListLoopsRequest.reasons:type_name -> agentloop.events.v1.Reason
+	34, // 25: agentloop.service.v1.ListLoopsRequest.statuses:type_name -> agentloop.events.v1.Status
+	46, // 26: agentloop.service.v1.ListLoopsRequest.reasons:type_name -> agentloop.events.v1.Reason
 	31, // 27: agentloop.service.v1.ListLoopsRequest.labels:type_name -> agentloop.service.v1.ListLoopsRequest.LabelsEntry
 	1,  // 28: agentloop.service.v1.ListLoopsResponse.loops:type_name -> agentloop.service.v1.Loop
-	45, // 29: agentloop.service.v1.WatchLoopResponse.events:type_name -> agentloop.events.v1.Event
+	47, // 29: agentloop.service.v1.WatchLoopResponse.events:type_name -> agentloop.events.v1.Event
 	1,  // 30: agentloop.service.v1.WatchLoopResponse.loop:type_name -> agentloop.service.v1.Loop
-	46, // 31: agentloop.service.v1.GetFilesResponse.files:type_name -> agentloop.events.v1.FileChange
-	46, // 32: agentloop.service.v1.GetFilesResponse.notes:type_name -> agentloop.events.v1.FileChange
-	43, // 33: agentloop.service.v1.ResumeRequest.budget:type_name -> agentloop.events.v1.Budget
-	1,  // 34: agentloop.service.v1.ResumeResponse.loop:type_name -> agentloop.service.v1.Loop
-	1,  // 35: agentloop.service.v1.ApproveResponse.loop:type_name -> agentloop.service.v1.Loop
-	1,  // 36: agentloop.service.v1.RejectResponse.loop:type_name -> agentloop.service.v1.Loop
-	1,  // 37: agentloop.service.v1.CancelResponse.loop:type_name -> agentloop.service.v1.Loop
-	47, // 38: agentloop.service.v1.ListCasesResponse.cases:type_name -> agentloop.service.v1.CaseSummary
-	48, // 39: agentloop.service.v1.SearchCasesResponse.rankings:type_name -> agentloop.service.v1.Ranking
-	49, // 40: agentloop.service.v1.SubmitRequest.InputsEntry.value:type_name -> agentloop.events.v1.Input
-	50, // 41: agentloop.service.v1.SubmitRequest.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
-	51, // 42: agentloop.service.v1.SubmitRequest.PricesEntry.value:type_name -> agentloop.events.v1.Price
-	4,  // 43: agentloop.service.v1.GatewayService.Submit:input_type -> agentloop.service.v1.SubmitRequest
-	6,  // 44: agentloop.service.v1.GatewayService.GetLoop:input_type -> agentloop.service.v1.GetLoopRequest
-	8,  // 45: agentloop.service.v1.GatewayService.ListLoops:input_type -> agentloop.service.v1.ListLoopsRequest
-	10, // 46: agentloop.service.v1.GatewayService.WatchLoop:input_type -> agentloop.service.v1.WatchLoopRequest
-	12, // 47: agentloop.service.v1.GatewayService.GetFiles:input_type -> agentloop.service.v1.GetFilesRequest
-	14, // 48: agentloop.service.v1.GatewayService.Resume:input_type -> agentloop.service.v1.ResumeRequest
-	16, // 49: agentloop.service.v1.GatewayService.Approve:input_type -> agentloop.service.v1.ApproveRequest
-	18, // 50: agentloop.service.v1.GatewayService.Reject:input_type -> agentloop.service.v1.RejectRequest
-	20, // 51: agentloop.service.v1.GatewayService.Cancel:input_type -> agentloop.service.v1.CancelRequest
-	22, // 52: agentloop.service.v1.GatewayService.ListCases:input_type -> agentloop.service.v1.ListCasesRequest
-	24, // 53: agentloop.service.v1.GatewayService.SearchCases:input_type -> agentloop.service.v1.SearchCasesRequest
-	5,  // 54: agentloop.service.v1.GatewayService.Submit:output_type -> agentloop.service.v1.SubmitResponse
-	7,  // 55: agentloop.service.v1.GatewayService.GetLoop:output_type -> agentloop.service.v1.GetLoopResponse
-	9,  // 56: agentloop.service.v1.GatewayService.ListLoops:output_type -> agentloop.service.v1.ListLoopsResponse
-	11, // 57: agentloop.service.v1.GatewayService.WatchLoop:output_type -> agentloop.service.v1.WatchLoopResponse
-	13, // 58: agentloop.service.v1.GatewayService.GetFiles:output_type -> agentloop.service.v1.GetFilesResponse
-	15, // 59: agentloop.service.v1.GatewayService.Resume:output_type -> agentloop.service.v1.ResumeResponse
-	17, // 60: agentloop.service.v1.GatewayService.Approve:output_type -> agentloop.service.v1.ApproveResponse
-	19, // 61: agentloop.service.v1.GatewayService.Reject:output_type -> agentloop.service.v1.RejectResponse
-	21, // 62: agentloop.service.v1.GatewayService.Cancel:output_type -> agentloop.service.v1.CancelResponse
-	23, // 63: agentloop.service.v1.GatewayService.ListCases:output_type -> agentloop.service.v1.ListCasesResponse
-	25, // 64: agentloop.service.v1.GatewayService.SearchCases:output_type -> agentloop.service.v1.SearchCasesResponse
-	54, // [54:65] is the sub-list for method output_type
-	43, // [43:54] is the sub-list for method input_type
-	43, // [43:43] is the sub-list for extension type_name
-	43, // [43:43] is the sub-list for extension extendee
-	0,  // [0:43] is the sub-list for field type_name
+	48, // 31: agentloop.service.v1.GetFilesResponse.files:type_name -> agentloop.events.v1.FileChange
+	48, // 32: agentloop.service.v1.GetFilesResponse.notes:type_name -> agentloop.events.v1.FileChange
+	45, // 33: agentloop.service.v1.ResumeRequest.budget:type_name -> agentloop.events.v1.Budget
+	32, // 34: agentloop.service.v1.ResumeRequest.agents:type_name -> agentloop.service.v1.ResumeRequest.AgentsEntry
+	43, // 35: agentloop.service.v1.ResumeRequest.environment:type_name -> agentloop.events.v1.Environment
+	33, // 36: agentloop.service.v1.ResumeRequest.prices:type_name -> agentloop.service.v1.ResumeRequest.PricesEntry
+	1,  // 37: agentloop.service.v1.ResumeResponse.loop:type_name -> agentloop.service.v1.Loop
+	1,  // 38: agentloop.service.v1.ApproveResponse.loop:type_name -> agentloop.service.v1.Loop
+	1,  // 39: agentloop.service.v1.RejectResponse.loop:type_name -> agentloop.service.v1.Loop
+	1,  // 40: agentloop.service.v1.CancelResponse.loop:type_name -> agentloop.service.v1.Loop
+	49, // 41: agentloop.service.v1.ListCasesResponse.cases:type_name -> agentloop.service.v1.CaseSummary
+	50, // 42: agentloop.service.v1.SearchCasesResponse.rankings:type_name -> agentloop.service.v1.Ranking
+	51, // 43: agentloop.service.v1.SubmitRequest.InputsEntry.value:type_name -> agentloop.events.v1.Input
+	52, // 44: agentloop.service.v1.SubmitRequest.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
+	53, // 45: agentloop.service.v1.SubmitRequest.PricesEntry.value:type_name -> agentloop.events.v1.Price
+	52, // 46: agentloop.service.v1.ResumeRequest.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
+	53, // 47: agentloop.service.v1.ResumeRequest.PricesEntry.value:type_name -> agentloop.events.v1.Price
+	4,  // 48: agentloop.service.v1.GatewayService.Submit:input_type -> agentloop.service.v1.SubmitRequest
+	6,  // 49: agentloop.service.v1.GatewayService.GetLoop:input_type -> agentloop.service.v1.GetLoopRequest
+	8,  // 50: agentloop.service.v1.GatewayService.ListLoops:input_type -> agentloop.service.v1.ListLoopsRequest
+	10, // 51: agentloop.service.v1.GatewayService.WatchLoop:input_type -> agentloop.service.v1.WatchLoopRequest
+	12, // 52: agentloop.service.v1.GatewayService.GetFiles:input_type -> agentloop.service.v1.GetFilesRequest
+	14, // 53: agentloop.service.v1.GatewayService.Resume:input_type -> agentloop.service.v1.ResumeRequest
+	16, // 54: agentloop.service.v1.GatewayService.Approve:input_type -> agentloop.service.v1.ApproveRequest
+	18, // 55: agentloop.service.v1.GatewayService.Reject:input_type -> agentloop.service.v1.RejectRequest
+	20, // 56: agentloop.service.v1.GatewayService.Cancel:input_type -> agentloop.service.v1.CancelRequest
+	22, // 57: agentloop.service.v1.GatewayService.ListCases:input_type -> agentloop.service.v1.ListCasesRequest
+	24, // 58: agentloop.service.v1.GatewayService.SearchCases:input_type -> agentloop.service.v1.SearchCasesRequest
+	5,  // 59: agentloop.service.v1.GatewayService.Submit:output_type -> agentloop.service.v1.SubmitResponse
+	7,  // 60: agentloop.service.v1.GatewayService.GetLoop:output_type -> agentloop.service.v1.GetLoopResponse
+	9,  // 61: agentloop.service.v1.GatewayService.ListLoops:output_type -> agentloop.service.v1.ListLoopsResponse
+	11, // 62: agentloop.service.v1.GatewayService.WatchLoop:output_type -> agentloop.service.v1.WatchLoopResponse
+	13, // 63: agentloop.service.v1.GatewayService.GetFiles:output_type -> agentloop.service.v1.GetFilesResponse
+	15, // 64: agentloop.service.v1.GatewayService.Resume:output_type -> agentloop.service.v1.ResumeResponse
+	17, // 65: agentloop.service.v1.GatewayService.Approve:output_type -> agentloop.service.v1.ApproveResponse
+	19, // 66: agentloop.service.v1.GatewayService.Reject:output_type -> agentloop.service.v1.RejectResponse
+	21, // 67: agentloop.service.v1.GatewayService.Cancel:output_type -> agentloop.service.v1.CancelResponse
+	23, // 68: agentloop.service.v1.GatewayService.ListCases:output_type -> agentloop.service.v1.ListCasesResponse
+	25, // 69: agentloop.service.v1.GatewayService.SearchCases:output_type -> agentloop.service.v1.SearchCasesResponse
+	59, // [59:70] is the sub-list for method output_type
+	48, // [48:59] is the sub-list for method input_type
+	48, // [48:48] is the sub-list for extension type_name
+	48, // [48:48] is the sub-list for extension extendee
+	0,  // [0:48] is the sub-list for field type_name
 }
 
 func init() { file_agentloop_service_v1_gateway_proto_init() }
@@ -2268,7 +2310,7 @@ func file_agentloop_service_v1_gateway_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_agentloop_service_v1_gateway_proto_rawDesc), len(file_agentloop_service_v1_gateway_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   31,
+			NumMessages:   33,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

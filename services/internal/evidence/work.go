@@ -87,7 +87,7 @@ func (w work) Bans(context.Context) ([]*eventsv1.Ban, error) { return w.state.Ba
 
 func (w work) Ask(ctx context.Context, asked gate.Question) (gate.Answer, error) {
 	question := pipeline.ForJudge(w.state.Pipeline().GetAgents()[asked.Agent], asked)
-	question.Key = blob.Hash(fmt.Appendf(nil, "%d %v", w.stage.Delivered, asked))[:32]
+	question.Key = blob.Hash(fmt.Appendf(nil, "%d %v", w.stage.Verified, asked))[:32]
 	answer := w.state.Answer(question.GetKey())
 	if answer == nil {
 		return gate.Answer{}, &NotRunError{Question: question}

@@ -17,8 +17,8 @@ import (
 
 // Gate is one configured gate.
 type Gate interface {
-	// Judge returns a verdict, or an error of work. What a gate cannot judge
-	// is a failing verdict, not an error.
+	// Judge returns a verdict, an error of work, or ErrNoOpinion. What else a gate
+	// cannot judge is a failing verdict, not an error.
 	Judge(ctx context.Context, work Work) (*eventsv1.Verdict, error)
 	// Criterion says in one line what passing takes.
 	Criterion() string

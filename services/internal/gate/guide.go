@@ -9,9 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/services/internal/brand"
-	"github.com/agentloop-dev/agentloop/services/internal/render"
 )
 
 // builtinGuide, in place of a guide's path, asks for brand.Plain.
@@ -45,13 +43,4 @@ func (j *judgement) guide(ctx context.Context, snapshot Tree, path string) (guid
 		}
 	}
 	return guide, unusable == nil, nil
-}
-
-// GuideOf returns the path of the brand guide that a gate reads, or "".
-func GuideOf(spec *eventsv1.Gate, values render.Values) string {
-	o := &options{given: spec.GetOptions().GetFields(), values: &values}
-	if path := o.path("guide"); path != builtinGuide {
-		return path
-	}
-	return ""
 }

@@ -2,7 +2,6 @@ package gate
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strconv"
@@ -11,6 +10,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/jsondoc"
 	"github.com/agentloop-dev/agentloop/services/internal/render"
 )
 
@@ -35,6 +35,9 @@ Your answer is the file ` + verdictFile + `: one JSON object with these keys.
 - "score": a number from 0 to 10
 `
 )
+
+// ErrNoOpinion says that a judge failed, which says nothing of the work.
+var ErrNoOpinion = errors.New("the judge failed")
 
 type judgeGate struct {
 	path, rubric, agent string
@@ -90,8 +93,7 @@ func (g judgeGate) Judge(ctx context.Context, work Work) (*eventsv1.Verdict, err
 		}
 		question.Prompt += fmt.Sprintf("\nYour last answer could not be used: %v.\n", unusable)
 	}
-	j.fail("the judge, agent %q, gave no usable score in two tries: %v; this says nothing of the work, so use an abler model as the judge", g.agent, unusable)
-	return j.verdict(), nil
+	return nil, fmt.Errorf("%w: agent %q gave no usable score in two tries, since %w; use an abler model as the judge", ErrNoOpinion, g.agent, unusable)
 }
 
 func (g judgeGate) record(j *judgement, said opinion, lines int) {
@@ -118,15 +120,20 @@ func readOpinion(answer Answer) (said opinion, err error) {
 	if answer.Failure != "" {
 		return said, errors.New(answer.Failure)
 	}
-	var fields struct{ Score, Findings any }
-	if start := strings.Index(answer.Text, "{"); start < 0 || json.NewDecoder(strings.NewReader(answer.Text[start:])).Decode(&fields) != nil {
-		return said, errors.New("it is no JSON object")
+	var fields map[string]any
+	for _, object := range jsondoc.Objects(answer.Text) {
+		// One of them may be quoted from the work itself.
+		if fields != nil && object["score"] != nil && fmt.Sprint(object["score"]) != fmt.Sprint(fields["score"]) {
+			return said, errors.New("it holds several scores")
+		} else if object["score"] != nil {
+			fields = object
+		}
 	}
-	said.score, err = strconv.ParseFloat(strings.TrimSuffix(fmt.Sprint(fields.Score), "/10"), 64)
+	said.score, err = strconv.ParseFloat(strings.TrimSuffix(fmt.Sprint(fields["score"]), "/10"), 64)
 	if err != nil || !(0 <= said.score && said.score <= topScore) {
-		return said, errors.New("it has no score from 0 to 10")
+		return said, errors.New("it is no JSON object with a score from 0 to 10")
 	}
-	items, _ := fields.Findings.([]any)
+	items, _ := fields["findings"].([]any)
 	for _, item := range items {
 		object, _ := item.(map[string]any)
 		message, isText := item.(string)

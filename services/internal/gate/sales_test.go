@@ -46,10 +46,11 @@ func TestSpecificity(t *testing.T) {
 
 func TestALeadReadsTheSameInEveryFormat(t *testing.T) {
 	for name, lead := range map[string]string{
-		"a.json": `{"company": "Larkfield Grocers", "signals": ["Opened a chilled warehouse"]}`,
-		"a.yaml": "\ufeffCompany: Larkfield Grocers\r\nsignals:\r\n  - Opened a chilled warehouse\r\n",
-		"a.csv":  "Leads for May\n\nCompany;Signal\n;\nLarkfield Grocers;Opened a chilled warehouse\n",
-		"a.md":   "# Larkfield Grocers\n\n| **Signal** | Opened a chilled warehouse |\n",
+		"a.json":                 `{"company": "Larkfield Grocers", "signals": ["Opened a chilled warehouse"]}`,
+		"a.yaml":                 "\ufeffCompany: Larkfield Grocers\r\nsignals:\r\n  - Opened a chilled warehouse\r\n",
+		"a.csv":                  "Leads for May\n\nCompany;Signal\n;\nLarkfield Grocers;Opened a chilled warehouse\n",
+		".agentloop/inputs/lead": "Company,Signal\nLarkfield Grocers,Opened a chilled warehouse\n",
+		"a.md":                   "# Larkfield Grocers\n\n| **Signal** | Opened a chilled warehouse |\n",
 	} {
 		snapshot := newTree(files{name: lead})
 		for message, want := range map[string]string{"A chilled warehouse is hard to run.": passes, "Hello, Larkfield Grocers.": "Opened a chilled warehouse"} {

@@ -76,3 +76,18 @@ func child(text, name string) (offset int64, found bool) {
 func lineAt(text string, offset int64) int {
 	return 1 + strings.Count(text[:max(0, min(offset, int64(len(text))))], "\n")
 }
+
+// Objects returns the outermost JSON objects in a text, such as a model's chatty answer.
+func Objects(text string) []map[string]any {
+	var objects []map[string]any
+	for start := strings.Index(text, "{"); start >= 0; start = strings.Index(text, "{") {
+		var object map[string]any
+		decoder := json.NewDecoder(strings.NewReader(text[start:]))
+		if decoder.Decode(&object) == nil {
+			objects, text = append(objects, object), text[start+int(decoder.InputOffset()):]
+		} else {
+			text = text[start+1:]
+		}
+	}
+	return objects
+}

@@ -166,7 +166,7 @@ func (s *State) record(key string, outcome *eventsv1.Outcome) {
 }
 
 func (s *State) verify(stage *Stage) {
-	stage.Status = Verifying
+	stage.Status, stage.Verified = Verifying, s.Seq
 	s.open(Step{Kind: Verify, Stage: stage.Spec.GetId()})
 }
 
@@ -204,29 +204,6 @@ func (s *State) pause(step *Step, paused *eventsv1.TaskPaused) {
 	}
 }
 
-func (s *State) resume(resumed *eventsv1.Resumed, idleSince time.Time) {
-	s.Pool, s.budget = resumed.GetPool(), raised(s.budget, resumed.GetBudget())
-	if hint := resumed.GetFeedback(); hint != "" && !slices.Contains(s.Hints, hint) {
-		s.Hints = append(s.Hints, hint)
-	}
-	for i := range s.Steps {
-		step := &s.Steps[i]
-		step.Worker, step.NotBefore, step.Woken, step.Since = "", time.Time{}, s.Seq, s.Updated
-	}
-	if s.Escalation != nil {
-		idleSince = s.EscalatedAt
-		// A verdict on waiting work is no grant of retries.
-		if s.Escalation.GetReason() != eventsv1.Reason_REASON_APPROVAL {
-			s.retries, s.mayStart = 0, s.halted == 0
-		}
-		s.Status, s.Escalation = eventsv1.Status_STATUS_RUNNING, nil
-		if s.halted != 0 {
-			s.open(Step{Kind: s.halted})
-		}
-	}
-	s.idle += s.Updated.Sub(idleSince)
-}
-
 func (s *State) open(step Step) {
 	step.ID, step.Woken, step.Since = s.Seq, s.Seq, s.Updated
 	s.Steps = append(s.Steps, step)
@@ -247,20 +224,4 @@ func (s *State) returnToAsker(task uint64) {
 	asker := Step{Kind: s.Step(task).Asker, Stage: s.Step(task).Stage}
 	s.close(task)
 	s.open(asker)
-}
-
-// dropSteps withdraws all open work. What agents have delivered is kept.
-func (s *State) dropSteps() {
-	s.halted = 0
-	for _, step := range s.Steps {
-		switch kind := cmp.Or(step.Asker, step.Kind); kind {
-		case AgentTask:
-			s.Stage(step.Stage).Status = Pending
-		case Verify:
-			s.Stage(step.Stage).Status = Held
-		default:
-			s.halted = kind
-		}
-	}
-	s.Steps = nil
 }

@@ -53,6 +53,14 @@ func (s *State) Spent(now time.Time) string {
 	return ""
 }
 
+// Affordable returns as much of a wait as the budget has time for.
+func (s *State) Affordable(wait time.Duration, now time.Time) time.Duration {
+	if limit := s.budget.GetDuration().AsDuration(); limit > 0 {
+		return min(wait, limit-(now.Sub(s.Created)-s.idle))
+	}
+	return wait
+}
+
 func raised(budget, by *eventsv1.Budget) *eventsv1.Budget {
 	return &eventsv1.Budget{
 		Tokens:   cmp.Or(by.GetTokens(), budget.GetTokens()),

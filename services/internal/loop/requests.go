@@ -33,11 +33,11 @@ type Resume struct {
 }
 
 func (in Resume) decide(t *transition) error {
-	escalated := t.Escalation != nil
+	escalated, reason := t.Escalation != nil, t.Escalation.GetReason()
 	if t.Ended() || escalated && in.Seen < t.EscalatedSeq {
 		return nil
 	}
-	if t.Escalation.GetReason() == eventsv1.Reason_REASON_APPROVAL {
+	if reason == eventsv1.Reason_REASON_APPROVAL {
 		if in.Request.GetFeedback() != "" || in.Request.GetBudget() != nil {
 			return refuse("the loop waits for a verdict, so it takes no feedback or budget now; approve the work, or reject it with --reason")
 		}
@@ -50,13 +50,13 @@ func (in Resume) decide(t *transition) error {
 		return nil
 	}
 	t.emit(&eventsv1.Event{Kind: &eventsv1.Event_Resumed{Resumed: in.Request}})
-	if !escalated || len(t.Steps) > 0 {
-		return nil
-	}
-	if spent := t.Spent(t.now); spent != "" && (t.anyStage(Pending) || t.anyStage(Failed)) {
+	needsBudget := reason == eventsv1.Reason_REASON_BUDGET || escalated && len(t.Steps) == 0 && (t.anyStage(Pending) || t.anyStage(Failed))
+	if spent := t.Spent(t.now); spent != "" && needsBudget {
 		return refuse("%s; resume with a larger --budget, or cancel", spent)
 	}
-	t.startCycle(false)
+	if escalated && len(t.Steps) == 0 {
+		t.startCycle(false)
+	}
 	return nil
 }
 

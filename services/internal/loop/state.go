@@ -99,6 +99,8 @@ type Stage struct {
 	Work     *eventsv1.Work
 	// Delivered is the seq of the event that brought Work.
 	Delivered uint64
+	// Verified is the seq at which its gates last began. An escalation makes them begin again.
+	Verified uint64
 	// Digest names the exact files of the stage's tree.
 	Digest   string
 	Verdicts []*eventsv1.Verdict

@@ -1,7 +1,6 @@
 package outreach
 
 import (
-	"encoding/csv"
 	"errors"
 	"path"
 	"slices"
@@ -71,7 +70,7 @@ func ReadLead(name, text, offer string) (Lead, error) {
 
 func fieldsOf(name, text string) ([]field, error) {
 	switch extension := strings.ToLower(path.Ext(name)); {
-	case extension == ".csv" || extension == ".tsv":
+	case extension == ".csv" || extension == ".tsv" || extension == "" && isTable(text):
 		return rowFields(text)
 	case slices.Contains([]string{".json", ".yaml", ".yml"}, extension) || strings.HasPrefix(strings.TrimSpace(text), "{"):
 		root, err := yamlfile.Parse(name, []byte(text), &yamlfile.Problems{})
@@ -114,30 +113,6 @@ func nestedFields(label string, value yamlfile.Value) []field {
 		fields = []field{{label, value.Text("")}}
 	}
 	return fields
-}
-
-// rowFields takes the separator that gives the most columns, and passes over titles and empty rows.
-func rowFields(text string) ([]field, error) {
-	var best [][]string
-	for _, separator := range ",;\t" {
-		reader := csv.NewReader(strings.NewReader(text))
-		reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes = separator, -1, true
-		rows, _ := reader.ReadAll() // nothing is an error with lazy quotes
-		rows = slices.DeleteFunc(rows, func(row []string) bool {
-			return len(slices.DeleteFunc(slices.Clone(row), func(cell string) bool { return strings.TrimSpace(cell) == "" })) < 2
-		})
-		if len(rows) > 1 && (best == nil || len(rows[0]) > len(best[0])) {
-			best = rows
-		}
-	}
-	if len(best) != 2 {
-		return nil, errors.New("a table must have a header and exactly one row, since a loop writes to one lead")
-	}
-	var fields []field
-	for i, value := range best[1][:min(len(best[0]), len(best[1]))] {
-		fields = append(fields, field{strings.TrimSpace(best[0][i]), value})
-	}
-	return fields, nil
 }
 
 // usedBy reports whether some of a fact's terms are enough to have used it. Names

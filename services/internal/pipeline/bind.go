@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/services/internal/gate"
 	"github.com/agentloop-dev/agentloop/services/internal/render"
@@ -31,6 +33,7 @@ func (p *Pipeline) Bind(request Request) (*eventsv1.Pipeline, map[string]*events
 	inputsSound := problems.Count() == 0
 	spec := p.Spec()
 	spec.Environment = MergeEnvironments(request.Environment, p.spec.GetEnvironment())
+	spec.OwnEnvironment = proto.CloneOf(p.spec.GetEnvironment())
 	spec.Budget = mergeBudgets(request.Budget, p.spec.GetBudget())
 	spec.Agents = map[string]*eventsv1.Agent{}
 	available := p.AgentsWith(request.Agents)

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/internal/secret"
 )
 
 // shortDigest is enough of a digest to tell one attempt from another.
@@ -75,6 +76,8 @@ func (a *app) giveVerdict(ctx context.Context, args []string, options *verdictOp
 	if err := checkText("a flag", options.reason+options.stage+options.digest); err != nil {
 		return err
 	}
+	// A reason is kept in the state and in cases.
+	options.reason = secret.Own().Text(options.reason)
 	seen, err := a.find(ctx, args)
 	if err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/etapas"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/progress"
+	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/patch"
 	"github.com/agentloop-dev/agentloop/services/internal/workspace"
 )
@@ -79,7 +81,7 @@ func (a *app) artifactsCommand() *cobra.Command {
 			}
 			files := slices.DeleteFunc(slices.Concat(change.GetFiles(), change.GetNotes()), func(file *eventsv1.FileChange) bool { return file.GetAfter() == nil })
 			if out != "" {
-				if err := workspace.Export(command.Context(), a.engine.Blobs, out, files); err != nil {
+				if err := a.export(command.Context(), out, files); err != nil {
 					return fmt.Errorf("--out %s: %w", out, err)
 				}
 			}
@@ -139,4 +141,17 @@ func (a *app) printPaths(paths []string) error {
 		fmt.Fprintln(a.out, progress.Clean(path))
 	}
 	return nil
+}
+
+// export replaces what an earlier export left, but leaves the project's own files to apply.
+func (a *app) export(ctx context.Context, out string, files []*eventsv1.FileChange) error {
+	project, projectErr := os.Stat(a.dir)
+	if target, err := os.Stat(out); err == nil && projectErr == nil && os.SameFile(project, target) {
+		for _, file := range files {
+			if content, err := os.ReadFile(file.GetPath()); err == nil && blob.Hash(content) != file.GetAfter().GetBlob().GetSha256() {
+				return fmt.Errorf("it would overwrite your %s; name another folder, or use `agentloop apply`", file.GetPath())
+			}
+		}
+	}
+	return workspace.Export(ctx, a.engine.Blobs, out, files)
 }

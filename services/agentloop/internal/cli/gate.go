@@ -71,7 +71,7 @@ func (a *app) gate(ctx context.Context, kind, file string, settings []string) er
 		return fmt.Errorf("gate %s: %w", kind, err)
 	}
 	verdict, err := built.Judge(ctx, loneWork{folder, a})
-	if errors.Is(err, inplace.ErrTryAgain) {
+	if errors.Is(err, inplace.ErrTryAgain) || errors.Is(err, gate.ErrNoOpinion) {
 		verdict, err = &eventsv1.Verdict{Gate: kind, Findings: []*eventsv1.Finding{{Message: err.Error()}}}, nil
 	}
 	if err != nil {

@@ -60,6 +60,7 @@ func (a *app) resume(ctx context.Context, args []string, options resumeOptions) 
 	resume := func(seen *servicev1.Loop) (*servicev1.Loop, error) {
 		response, err := a.engine.Gateway.Resume(ctx, &servicev1.ResumeRequest{
 			Id: seen.GetId(), Pool: a.pool, Feedback: options.feedback, Budget: budget, By: person(), SeenSeq: seen.GetSeq(),
+			Agents: a.settings.Agents, Environment: a.settings.Environment, Prices: a.settings.Prices,
 		})
 		return response.GetLoop(), err
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/internal/secret"
 )
 
 const (
@@ -131,14 +132,14 @@ func Of(view *servicev1.Loop) State {
 		}
 	}
 	for _, stage := range view.GetStages() {
-		state.Stages = append(state.Stages, stageOf(stage, view.GetGoal(), handedOn))
+		state.Stages = append(state.Stages, stageOf(stage, state.Goal, handedOn))
 	}
 	return state
 }
 
 func loopOf(view *servicev1.Loop) *Loop {
 	loop := &Loop{
-		LoopID: view.GetId(), Pipeline: view.GetPipeline(), Goal: view.GetGoal(), Labels: map[string]string{},
+		LoopID: view.GetId(), Pipeline: view.GetPipeline(), Goal: secret.Own().Text(view.GetGoal()), Labels: map[string]string{},
 		Status: Word(view.GetStatus()), Phase: Word(view.GetPhase()), TraceID: view.GetTraceId(), CreatedAt: stamp(view.GetCreatedAt()),
 		Interrupted: view.GetInterrupted(), Artifacts: List(view.GetArtifacts()), Cases: []Case{},
 	}
@@ -161,7 +162,7 @@ func loopOf(view *servicev1.Loop) *Loop {
 func stageOf(view *servicev1.StageState, goal string, handedOn map[string][]string) Stage {
 	stage := Stage{
 		ID: view.GetId(), Role: view.GetRole(), Status: Word(view.GetStatus()), Input: fmt.Sprintf("%.*s", maxInput, goal),
-		MemoryConsulted: []string{}, PassCriteria: List(view.GetPassCriteria()), Attempts: view.GetAttempts(), Evidence: []Verdict{},
+		MemoryConsulted: []string{}, PassCriteria: []string{}, Attempts: view.GetAttempts(), Evidence: []Verdict{},
 		Summary: view.GetSummary(), Digest: view.GetDigest(), AwaitsApproval: view.GetAwaitsApproval(),
 	}
 	var inputs []string
@@ -177,6 +178,9 @@ func stageOf(view *servicev1.StageState, goal string, handedOn map[string][]stri
 	}
 	if files := handedOn[view.GetId()]; len(files) > 0 {
 		stage.Output = new(strings.Join(files, ", "))
+	}
+	for _, criterion := range view.GetPassCriteria() {
+		stage.PassCriteria = append(stage.PassCriteria, secret.Own().Text(criterion))
 	}
 	for _, file := range view.GetCases() {
 		stage.MemoryConsulted = append(stage.MemoryConsulted, path.Base(file))

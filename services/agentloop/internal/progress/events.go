@@ -7,6 +7,7 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/etapas"
+	"github.com/agentloop-dev/agentloop/services/internal/gate"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
 	"github.com/agentloop-dev/agentloop/services/internal/situation"
 )
@@ -109,6 +110,9 @@ func narrate(event *eventsv1.Event) []line {
 	case *eventsv1.Event_Escalated:
 		return say(yellow, "a person is needed: %s", kind.Escalated.GetDetail())
 	case *eventsv1.Event_Resumed:
+		if kind.Resumed.GetSettings() != nil {
+			return say(plain, "resumed, with the agents and environment now in agentloop.yaml")
+		}
 		return say(plain, "resumed")
 	case *eventsv1.Event_CancelRequested:
 		return say(yellow, "cancelled by %s", kind.CancelRequested.GetBy())
@@ -122,6 +126,9 @@ func narratePlan(planned *eventsv1.Planned) []line {
 	var lines []line
 	if draft := planned.GetDraft(); draft.GetArchetype() != "" {
 		lines = append(lines, line{text: "picked " + draft.GetArchetype()})
+		if tests := draft.GetInputs()[gate.TestCommandInput].GetText(); tests != "" {
+			lines = append(lines, line{text: "tests: " + tests})
+		}
 	} else {
 		for _, stage := range draft.GetPipeline().GetStages() {
 			lines = append(lines, line{text: fmt.Sprintf("drafted %s (%s): %s", stage.GetId(), stage.GetRole(), strings.Join(stage.GetPassCriteria(), "; "))})

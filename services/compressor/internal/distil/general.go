@@ -3,14 +3,13 @@ package distil
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
-	"strings"
 	"time"
 
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/jsondoc"
 	"github.com/agentloop-dev/agentloop/services/internal/pipeline"
 	"github.com/agentloop-dev/agentloop/services/internal/situation"
 )
@@ -79,8 +78,10 @@ func (d distiller) question(key string, lesson *Lesson) *eventsv1.Question {
 // adopt keeps all the evidence: the model's words only come before it.
 func (d distiller) adopt(lesson *Lesson, answer string) {
 	var fields map[string]any
-	if start := strings.Index(answer, "{"); start < 0 || json.NewDecoder(strings.NewReader(answer[start:])).Decode(&fields) != nil {
-		return
+	for _, object := range jsondoc.Objects(answer) {
+		if object["lesson"] != nil {
+			fields = object
+		}
 	}
 	field := func(key string, limit int) string {
 		value := fields[key]

@@ -61,12 +61,19 @@ func privateMask(ctx context.Context, blobs *blob.Store, inputs map[string]*even
 	}, nil
 }
 
+var shortWord = regexp.MustCompile(`^\w{1,3}$`)
+
 func byLength(a, b string) int { return len(a) - len(b) }
 
 // spellings matches words in any letter case, however they are spaced or wrapped.
 func spellings(words []string) *regexp.Regexp {
+	edge := ""
+	// A short word, such as "no", is part of too many others.
+	if shortWord.MatchString(strings.Join(words, " ")) {
+		edge = `\b`
+	}
 	for i, word := range words {
 		words[i] = regexp.QuoteMeta(word)
 	}
-	return regexp.MustCompile(`(?i)` + strings.Join(words, `[\s\p{Zs}]+`))
+	return regexp.MustCompile(`(?i)` + edge + strings.Join(words, `[\s\p{Zs}]+`) + edge)
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/builtin"
 	"github.com/agentloop-dev/agentloop/services/internal/evidence"
+	"github.com/agentloop-dev/agentloop/services/internal/gate"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
 	"github.com/agentloop-dev/agentloop/services/internal/pipeline"
 	"github.com/agentloop-dev/agentloop/services/internal/situation"
@@ -151,7 +152,7 @@ func (p Planner) bind(text string) (*eventsv1.Draft, error) {
 }
 
 // readArchetype returns the built-in pipeline that an answer picks, if any, and
-// adds the inputs that it offers.
+// adds the test command that it offers.
 func readArchetype(text string, inputs map[string]*eventsv1.Input) (string, error) {
 	var problems yamlfile.Problems
 	root, err := yamlfile.Parse(draftFile, []byte(text), &problems)
@@ -163,7 +164,10 @@ func readArchetype(text string, inputs map[string]*eventsv1.Input) (string, erro
 			continue
 		}
 		for _, input := range root.Fields([]string{"archetype", "inputs"}).Get("inputs").Pairs() {
-			inputs[input.Key] = &eventsv1.Input{Text: input.Value.Text("")}
+			// Any other input is a fact, such as a recipient or their consent, which a model could only invent.
+			if inputs[input.Key] = (&eventsv1.Input{Text: input.Value.Text("")}); input.Key != gate.TestCommandInput {
+				problems.Add(input.KeyAt, "only the user can give the input %s; remove it, and if it is needed, draft stages that do without", yamlfile.Quote(input.Key))
+			}
 		}
 		name := strings.ToLower(pair.Value.Word(""))
 		if _, known := builtin.Source(name); !known {

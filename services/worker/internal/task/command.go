@@ -38,6 +38,8 @@ func (r *run) commandAgent(ctx context.Context, agent *eventsv1.CommandAgent, tr
 		work.Failure = "the agent could not start: " + exit.StartError
 	case exit.Code == sandbox.ExitTryAgain && work.GetBlocked() == "":
 		return errors.New("the agent exited with status 75" + lastWords(r.log))
+	case exit.Code == 126 || exit.Code == 127:
+		work.Failure = fmt.Sprintf("the agent could not start (exit status %d)%s; check its command", exit.Code, lastWords(r.log))
 	case exit.Code != 0:
 		work.Failure = fmt.Sprintf("the agent exited with status %d", exit.Code)
 	}

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
@@ -34,7 +35,7 @@ func (r *run) clean(text string) string {
 
 // cleanWork masks the agent's words. Its files must stay as they are, so the
 // secrets in them are only pointed out, for whoever quotes them.
-func (r *run) cleanWork(ctx context.Context, work *eventsv1.Work) (err error) {
+func (r *run) cleanWork(ctx context.Context, work *eventsv1.Work) error {
 	texts := []*string{&work.Failure, &work.Summary, &work.Blocked}
 	for _, lesson := range work.GetLessons() {
 		texts = append(texts, &lesson.Title, &lesson.Trigger, &lesson.Pattern)
@@ -47,12 +48,30 @@ func (r *run) cleanWork(ctx context.Context, work *eventsv1.Work) (err error) {
 	for _, text := range texts {
 		*text = r.clean(*text)
 	}
-	var blobs []*eventsv1.Blob
+	blobs, err := r.typedSecrets(ctx)
+	if err != nil {
+		return err
+	}
 	for _, file := range work.GetFiles() {
 		blobs = append(blobs, file.GetAfter().GetBlob(), file.GetBefore().GetBlob())
 	}
 	work.Secrets, err = r.findSecrets(ctx, blobs)
 	return err
+}
+
+// typedSecrets returns the goal and the inputs that a person has put a secret in.
+func (r *run) typedSecrets(ctx context.Context) ([]*eventsv1.Blob, error) {
+	var blobs []*eventsv1.Blob
+	for _, text := range append(slices.Sorted(maps.Values(r.values().Inputs)), r.task.GetGoal()) {
+		if slices.ContainsFunc(r.secrets, func(value string) bool { return strings.Contains(text, value) }) {
+			blob, err := r.Blobs.PutBytes(ctx, []byte(text))
+			if err != nil {
+				return nil, err
+			}
+			blobs = append(blobs, blob)
+		}
+	}
+	return blobs, nil
 }
 
 func (r *run) cleanOutcome(ctx context.Context, outcome *eventsv1.Outcome) (err error) {
