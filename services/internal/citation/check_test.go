@@ -140,6 +140,54 @@ func TestOneCitedSentence(t *testing.T) {
 	}
 }
 
+func TestAFigureAgainstItsPassage(t *testing.T) {
+	const units = "Sales went from 100 to 120 units"
+	for _, c := range []struct {
+		sentence, passage string
+		passes            bool
+	}{
+		{"2024年3月31日の従業員は45人だった。", "As of March 31, 2024, the firm had 45 staff", true},
+		{"Margins were 10-12% in FY2024.", "Margins ranged from 10% to 12% during 2024", true},
+		{"Margin was 12%.", "The margin was 12.4% overall", false},
+		{"Sales grew 12%.", "Sales fell by 12% overall", false},
+		{"Sales saw a 12% drop.", "Sales fell by 12% overall", true},
+		{"売上は5%増加した。", "当期の売上高は5％減少した", false},
+		{"売上は前年比5%減だった。", "当期の売上高は前年比△5.0％であった", true},
+		{"Sales rose 5% despite lower costs.", "Sales changed by -5% overall", false},
+		{"Growth was 5%.", "Der Umsatz stieg um 1,5 % insgesamt", false},
+		{"Profit was $5 million.", "Net profit was $(5) million overall", false},
+		{"It lasts 3 months.", "The contract lasts three years", false},
+		{"契約は3年間続く。", "It is a three-year contract", true},
+		{"It costs $5.", "The item costs 5 cents each", false},
+		{"Rates rose by 25 bps.", "Rates rose by 0.25 percentage points", true},
+		{"第3条は購入を禁じる。", "第三条 買主は購入してはならない", true},
+		{"売上は1.5兆円だった。", "当期の売上高は1兆5,000億円であった", true},
+		{"売上は3,500万円だった。", "当期の売上高は3千5百万円であった", true},
+		{"売上は12億円だった。", "売上高（百万円） 1,200 1,100", true},
+		{"Growth—5% in all—was good.", "Growth was 5% overall", true},
+		{"The total is 220 (calculated as 120 + 100).", units, true},
+		{"The total is 230 (120 + 100).", units, false},
+		{"It grew (120 - 100) / 100 = 20 / 100 = 20%.", units, true},
+		{"It is 120 + 100 = 100 - 120.", units, false},
+		{"It is 120 + 100 = 150 + 70.", units, false},
+	} {
+		sources["passage.txt"] = file(c.passage)
+		if _, said := check(t, c.sentence+"[^1]\n\n[^1]: passage.txt \""+c.passage+"\"\n", false); (said == "") != c.passes {
+			t.Errorf("%s from %q: got %q", c.sentence, c.passage, said)
+		}
+	}
+}
+
+func FuzzCheck(f *testing.F) {
+	f.Add("It rose (120 - 100) / 100 = 20%, or -1億2,000万円.", revenue)
+	f.Add("| a | b |\n|-|-|\n| 三割 | $(5) |", sales)
+	f.Fuzz(func(t *testing.T, sentence, footnote string) {
+		if report, _ := check(t, sentence+"[^1]\n\n[^1]: "+footnote, false); report.Traced+len(report.Uncited) > report.Claims {
+			t.Errorf("%+v", report)
+		}
+	})
+}
+
 func TestWhatNeedsACitation(t *testing.T) {
 	const text = `# Revenue in 2025
 

@@ -19,7 +19,11 @@ var (
 		`monitor|open|order|pause|plan|raise|read|reduce|renew|request|require|review|run|secure|sell|send|set|share|sign|start|stop|take|test|track|use|visit|watch) ` +
 		`(?:a|an|the|our|your|us|it|them|this|these|that|each|every|any|now|today) ))|` +
 		`(?:ください|下さい|ましょう|なさい|せよ|すること)[。!]?$`)
-	leadIn = lazy.Regexp(`(?i)^(?:\S+ ){0,2}[^\s\p{Hiragana}]{1,20}:$|(?:\b(?:follows|following|below|these)\b.*|(?:次|以下)の.{0,12}):$|(?:次|以下)の(?:とおり|通り)(?:です|である|だ)?。$`)
+	leadIn = lazy.Regexp(`(?i)^(?:\S+ )?[^\s\p{Hiragana}]{1,20}:$|(?:\b(?:follows|following|below|these)\b.*|(?:次|以下)の.{0,12}):$|(?:次|以下)の(?:とおり|通り)(?:です|である|だ)?。$`)
+
+	// caption is a word or two standing for a heading, and fileName an entry in a list of sources.
+	caption  = lazy.Regexp(`^(?:[A-Z][a-z]+(?: [A-Za-z]+)?|[\p{Han}\p{Katakana}ー]{1,6})$`)
+	fileName = lazy.Regexp(`^\S+\.(?:pdf|txt|md|html?|csv)$`)
 
 	attribution = lazy.Regexp(`(?i)\baccording to\b|\b(?:stud(?:y|ies)|research(?:ers)?|surveys?|reports?|data|experts?|analysts?|scientists?|doctors?|dentists?|statistics|polls?|` +
 		`tests?|trials?|customers|users|reviewers)\b(?: \S+){0,4}? (?:shows?|showed|shown|finds?|found|says?|said|suggests?|proves?|proved|confirms?|agrees?|recommends?|reveals?|revealed|indicates?)\b|` +
@@ -63,5 +67,8 @@ func (c claim) declarative() bool {
 		return len(c.parts) > 0
 	}
 	text := c.parts[0].text
+	if c.Kind == prose.Paragraph && caption().MatchString(text) || fileName().MatchString(text) {
+		return false
+	}
 	return !question().MatchString(text) && !command().MatchString(text) && !leadIn().MatchString(text)
 }

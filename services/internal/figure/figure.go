@@ -14,7 +14,7 @@ import (
 // Unit is what a figure counts, where the text marks it in a way that can be compared.
 type Unit string
 
-// The units besides currencies, which are their ISO codes.
+// The units besides measures and currencies.
 const (
 	Percent Unit = "%"
 	Points  Unit = "points"
@@ -35,6 +35,8 @@ type Figure struct {
 	Weak bool
 	// scale is what the digits were multiplied by, and step the worth of the last one.
 	scale, step float64
+	// trend is 1 in "rose 5%" and -1 in "fell 5%".
+	trend int
 	// others are further readings: the 10 of "10 to 12%" may be 10%.
 	others []Figure
 }
@@ -56,7 +58,7 @@ func (f Figure) scaled(like Figure) Figure {
 
 func (f Figure) equals(other Figure) bool {
 	alike := f.Unit == other.Unit || (f.Unit == "" || other.Unit == "") && !f.ratio() && !other.ratio()
-	return alike && Same(f.Value, other.Value)
+	return alike && f.trend*other.trend >= 0 && Same(f.Value, other.Value)
 }
 
 // Same reports whether two values differ only as binary fractions do.
@@ -78,67 +80,7 @@ func (f Figure) Spell(value float64) string {
 	return digits
 }
 
-var (
-	scaleSuffix = lazy.Regexp(`\D*$`)
-	falling     = lazy.Regexp(`(?i)\b(f[ae]ll|drop|declin|decreas|down|los[st]|lose|shr[aiu]nk|contract|reduc|lower|less|fewer|cut|deficit|negative|minus|slid|slip|slump|plung|dip|shortfall|below)|減|下落|低下|下回|下が|縮小|赤字|損失|マイナス|落ち`)
-)
-
-// Falls reports whether text says in words what a minus sign would.
-func Falls(text string) bool { return falling().MatchString(text) }
-
-// Evidence is the figures that some passages hold.
-type Evidence struct {
-	figures []Figure
-	// headings are units that stand alone, as "in millions" does over a table.
-	headings []Figure
-	// results were calculated from the figures, and may be stated rounded.
-	results []float64
-}
-
-// Add takes in a passage and the figures in it.
-func (e *Evidence) Add(passage string, figures []Figure) {
-	for _, f := range figures {
-		e.figures = append(e.figures, f.readings()...)
-		if f.Value > 0 && Falls(passage) {
-			f.Value = -f.Value
-			e.figures = append(e.figures, f)
-		}
-	}
-	e.headings = append(e.headings, headings(Without(passage))...)
-}
-
-// Join takes in what other holds.
-func (e *Evidence) Join(other Evidence) {
-	e.figures, e.headings = append(e.figures, other.figures...), append(e.headings, other.headings...)
-}
-
-// Holds reports whether a passage has the figure. One that falls may have left out its minus sign.
-func (e *Evidence) Holds(f Figure, falls bool) bool {
-	wanted := f.readings()
-	if falls && f.Value > 0 {
-		f.Value = -f.Value
-		wanted = append(wanted, f)
-	}
-	if slices.ContainsFunc(wanted, func(w Figure) bool { return slices.ContainsFunc(e.results, w.Rounds) }) {
-		return true
-	}
-	return slices.ContainsFunc(e.figures, func(held Figure) bool {
-		return slices.ContainsFunc(wanted, held.equals) || held.bare() && slices.ContainsFunc(e.headings, func(heading Figure) bool {
-			return slices.ContainsFunc(wanted, held.scaled(heading).equals)
-		})
-	})
-}
-
-// Texts returns the figures as the passages write them.
-func (e *Evidence) Texts() []string {
-	var texts []string
-	for _, f := range e.figures {
-		if !f.Weak && !slices.Contains(texts, f.Text) {
-			texts = append(texts, f.Text)
-		}
-	}
-	return texts
-}
+var scaleSuffix = lazy.Regexp(`\D*$`)
 
 // Under lets a bare figure be read in the unit that its column's heading names.
 func (f Figure) Under(heading string) Figure {

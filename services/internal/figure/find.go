@@ -2,7 +2,6 @@ package figure
 
 import (
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -11,11 +10,12 @@ import (
 )
 
 var (
-	digits   = lazy.Regexp(`^(?:\d{1,3}(?:,\d\d)+,\d{3}\b|\d{1,3}(?:[,\x{202f}]\d{3})+|\d+)?(?:\.\d+)*`)
-	sign     = lazy.Regexp(`(?:(?:^|[^\dA-Za-z%)\-億万円年月])(-)|([▲△] ?|マイナス|\bminus ))(?:[A-Z]{0,2}[$¥€£])?$`)
-	label    = lazy.Regexp(`(?:[A-Za-z_]|[A-Z]{2}-)$`)
-	period   = lazy.Regexp(`(?:^|[^A-Za-z])(?:FY|CY|[QHx]|USD|JPY|EUR|GBP)$`)
-	rangeGap = lazy.Regexp(`^ ?(?:-|~|to|and|or|から) ?[$¥€£]?$`)
+	decimalComma = lazy.Regexp(`^(\d{1,3},\d\d?)(?:$|[^\d,]|, )`)
+	digits       = lazy.Regexp(`^(?:\d{1,3}(?:,\d\d)+,\d{3}\b|\d{1,3}(?:[,\x{202f}]\d{3})+|\d+)?(?:\.\d+)*`)
+	sign         = lazy.Regexp(`(?:(?:^|[^\dA-Za-z%)\-億万円年月])(-)|([▲△] ?|マイナス|\bminus ))(?:[A-Z]{0,2}[$¥€£])?$`)
+	label        = lazy.Regexp(`(?:[A-Za-z_]|[A-Z]{2}-)$`)
+	period       = lazy.Regexp(`(?:^|[^A-Za-z])(?:FY|CY|[QHx]|USD|JPY|EUR|GBP)$`)
+	rangeGap     = lazy.Regexp(`^ ?(?:-|~|to|and|or|から) ?[$¥€£]?$`)
 )
 
 // Find returns the figures of a text, in order.
@@ -37,6 +37,7 @@ func Find(text string) []Figure {
 			floor = figures[len(figures)-1].End
 		}
 		f.readSign(text, floor)
+		f.readTrend(text)
 		f.Text, at = text[f.Start:f.End], f.End
 		if len(figures) > 0 {
 			figures[len(figures)-1].lend(f, text)
@@ -48,12 +49,15 @@ func Find(text string) []Figure {
 
 // Without returns text with a space for each figure that is surely one.
 func Without(text string) string {
-	for _, f := range slices.Backward(Find(text)) {
+	var out strings.Builder
+	done := 0
+	for _, f := range Find(text) {
 		if !f.Weak {
-			text = text[:f.Start] + " " + text[f.End:]
+			out.WriteString(text[done:f.Start] + " ")
+			done = f.End
 		}
 	}
-	return text
+	return out.String() + text[done:]
 }
 
 // before returns the little of text that can bear on a figure at this place.
@@ -75,6 +79,10 @@ func inDigits(text string, at int) (Figure, bool) {
 	}
 	f := Figure{Start: at, End: at + len(written), scale: 1}
 	f.Value, f.step = parseDigits(written)
+	if found := decimalComma().FindStringSubmatch(text[at:]); found != nil && !strings.HasSuffix(text[:at], ",") {
+		f.End = at + len(found[1])
+		f.Value, f.step = parseDigits(strings.Replace(found[1], ",", ".", 1))
+	}
 	f.Weak = label().MatchString(before(text, at)) && !period().MatchString(before(text, at))
 	f.readMyriads(text)
 	return f, true
@@ -97,6 +105,10 @@ func parseDigits(written string) (value, step float64) {
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 func (f *Figure) readSign(text string, floor int) {
+	if strings.HasSuffix(text[:f.Start], "$(") && strings.HasPrefix(text[f.End:], ")") { // as accounts write a loss
+		f.Value = -f.Value
+		return
+	}
 	start := max(0, f.Start-24)
 	at := sign().FindStringSubmatchIndex(text[start:f.Start])
 	if at == nil {

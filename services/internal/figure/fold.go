@@ -16,13 +16,14 @@ var (
 	groupSpace = lazy.Regexp(`(\d)[\x{a0}\x{2009}\x{202f}](\d{3})`)
 	// Japanese text wraps anywhere, even inside a number.
 	wrappedDigits = lazy.Regexp(`([０-９][，．]?)[ \r]*\n *([，．]?[０-９])`)
+	wrappedKanji  = lazy.Regexp(`([〇一二三四五六七八九十百千万億兆])[ \r]*\n *([\p{Han}\p{Katakana}])`)
 )
 
 // Fold gives every way of typing a character one form: full-width letters,
 // ligatures, dashes, quotation marks. Each run of spaces becomes one.
 func Fold(text string) string {
-	text = wrappedDigits().ReplaceAllString(text, "$1$2")
-	for range 2 { // Neighbouring groups share a digit.
+	for range 2 { // Neighbouring matches share a digit.
+		text = wrappedKanji().ReplaceAllString(wrappedDigits().ReplaceAllString(text, "$1$2"), "$1$2")
 		text = groupSpace().ReplaceAllString(text, "$1\ue000$2")
 	}
 	var out strings.Builder

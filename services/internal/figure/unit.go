@@ -2,6 +2,7 @@ package figure
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -58,6 +59,8 @@ func (f *Figure) readUnit(text string) {
 		f.multiply(map[bool]float64{true: 1e-2, false: 1e-1}[found[1] == ""], found[0])
 	} else if found := currencyAfter().FindStringSubmatch(rest); found != nil {
 		f.Unit = currencies[strings.ToLower(found[1]+found[2])]
+	} else if measure := measureAt(rest); measure != "" {
+		f.Unit = cmp.Or(f.Unit, measure)
 	} else if strings.HasPrefix(rest, "月") {
 		f.Unit = month
 	} else if strings.HasPrefix(rest, "四半期") || strings.HasSuffix(before(text, f.Start), "Q") {
@@ -65,6 +68,24 @@ func (f *Figure) readUnit(text string) {
 	} else if first, _ := utf8.DecodeRuneInString(rest); f.End-f.Start == 1 && unicode.IsUpper(first) && first != 'X' && !nextIsLetter(rest[1:]) {
 		f.Weak = true // 3D, 5G
 	}
+}
+
+// measures are the units that are told apart besides money, each by all its names.
+var measures = [][]string{
+	{"second", "秒"}, {"minute", "分間"}, {"hour", "時間"}, {"day", "日間"}, {"week", "週"}, {"month", "か月", "ヶ月", "カ月", "ヵ月"}, {"year", "年間"},
+	{"kg", "kilogram", "キログラム"}, {"lb"}, {"tonne", "ton", "トン"}, {"km", "kilometre", "kilometer", "キロメートル"}, {"mile", "マイル"},
+	{"kw", "kilowatt"}, {"mw", "megawatt"}, {"gw", "gigawatt"}, {"mb", "megabyte"}, {"gb", "gigabyte"}, {"tb", "terabyte"}, {"cent", "セント"},
+}
+
+func measureAt(text string) Unit {
+	text = strings.TrimLeft(text, " -")
+	name := strings.TrimSuffix(strings.ToLower(word().FindString(text)), "s")
+	for _, names := range measures {
+		if slices.ContainsFunc(names, func(n string) bool { return n == name || !nextIsLetter(n) && strings.HasPrefix(text, n) }) {
+			return Unit(names[0] + "s")
+		}
+	}
+	return ""
 }
 
 func nextIsLetter(text string) bool {

@@ -71,7 +71,7 @@ const kanjiDigits = "〇一二三四五六七八九"
 
 var (
 	// Without a counter, these characters are as likely part of a word or a name.
-	kanjiNumber = lazy.Regexp(`^([〇一二三四五六七八九十百千][〇一二三四五六七八九十百千万億兆]*)(?:[円人名社件台個倍割年月店回位点歳本枚%つ]|[かヶカ][月所国]|パーセント|ドル|ユーロ|ポイント|拠点|時間|週間|トン)`)
+	kanjiNumber = lazy.Regexp(`^([〇一二三四五六七八九十百千][〇一二三四五六七八九十百千万億兆]*)(?:[円人名社件台個倍割年月店回位点歳本枚条項号%つ]|[かヶカ][月所国]|パーセント|ドル|ユーロ|ポイント|拠点|時間|週間|トン)`)
 	multiplier  = lazy.Regexp(`^ ?([十百千万億兆])`)
 	powers      = map[string]float64{"十": 10, "百": 100, "千": 1e3, "万": 1e4, "億": 1e8, "兆": 1e12}
 )

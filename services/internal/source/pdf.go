@@ -21,6 +21,8 @@ import (
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/experimental"
+
+	"github.com/agentloop-dev/agentloop/services/internal/lazy"
 )
 
 const (
@@ -86,6 +88,9 @@ func pdfPages(ctx context.Context, name string, content []byte) ([]string, error
 // PDFium marks a hyphen that ends a line, and drops the line's end.
 var pdfMarks = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\f", "\n", "\x02", "-\n", "\ufffe", "-\n")
 
+// column is vertical writing, which comes as one character to a line.
+var column = lazy.Regexp(`(?m)^(?:[^\x00-\x7f０-９]\n){3,}[^\x00-\x7f]$`)
+
 func readPages(reader pdfium.Pdfium, content []byte) ([]string, error) {
 	opened, err := reader.OpenDocument(&requests.OpenDocument{File: &content})
 	if err != nil {
@@ -101,7 +106,8 @@ func readPages(reader pdfium.Pdfium, content []byte) ([]string, error) {
 		if err != nil {
 			return nil, fmt.Errorf("page %d: %w", i+1, err)
 		}
-		pages = append(pages, strings.Map(printable, pdfMarks.Replace(page.Text)))
+		text := strings.Map(printable, pdfMarks.Replace(page.Text))
+		pages = append(pages, column().ReplaceAllStringFunc(text, func(lines string) string { return strings.ReplaceAll(lines, "\n", "") }))
 	}
 	return pages, nil
 }

@@ -1,0 +1,64 @@
+package figure
+
+import (
+	"slices"
+	"strings"
+)
+
+// Evidence is the figures that some passages hold.
+type Evidence struct {
+	figures []Figure
+	// headings are units that stand alone, as "in millions" does over a table.
+	headings []Figure
+	// results were calculated from the figures, and may be stated rounded.
+	results []float64
+}
+
+// Add takes in a passage and the figures in it.
+func (e *Evidence) Add(passage string, figures []Figure) {
+	for _, f := range figures {
+		e.figures = append(e.figures, f.readings()...)
+		if f.Value > 0 && f.trend <= 0 && Falls(passage) {
+			f.Value = -f.Value
+			e.figures = append(e.figures, f)
+		}
+	}
+	e.headings = append(e.headings, headings(Without(passage))...)
+}
+
+// Join takes in what other holds.
+func (e *Evidence) Join(other Evidence) {
+	e.figures, e.headings = append(e.figures, other.figures...), append(e.headings, other.headings...)
+}
+
+// Holds reports whether a passage has the figure. One that falls may have left out its minus sign.
+func (e *Evidence) Holds(f Figure, falls bool) bool {
+	wanted := f.readings()
+	if falls && f.trend <= 0 && f.Value > 0 {
+		f.Value = -f.Value
+		wanted = append(wanted, f)
+	}
+	if slices.ContainsFunc(wanted, func(w Figure) bool { return slices.ContainsFunc(e.results, w.Rounds) }) {
+		return true
+	}
+	return slices.ContainsFunc(e.figures, func(held Figure) bool {
+		return slices.ContainsFunc(wanted, held.equals) || held.bare() && slices.ContainsFunc(e.headings, func(heading Figure) bool {
+			return slices.ContainsFunc(wanted, held.scaled(heading).equals)
+		})
+	})
+}
+
+// Texts returns the figures as the passages write them.
+func (e *Evidence) Texts() []string {
+	var texts []string
+	for _, f := range e.figures {
+		text := strings.TrimSpace(map[int]string{1: "a rise of ", -1: "a fall of "}[f.trend] + f.Text)
+		if f.Unit != "" && !f.ratio() {
+			text += " " + string(f.Unit)
+		}
+		if !f.Weak && f.Text != "" && !slices.Contains(texts, text) {
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}
