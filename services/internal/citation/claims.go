@@ -65,11 +65,11 @@ func (c *claim) addCell(cell, head prose.Block) {
 
 // withCode puts back the inline code that is only figures and arithmetic.
 func withCode(sentence prose.Sentence) string {
-	text := figure.Fold(sentence.Text)
+	texts := []string{figure.Fold(sentence.Text)}
 	for _, code := range sentence.Code {
 		if code = figure.Fold(code); !strings.ContainsFunc(figure.Without(code), unicode.IsLetter) {
-			text += " ; " + code
+			texts = append(texts, code)
 		}
 	}
-	return text
+	return strings.Join(texts, " ; ")
 }

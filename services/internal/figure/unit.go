@@ -72,9 +72,25 @@ func (f *Figure) readUnit(text string) {
 
 // measures are the units that are told apart besides money, each by all its names.
 var measures = [][]string{
-	{"second", "秒"}, {"minute", "分間"}, {"hour", "時間"}, {"day", "日間"}, {"week", "週"}, {"month", "か月", "ヶ月", "カ月", "ヵ月"}, {"year", "年間"},
-	{"kg", "kilogram", "キログラム"}, {"lb"}, {"tonne", "ton", "トン"}, {"km", "kilometre", "kilometer", "キロメートル"}, {"mile", "マイル"},
-	{"kw", "kilowatt"}, {"mw", "megawatt"}, {"gw", "gigawatt"}, {"mb", "megabyte"}, {"gb", "gigabyte"}, {"tb", "terabyte"}, {"cent", "セント"},
+	{"second", "秒"},
+	{"minute", "分間"},
+	{"hour", "時間"},
+	{"day", "日間"},
+	{"week", "週"},
+	{"month", "か月", "ヶ月", "カ月", "ヵ月"},
+	{"year", "年間"},
+	{"kg", "kilogram", "キログラム"},
+	{"lb"},
+	{"tonne", "ton", "トン"},
+	{"km", "kilometre", "kilometer", "キロメートル"},
+	{"mile", "マイル"},
+	{"kw", "kilowatt"},
+	{"mw", "megawatt"},
+	{"gw", "gigawatt"},
+	{"mb", "megabyte"},
+	{"gb", "gigabyte"},
+	{"tb", "terabyte"},
+	{"cent", "セント"},
 }
 
 func measureAt(text string) Unit {

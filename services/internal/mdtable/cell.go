@@ -15,8 +15,10 @@ func Blank(cell string) bool { return filler().MatchString(norm.NFKC.String(stri
 
 var (
 	levels = [...][]string{
-		{"very low", "rare", "negligible", "極低", "極小", "非常に低", "ごく低"}, {"low", "unlikely", "minor", "低", "小"},
-		{"medium", "moderate", "possible", "中"}, {"high", "likely", "major", "高", "大"},
+		{"very low", "rare", "negligible", "極低", "極小", "非常に低", "ごく低"},
+		{"low", "unlikely", "minor", "低", "小"},
+		{"medium", "moderate", "possible", "中"},
+		{"high", "likely", "major", "高", "大"},
 		{"very high", "very likely", "almost certain", "severe", "critical", "極高", "極大", "非常に高", "甚大", "重大"},
 	}
 	numbered = lazy.Regexp(`^([1-5])(?: ?/ ?5)?(?:$|[^\d.,%/~〜–-]|[.,] )`)

@@ -47,7 +47,7 @@ func htmlText(page string) string {
 	}
 	var out strings.Builder
 	writeNode(&out, root)
-	return strings.TrimSpace(blankLines().ReplaceAllString(out.String(), "\n")) + "\n"
+	return strings.TrimSpace(blankLines().ReplaceAllString(strings.ReplaceAll(out.String(), "  ", " "), "\n")) + "\n"
 }
 
 func writeNode(out *strings.Builder, node *html.Node) {

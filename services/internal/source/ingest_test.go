@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -47,7 +48,8 @@ func folderOf(t *testing.T, files map[string]string) string {
 var loopback = source.Fetcher{Allow: []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}, Timeout: time.Minute, MaxSize: 100}
 
 func TestIngest(t *testing.T) {
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, "<html>Page ", len(r.URL.RawQuery)) }))
+	var served atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<html>Page ", served.Add(1)) }))
 	defer server.Close()
 	withPassword := strings.Replace(server.URL, "//", "//me:hunter2@", 1)
 	dir, out := folderOf(t, map[string]string{
@@ -67,7 +69,7 @@ func TestIngest(t *testing.T) {
 		text, _ := os.ReadFile(filepath.Join(out, entry.Text))
 		got = append(got, entry.Name+": "+strings.TrimSpace(string(text)))
 	}
-	if !slices.Equal(got, []string{"a.txt: abc", "127.0.0.1-news.html: Page 0", "127.0.0.1-news-2.html: Page 1", "sub/b.html: Hello"}) {
+	if !slices.Equal(got, []string{"a.txt: abc", "127.0.0.1-news.html: Page 1", "127.0.0.1-news-2.html: Page 2", "sub/b.html: Hello"}) {
 		t.Errorf("got %q", got)
 	}
 	if !strings.HasPrefix(manifest.Sources[0].SHA256, "ba7816bf") || manifest.Sources[1].Origin != server.URL+"/news" || strings.Contains(string(written), "hunter2") {
@@ -95,7 +97,7 @@ func TestFetchLimits(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	forbidden.Listener.Close()
+	_ = forbidden.Listener.Close() // never used
 	forbidden.Listener = listener
 	forbidden.Start()
 	defer forbidden.Close()

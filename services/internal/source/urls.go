@@ -10,7 +10,7 @@ import (
 // urlList reads a text that is only URLs, with perhaps bullets, # comments and a header.
 func urlList(text string) (urls []*url.URL, isList bool) {
 	for line := range strings.Lines(text) {
-		for _, field := range strings.Fields(line) {
+		for field := range strings.FieldsSeq(line) {
 			if strings.HasPrefix(field, "#") {
 				break
 			}
