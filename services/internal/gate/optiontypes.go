@@ -62,7 +62,9 @@ func (o *options) path(name string) string {
 	return o.inWorkspace(name, o.one(name, render.Values.Text))
 }
 
-func (o *options) glob(name string) string {
+// glob reads the option "path" as a pattern.
+func (o *options) glob() string {
+	const name = "path"
 	glob := o.inWorkspace(name, o.one(name, render.Values.Glob))
 	if !doublestar.ValidatePattern(glob) {
 		o.refuse(name, "%q is not a valid glob; close its brackets, or put a backslash before them", glob)

@@ -17,7 +17,7 @@ type reportSource struct {
 }
 
 func newReportSource(o *options, example string) reportSource {
-	g := reportSource{command: Command{Shell: o.shell("run"), Timeout: o.duration("timeout")}, glob: o.glob("path")}
+	g := reportSource{command: Command{Shell: o.shell("run"), Timeout: o.duration("timeout")}, glob: o.glob()}
 	if !o.has("run") && !o.has("path") {
 		o.refuse("", `the %s gate needs "run", "path" or both, as in {run: %s}`, o.kind, example)
 	}

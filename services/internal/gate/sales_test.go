@@ -67,8 +67,8 @@ const (
 )
 
 func TestSpam(t *testing.T) {
-	edited := func(mail, old, new, want string) attempt {
-		return attempt{files{"m.eml": strings.Replace(mail, old, new, 1)}, options{"path": "m.eml"}, want}
+	edited := func(mail, before, after, want string) attempt {
+		return attempt{files{"m.eml": strings.Replace(mail, before, after, 1)}, options{"path": "m.eml"}, want}
 	}
 	const link = "To unsubscribe, click here: https://coldwatch.example/stop"
 	jis, _ := japanese.ISO2022JP.NewEncoder().String(bodyJA)

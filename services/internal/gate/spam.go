@@ -22,7 +22,7 @@ var spamCriteria = map[string]string{
 
 func newSpam(o *options) Gate {
 	o.require("path", "message.eml")
-	g := spamGate{glob: o.glob("path"), Spam: outreach.Spam{
+	g := spamGate{glob: o.glob(), Spam: outreach.Spam{
 		Rules:  o.choice("rules", outreach.Auto, outreach.US, outreach.Japan, outreach.Both),
 		Checks: o.list("checks", nil), PostalAddress: o.one("postal_address", render.Values.Text), Allowed: o.texts("allow"),
 	}}

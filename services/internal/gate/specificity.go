@@ -28,7 +28,7 @@ func newSpecificity(o *options) Gate {
 	o.require("path", "sequence.md")
 	o.require("lead", "lead.md")
 	g := specificityGate{
-		glob: o.glob("path"), leadText: o.one("lead", render.Values.Text), offer: strings.Join(o.texts("offer"), "\n"), minMessages: o.count("min_messages", 1),
+		glob: o.glob(), leadText: o.one("lead", render.Values.Text), offer: strings.Join(o.texts("offer"), "\n"), minMessages: o.count("min_messages", 1),
 		Specificity: outreach.Specificity{MinFacts: o.count("min_facts", 1), Openers: o.texts("openers"), Allowed: o.texts("allow")},
 	}
 	if namesAFile.MatchString(g.leadText) {

@@ -27,7 +27,7 @@ type suite struct {
 }
 
 func newSuite(o *options) suite {
-	s := suite{glob: o.glob("path"), timeout: o.duration("timeout"), reruns: o.count("reruns", defaultReruns)}
+	s := suite{glob: o.glob(), timeout: o.duration("timeout"), reruns: o.count("reruns", defaultReruns)}
 	s.harness = runner.Harness{Command: o.shell("run"), Adapt: s.glob == "", TestTimeout: cmp.Or(o.duration("test_timeout"), defaultTestTimeout)}
 	if s.reruns > maxReruns {
 		o.refuse("reruns", "must be at most %d, since each is a run of the whole suite", maxReruns)

@@ -43,10 +43,10 @@ func ReadLead(name, text, offer string) (Lead, error) {
 	if err != nil {
 		return Lead{}, err
 	}
-	common := offer
+	common := []string{offer}
 	for _, field := range fields {
 		if mergeLabel().MatchString(field.label) {
-			common += "\n" + field.value
+			common = append(common, field.value)
 		}
 	}
 	var lead Lead
@@ -56,7 +56,7 @@ func ReadLead(name, text, offer string) (Lead, error) {
 		}
 		sentences := prose.ParsePlain(field.value).Sentences()
 		for _, sentence := range sentences {
-			found := fact{strings.ReplaceAll(sentence.Text, prose.Gap, "…"), withoutThoseIn(common, termsOf(sentence.Text)), field.label != "" && len(sentences) == 1}
+			found := fact{strings.ReplaceAll(sentence.Text, prose.Gap, "…"), withoutThoseIn(strings.Join(common, "\n"), termsOf(sentence.Text)), field.label != "" && len(sentences) == 1}
 			if found.usedBy(found.terms) {
 				lead.facts = append(lead.facts, found)
 			}
