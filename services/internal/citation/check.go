@@ -75,7 +75,7 @@ func Undefined(label string) string {
 
 // Untraced says what is wrong with the figures and arithmetic of a folded text.
 func (s *Support) Untraced(text string) []string {
-	return s.untraced(claim{prose.Sentence{Text: text}, []part{{text: text}}})
+	return s.untraced(claim{Sentence: prose.Sentence{Text: text}, parts: []part{{text: text}}})
 }
 
 // untraced says what is wrong with a claim's figures and arithmetic.
@@ -95,7 +95,13 @@ func (s *Support) untraced(c claim) (faults []string) {
 		return faults
 	}
 	for i, p := range c.parts {
-		for _, f := range Figures(p.text) {
+		figures := Figures(p.text)
+		for _, f := range figure.Find(p.text) {
+			if f.Weak && s.Contradicts(f) {
+				figures = append(figures, f)
+			}
+		}
+		for _, f := range figures {
 			if !settled[i][f.Start] && !s.Holds(f.Under(p.heading), figure.Falls(p.heading+" "+p.text)) {
 				faults = append(faults, fmt.Sprintf(
 					"the figure %s in %q is in no passage that it cites (%s); correct it, quote a passage that has it, or show the calculation, as in (120 - 100) / 100 = 20%%",

@@ -170,6 +170,81 @@ func TestAFigureAgainstItsPassage(t *testing.T) {
 		{"It grew (120 - 100) / 100 = 20 / 100 = 20%.", units, true},
 		{"It is 120 + 100 = 100 - 120.", units, false},
 		{"It is 120 + 100 = 150 + 70.", units, false},
+
+		{"Sales were 200 units.", "Sales reached 1 200 units overall", false},
+		{"Sales were 1,200 units.", "Sales reached 1 200 units overall", true},
+		{"Sales were 1 200.", "Sales reached 1,200 units overall", true},
+		{"Sales were 200.", "In 2024 1 200 units were sold", false},
+		{"Sales were 12 million.", "Net sales 12 000 000", true},
+		{"Sales were 383.", "Net sales 391 383", true},
+		{"Sales were 12,500.", "Net sales 12 500", true},
+		{"Sales were 200.", "Net sales 1 200", false},
+		{"Sales halved.", "Sales went from 120 to 240", false},
+		{"Sales were 200.", "In Q3 200 units were sold", true},
+		{"Sales were 1.2 million.", "Der Umsatz lag bei 1.200.000 Euro", true},
+		{"Profit was 500.", "Operating profit (500)", false},
+		{"Profit was 500.", "Northern region 1,200 (500)", false},
+		{"The loss was 500.", "Operating profit (500)", true},
+		{"Profit was -500.", "Operating profit (500)", true},
+		{"The loss was $5 million.", "Net profit was $(5) million overall", true},
+		{"Profit was $500.", "Net profit was ($500) overall", false},
+		{"Margin was 3.5%.", "Operating margin (3.5)%", false},
+		{"Tax was 500.", "Income tax expense (500)", true},
+		{"It has 500 staff.", "All the staff (500) were asked", true},
+		{"Europe has 35%.", "Net sales in Europe (35%) led", true},
+		{"It dates from 2024.", "Annual results (2024) were good", true},
+		{"Sales doubled.", "Sales rose at 2 plants", false},
+		{"Sales doubled.", "Sales were twice as high", true},
+		{"Sales doubled.", "Sales rose 100% overall", true},
+		{"Sales doubled.", "Sales fell 100% overall", false},
+		{"Sales doubled.", "Sales rose to 200 from 100", true},
+		{"Sales halved.", "Sales rose to 200 from 100", false},
+		{"Sales more than doubled.", "Sales rose to 230 from 100", true},
+		{"Sales doubled.", "Sales went from 100 to 120 units", false},
+		{"Sales doubled.", "Sales rose 12% and costs 6%", false},
+		{"The margin doubled.", "The margin was 12%, up from 6%", true},
+		{"Half left.", "Just 12% of staff left, up from 6%", false},
+		{"Sales are double last year's.", "Sales rose 12% overall", false},
+		{"It has 1.5 million users.", "It has a million and a half users", true},
+		{"Sales tripled.", "Sales doubled overall", false},
+		{"Sales halved.", "Sales fell by half", true},
+		{"Sales halved.", "Sales fell 50% overall", true},
+		{"Sales rose tenfold.", "Sales rose slightly overall", false},
+		{"Sales rose tenfold.", "Sales rose 10x overall", true},
+		{"Half of the staff left.", "Some staff left early", false},
+		{"Half of the staff left.", "Fully 50% of staff left", true},
+		{"More than half of the staff left.", "Fully 48% of staff left", false},
+		{"Nearly half of the staff left.", "Fully 46% of staff left", true},
+		{"Two thirds of staff left.", "One-third of staff left two plants", false},
+		{"Two-thirds of staff left.", "Fully 67% of staff left", true},
+		{"A third party doubled down in the second half of the year.", "The buyer pressed ahead late", true},
+		{"売上は倍増した。", "当期の売上高は5%増加した", false},
+		{"売上は倍増した。", "当期の売上高は2倍になった", true},
+		{"売上は半減した。", "当期の売上高は5%減少した", false},
+		{"過半数が賛成した。", "回答者の57%が賛成した", true},
+		{"社員の3分の1が辞めた。", "社員の3分の2が1年で辞めた", false},
+		{"社員の3分の2が辞めた。", "社員の三分の二が退職した", true},
+		{"契約は1年半続く。", "契約期間は1年である", false},
+		{"It has 2.5 million users.", "It has two and a half million users", true},
+		{"It has 2 million users.", "It has two and a half million users", false},
+		{"It has 2.5 million users.", "It has two point five million users", true},
+		{"It has 2,500 staff.", "It has two thousand five hundred staff", true},
+		{"It has 500 staff.", "It has two thousand five hundred staff", false},
+		{"It has 150,000 users.", "It has a hundred and fifty thousand users", true},
+		{"It has 500,000 users.", "It has half a million users", true},
+		{"It has 1 million users.", "It has half a million users", false},
+		{"It has 24 sites.", "It has two dozen sites", true},
+		{"It has 1 million to 2 million users.", "It has between one million and two million users", true},
+		{"It is the second largest maker.", "It is the third largest maker", false},
+		{"It opened in March 2024.", "The plant opened in June 2024", false},
+		{"It opened in March 2024.", "The plant opened on 2024-03-05", true},
+		{"It grew in the second quarter.", "Sales grew well in Q3", false},
+		{"It grew in the third quarter.", "Sales grew well in Q3", true},
+		{"Sales fell to $120 million.", "Sales rose to $120 million", false},
+		{"Prices fell by up to 5%.", "Prices fell 5% at most", true},
+		{"Sales were more than $5 million.", "Sales were less than $5 million", false},
+		{"It grew in FY24.", "Sales grew in fiscal 2024", true},
+		{"2024年に開業した。", "同社は令和6年に開業した", true},
 	} {
 		sources["passage.txt"] = file(c.passage)
 		if _, said := check(t, c.sentence+"[^1]\n\n[^1]: passage.txt \""+c.passage+"\"\n", false); (said == "") != c.passes {
@@ -225,10 +300,22 @@ func TestCheckableClaims(t *testing.T) {
 		"Mornings feel lighter with a plan.": false, "Here are three ways to start.": false, "It is one of our B2B tools, in 3D.": false,
 		"朝の準備が楽になります。": false, "十分に休めば、一人でも3つのコツで続きます。": false,
 		"Teams save 4 hours a week.": true, "Studies show that it works.": true, "It is the fastest planner.": true, "Nine in ten agree.": true,
+		"Water it twice a week.": false, "Double-check the half-year plan.": false, "It is a third-party tool.": false, "A third of teams switch.": true,
 		"業界初の仕組みです。": true, "調査によると効果があります。": true, "利用者は三万人です。": true,
 	} {
 		if report, _ := check(t, sentence, true); (len(report.Uncited) == 1) != checkable {
 			t.Errorf("%s: checkable should be %t", sentence, checkable)
+		}
+	}
+}
+
+func TestALineThatStandsForAHeading(t *testing.T) {
+	for line, claim := range map[string]bool{
+		"Key findings": false, "**Summary of the main findings**": false,
+		"Profits collapsed": true, "**The plant is closed.**": true, "**Sales up 20%**": true,
+	} {
+		if report, _ := check(t, line, false); (len(report.Uncited) == 1) != claim {
+			t.Errorf("%s: claim should be %t", line, claim)
 		}
 	}
 }

@@ -14,6 +14,8 @@ type claim struct {
 	prose.Sentence
 	// parts are the sentence, or the cells, folded.
 	parts []part
+	// bold says that it is a whole paragraph in bold, which may stand for a heading.
+	bold bool
 }
 
 type part struct{ text, heading string }
@@ -34,7 +36,7 @@ func claimsOf(document prose.Document, skip []string) []claim {
 		case skipping:
 		case block.Kind != prose.Cell:
 			for _, sentence := range block.Sentences {
-				claims = append(claims, claim{sentence, []part{{text: withCode(sentence)}}})
+				claims = append(claims, claim{sentence, []part{{text: withCode(sentence)}}, block.Bold && len(block.Sentences) == 1})
 			}
 		case block.Row == 0 && placed:
 			if !sameRow {

@@ -22,8 +22,10 @@ var (
 	leadIn = lazy.Regexp(`(?i)^(?:\S+ )?[^\s\p{Hiragana}]{1,20}:$|(?:\b(?:follows|following|below|these)\b.*|(?:次|以下)の.{0,12}):$|(?:次|以下)の(?:とおり|通り)(?:です|である|だ)?。$`)
 
 	// caption is a word or two standing for a heading, and fileName an entry in a list of sources.
-	caption  = lazy.Regexp(`^(?:[A-Z][a-z]+(?: [A-Za-z]+)?|[\p{Han}\p{Katakana}ー]{1,6})$`)
-	fileName = lazy.Regexp(`^\S+\.(?:pdf|txt|md|html?|csv)$`)
+	caption = lazy.Regexp(`^(?:[A-Z][a-z]+(?: [A-Za-z]+)?|[\p{Han}\p{Katakana}ー]{1,6})$`)
+	// pastTense tells "Profits collapsed" from a caption.
+	pastTense = lazy.Regexp(` (?:(?:collaps|declin|dropp|increas|decreas|improv|fail|soar|plung|surg)ed|rose|fell|grew|sank|shrank|won|lost)$`)
+	fileName  = lazy.Regexp(`^\S+\.(?:pdf|txt|md|html?|csv)$`)
 
 	attribution = lazy.Regexp(`(?i)\baccording to\b|\b(?:stud(?:y|ies)|research(?:ers)?|surveys?|reports?|data|experts?|analysts?|scientists?|doctors?|dentists?|statistics|polls?|` +
 		`tests?|trials?|customers|users|reviewers)\b(?: \S+){0,4}? (?:shows?|showed|shown|finds?|found|says?|said|suggests?|proves?|proved|confirms?|agrees?|recommends?|reveals?|revealed|indicates?)\b|` +
@@ -67,7 +69,8 @@ func (c claim) declarative() bool {
 		return len(c.parts) > 0
 	}
 	text := c.parts[0].text
-	if c.Kind == prose.Paragraph && caption().MatchString(text) || fileName().MatchString(text) {
+	title := caption().MatchString(text) || c.bold && !strings.ContainsAny(text, ".。!")
+	if c.Kind == prose.Paragraph && title && !pastTense().MatchString(text) || fileName().MatchString(text) {
 		return false
 	}
 	return !question().MatchString(text) && !command().MatchString(text) && !leadIn().MatchString(text)

@@ -1,9 +1,6 @@
 package figure
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // Evidence is the figures that some passages hold.
 type Evidence struct {
@@ -33,6 +30,9 @@ func (e *Evidence) Join(other Evidence) {
 
 // Holds reports whether a passage has the figure. One that falls may have left out its minus sign.
 func (e *Evidence) Holds(f Figure, falls bool) bool {
+	if f.worded {
+		return e.bearsOut(f)
+	}
 	wanted := f.readings()
 	if falls && f.trend <= 0 && f.Value > 0 {
 		f.Value = -f.Value
@@ -52,11 +52,14 @@ func (e *Evidence) Holds(f Figure, falls bool) bool {
 func (e *Evidence) Texts() []string {
 	var texts []string
 	for _, f := range e.figures {
-		text := strings.TrimSpace(map[int]string{1: "a rise of ", -1: "a fall of "}[f.trend] + f.Text)
-		if f.Unit != "" && !f.ratio() {
+		text := map[int]string{1: "more than ", -1: "less than "}[f.bound] + f.Text
+		if f.trend != 0 {
+			text = map[int]string{1: "a rise", -1: "a fall"}[f.trend] + map[bool]string{true: " to ", false: " of "}[f.level] + text
+		}
+		if f.Unit != "" && f.Unit != month && f.Unit != quarter && !f.ratio() && !f.worded {
 			text += " " + string(f.Unit)
 		}
-		if !f.Weak && f.Text != "" && !slices.Contains(texts, text) {
+		if (!f.Weak || f.Unit == month || f.Unit == quarter) && f.Text != "" && !slices.Contains(texts, text) {
 			texts = append(texts, text)
 		}
 	}

@@ -18,6 +18,7 @@ type Unit string
 const (
 	Percent Unit = "%"
 	Points  Unit = "points"
+	times   Unit = "times"
 	month   Unit = "month"
 	quarter Unit = "quarter"
 )
@@ -37,11 +38,26 @@ type Figure struct {
 	scale, step float64
 	// trend is 1 in "rose 5%" and -1 in "fell 5%".
 	trend int
+	// level says that the trend ends at the figure, as in "rose to 5%", and origin that it starts there.
+	level, origin bool
+	// bound is 1 in "more than 5" and -1 in "less than 5".
+	bound int
+	// worded marks a proportion like "half" or "doubled", which is not exact.
+	worded bool
+	// outlay marks a cost in brackets, which prose states without its sign.
+	outlay bool
 	// others are further readings: the 10 of "10 to 12%" may be 10%.
 	others []Figure
 }
 
-func (f Figure) readings() []Figure { return append([]Figure{f}, f.others...) }
+func (f Figure) readings() []Figure {
+	all := append([]Figure{f}, f.others...)
+	if f.outlay {
+		f.Value = -f.Value
+		all = append(all, f)
+	}
+	return all
+}
 
 func (f Figure) bare() bool { return f.scale == 1 && !f.ratio() }
 
@@ -58,7 +74,10 @@ func (f Figure) scaled(like Figure) Figure {
 
 func (f Figure) equals(other Figure) bool {
 	alike := f.Unit == other.Unit || (f.Unit == "" || other.Unit == "") && !f.ratio() && !other.ratio()
-	return alike && f.trend*other.trend >= 0 && Same(f.Value, other.Value)
+	if f.worded || other.worded { // "doubled" is not any 2
+		alike = f.Unit == other.Unit || f.Weak && other.Unit == ""
+	}
+	return alike && f.trend*other.trend >= 0 && f.bound*other.bound >= 0 && Same(f.Value, other.Value)
 }
 
 // Same reports whether two values differ only as binary fractions do.

@@ -11,6 +11,7 @@ import (
 
 var (
 	decimalComma = lazy.Regexp(`^(\d{1,3},\d\d?)(?:$|[^\d,]|, )`)
+	dottedGroups = lazy.Regexp(`^[1-9]\d{0,2}(?:\.\d{3}){2,}$`)
 	digits       = lazy.Regexp(`^(?:\d{1,3}(?:,\d\d)+,\d{3}\b|\d{1,3}(?:[,\x{202f}]\d{3})+|\d+)?(?:\.\d+)*`)
 	sign         = lazy.Regexp(`(?:(?:^|[^\dA-Za-z%)\-億万円年月])(-)|([▲△] ?|マイナス|\bminus ))(?:[A-Z]{0,2}[$¥€£])?$`)
 	label        = lazy.Regexp(`(?:[A-Za-z_]|[A-Z]{2}-)$`)
@@ -22,22 +23,23 @@ var (
 func Find(text string) []Figure {
 	var figures []Figure
 	for at := 0; at < len(text); {
-		f, found := inDigits(text, at)
-		if !found {
-			f, found = inWords(text, at)
-		}
+		f, found := figureAt(text, at)
 		if !found {
 			_, size := utf8.DecodeRuneInString(text[at:])
 			at += size
 			continue
 		}
-		f.readUnit(text)
+		if !f.worded {
+			f.readYear(text)
+			f.readUnit(text)
+		}
 		floor := 0
 		if len(figures) > 0 {
 			floor = figures[len(figures)-1].End
 		}
 		f.readSign(text, floor)
 		f.readTrend(text)
+		f.readBound(text)
 		f.Text, at = text[f.Start:f.End], f.End
 		if len(figures) > 0 {
 			figures[len(figures)-1].lend(f, text)
@@ -45,6 +47,21 @@ func Find(text string) []Figure {
 		figures = append(figures, f)
 	}
 	return figures
+}
+
+func figureAt(text string, at int) (Figure, bool) {
+	if f, found := inProportion(text, at); found {
+		return f, true
+	}
+	switch {
+	case text[at] >= utf8.RuneSelf:
+		return inKanji(text, at)
+	case !nextIsLetter(text[at:]):
+		return inDigits(text, at)
+	case at > 0 && nextIsLetter(text[at-1:]):
+		return Figure{}, false
+	}
+	return inEnglish(text, at)
 }
 
 // Without returns text with a space for each figure that is surely one.
@@ -71,6 +88,9 @@ func inDigits(text string, at int) (Figure, bool) {
 	if written == "" {
 		return Figure{}, false
 	}
+	if dottedGroups().MatchString(written) {
+		written = strings.ReplaceAll(written, ".", ",")
+	}
 	// Of 1.2.3 or 2024.3.31, each part is a figure.
 	if strings.Count(written, ".") > 1 || isDigit(text[at]) && at > 1 && text[at-1] == '.' && isDigit(text[at-2]) {
 		if written, _, _ = strings.Cut(written, "."); written == "" {
@@ -84,7 +104,10 @@ func inDigits(text string, at int) (Figure, bool) {
 		f.Value, f.step = parseDigits(strings.Replace(found[1], ",", ".", 1))
 	}
 	f.Weak = label().MatchString(before(text, at)) && !period().MatchString(before(text, at))
+	f.readGroups(text)
 	f.readMyriads(text)
+	f.readDecimalWords(text)
+	f.readBrackets(text)
 	return f, true
 }
 
@@ -105,10 +128,6 @@ func parseDigits(written string) (value, step float64) {
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 func (f *Figure) readSign(text string, floor int) {
-	if strings.HasSuffix(text[:f.Start], "$(") && strings.HasPrefix(text[f.End:], ")") { // as accounts write a loss
-		f.Value = -f.Value
-		return
-	}
 	start := max(0, f.Start-24)
 	at := sign().FindStringSubmatchIndex(text[start:f.Start])
 	if at == nil {
@@ -127,8 +146,7 @@ func (f *Figure) readSign(text string, floor int) {
 
 // lend lets the start of a range be read in the scale of its end.
 func (f *Figure) lend(next Figure, text string) {
-	year := f.Value >= 1900 && f.Value <= 2100 && len(f.Text) == 4
-	if f.bare() && !next.bare() && !year && rangeGap().MatchString(text[f.End:next.Start]) {
+	if f.bare() && !next.bare() && !next.worded && !isYear(f.Value, f.Text) && rangeGap().MatchString(text[f.End:next.Start]) {
 		f.others = append(f.others, f.scaled(next))
 	}
 }

@@ -12,18 +12,20 @@ import (
 
 var (
 	scales = map[string]float64{
-		"hundred": 1e2, "thousand": 1e3, "k": 1e3, "lakh": 1e5, "million": 1e6, "mn": 1e6, "mm": 1e6, "m": 1e6, "crore": 1e7,
+		"dozen": 12, "hundred": 1e2, "thousand": 1e3, "k": 1e3, "lakh": 1e5, "million": 1e6, "mn": 1e6, "mm": 1e6, "m": 1e6, "crore": 1e7,
 		"billion": 1e9, "bn": 1e9, "b": 1e9, "trillion": 1e12, "tn": 1e12, "t": 1e12, "千": 1e3, "万": 1e4, "百万": 1e6, "億": 1e8, "十億": 1e9, "兆": 1e12,
 	}
 	currencies = map[string]Unit{
 		"$": "USD", "usd": "USD", "dollar": "USD", "ドル": "USD", "米ドル": "USD", "¥": "JPY", "jpy": "JPY", "yen": "JPY", "円": "JPY",
 		"€": "EUR", "eur": "EUR", "euro": "EUR", "ユーロ": "EUR", "£": "GBP", "gbp": "GBP", "ポンド": "GBP",
 	}
-	scaleWord      = lazy.Regexp(`^(?i)(?:[ -]?(hundred|thousand|lakh|million|crore|billion|trillion|mn|bn|tn)|(mm|[kmbt]))\b`)
+	scaleWord      = lazy.Regexp(`^(?i)(?:[ -]?(dozen|hundred|thousand|lakh|million|crore|billion|trillion|mn|bn|tn)|(mm|[kmbt]))\b`)
 	pointsWord     = lazy.Regexp(`^(?i)[ -]?(?:(?:percentage[ -]points?|%? ?pts?|pp)\b|(?:%|パーセント)ポイント|(ポイント|points?\b)|(basis points?|bps?)\b)`)
 	percentWord    = lazy.Regexp(`^(?i)[ -]?(?:%|per ?cent\b|pct\b|パーセント|(割)(?:(\d)分)?)`)
 	currencyBefore = lazy.Regexp(`(?i)([$¥€£]|\b(?:usd|jpy|eur|gbp)) ?-?$`)
 	currencyAfter  = lazy.Regexp(`^(?i) ?(?:(?:US )?(usd|jpy|eur|gbp|dollar|yen|euro)s?\b|(円|米?ドル|ユーロ|ポンド))`)
+	timesWord      = lazy.Regexp(`^(?:(?: times|x|[ -]?fold)\b|倍)`)
+	andHalf        = lazy.Regexp(`^(?:年|[かヶカヵ]月|時間|週間|倍)半(?:$|[^期ば導数分減])`)
 	heading        = lazy.Regexp(`(?i)(?:\b|_)(thousand|million|billion|trillion)s?(?:\b|_)|(百万|十億|[千万億兆])(?:円|ドル|人|台|件)|[$¥€£](k|m|bn)\b|%|percent|pct`)
 )
 
@@ -44,8 +46,14 @@ func (f *Figure) readUnit(text string) {
 		if found[2] != "" && f.Unit == "" { // 5m may be five metres
 			f.others = append(f.others, plain)
 		}
+		if part := andPart().FindStringSubmatch(text[f.End:]); part != nil && part[1] != "" { // a million and a half
+			f.Value, f.End = f.Value+f.scale/2, f.End+len(part[0])
+		}
 	}
 	rest := text[f.End:]
+	if andHalf().MatchString(rest) {
+		f.Value, f.step, f.Weak = f.Value+0.5, 0.1, false
+	}
 	if found := pointsWord().FindStringSubmatch(rest); found != nil {
 		if found[1] != "" { // or points of a score
 			f.others = append(f.others, *f)
@@ -61,6 +69,8 @@ func (f *Figure) readUnit(text string) {
 		f.Unit = currencies[strings.ToLower(found[1]+found[2])]
 	} else if measure := measureAt(rest); measure != "" {
 		f.Unit = cmp.Or(f.Unit, measure)
+	} else if timesWord().MatchString(rest) {
+		f.Unit = cmp.Or(f.Unit, times)
 	} else if strings.HasPrefix(rest, "月") {
 		f.Unit = month
 	} else if strings.HasPrefix(rest, "四半期") || strings.HasSuffix(before(text, f.Start), "Q") {

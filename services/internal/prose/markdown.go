@@ -108,6 +108,8 @@ func (r *reader) children(parent ast.Node, shape Block) {
 func (r *reader) leaf(node ast.Node, shape Block) {
 	var b builder
 	r.hidden = ""
+	emphasis, ok := node.FirstChild().(*ast.Emphasis)
+	shape.Bold = ok && emphasis.Level == 2 && node.ChildCount() == 1
 	r.inlines(&b, node)
 	r.document.Blocks = b.appendTo(r.document.Blocks, shape)
 }

@@ -54,8 +54,10 @@ type Block struct {
 	Level int
 	// Row and Column place a cell, from 0. Row 0 is the table's head.
 	Row, Column int
-	Text        string
-	Line        int
+	// Bold says that all of it is in bold.
+	Bold bool
+	Text string
+	Line int
 	// Sentences is empty if the block holds only notes, code or signs.
 	Sentences []Sentence
 	// Notes are the labels of all its footnote references, defined or not.

@@ -1,71 +1,11 @@
 package figure
 
 import (
-	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/agentloop-dev/agentloop/services/internal/lazy"
 )
-
-var (
-	small = strings.Fields(`zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
-		sixteen seventeen eighteen nineteen`)
-	tens     = strings.Fields("twenty thirty forty fifty sixty seventy eighty ninety")
-	ordinals = strings.Fields("first second third fourth fifth sixth seventh eighth ninth tenth")
-	months   = strings.Fields("january february march april may june july august september october november december")
-	word     = lazy.Regexp(`^[A-Za-z]+`)
-	hundreds = lazy.Regexp(`^(?i) hundred(?: and)? `)
-)
-
-func inWords(text string, at int) (Figure, bool) {
-	if text[at] >= utf8.RuneSelf {
-		return inKanji(text, at)
-	}
-	if !nextIsLetter(text[at:]) || at > 0 && nextIsLetter(text[at-1:]) {
-		return Figure{}, false
-	}
-	name := strings.ToLower(word().FindString(text[at:]))
-	f := Figure{Start: at, End: at + len(name), scale: 1, step: 1, Weak: true}
-	if value, size := belowHundred(text[at:]); size > 0 {
-		f.Value, f.End, f.Weak = value, at+size, value < 2
-		if gap := hundreds().FindString(text[f.End:]); gap != "" {
-			if rest, size := belowHundred(text[f.End+len(gap):]); size > 0 {
-				f.Value, f.End, f.Weak = value*100+rest, f.End+len(gap)+size, false
-			}
-		}
-		return f, true
-	}
-	if i := slices.Index(ordinals, name); i >= 0 {
-		f.Value = float64(i + 1)
-		return f, true
-	}
-	if i := slices.IndexFunc(months, func(m string) bool { return m == name || m[:3] == name }); i >= 0 && text[at] < 'a' {
-		f.Value, f.Unit = float64(i+1), month
-		return f, true
-	}
-	f.Value = 1
-	return f, name == "a" && scaleWord().MatchString(text[f.End:])
-}
-
-// belowHundred reads "twelve" or "forty-two", and returns its length.
-func belowHundred(text string) (value float64, size int) {
-	name := strings.ToLower(word().FindString(text))
-	if i := slices.Index(small, name); i >= 0 {
-		return float64(i), len(name)
-	}
-	i := slices.Index(tens, name)
-	if i < 0 {
-		return 0, 0
-	}
-	value, size = float64(20+10*i), len(name)
-	if rest := text[size:]; rest != "" && (rest[0] == '-' || rest[0] == ' ') {
-		if unit := slices.Index(small[:10], strings.ToLower(word().FindString(rest[1:]))); unit > 0 {
-			return value + float64(unit), size + 1 + len(small[unit])
-		}
-	}
-	return value, size
-}
 
 const kanjiDigits = "〇一二三四五六七八九"
 
