@@ -195,3 +195,10 @@ func TestAModelCallsAnMCPServerWhoseVariablesItCannotSee(t *testing.T) {
 	equal(t, server.requests()[1].last(), "hi")
 	lacks(t, server.requests()[2].last(), "GREETING")
 }
+
+func TestAnAnswerThatRepeatsThePromptIsNoWork(t *testing.T) {
+	p := newProject(t, nil)
+	server := newModelServer(t, func(request modelRequest) modelAnswer { return says(request.prompt()) })
+	p.writeAll(writers(server.agent("tools: false"), "max_retries: 0", 1))
+	contains(t, p.run(3, "run", "p.yaml", "a good text", "--json").state().refusals(), "repeats its instructions")
+}

@@ -74,6 +74,8 @@ func (m *modelRun) handIn(ctx context.Context, ending conversation.Ending, work 
 		if !ending.UsedTools {
 			fmt.Fprintln(m.log, "agentloop: the model called no tool, and its answer can stand only for a stage's sole output, so nothing has changed")
 		}
+	case echoesPrompt(ending.Answer):
+		work.Failure = "the model's answer repeats its instructions instead of doing the task; write only the file's content, or use a stronger model"
 	case m.unseen[output]:
 		work.Failure = fmt.Sprintf("the model called no tool, and %s could not be shown to it whole, so its answer cannot replace it; "+
 			"use a model that calls tools, or one with a larger context", output)
@@ -88,4 +90,12 @@ func (m *modelRun) handIn(ctx context.Context, ending conversation.Ending, work 
 	// Even a failed attempt's files are kept: the next attempt is shown them.
 	work.Files, err = m.space.Changes(ctx, m.declared())
 	return err
+}
+
+// promptMarks are the engine's own words. A stage's prompt may rightly be quoted, but these never together.
+var promptMarks = []string{"# Your task", "# How your work is judged", "Gates will check", "Now write the whole content of"}
+
+// echoesPrompt catches a small model's copy of its prompt, which is long and plain enough to pass simple gates.
+func echoesPrompt(answer string) bool {
+	return len(slices.DeleteFunc(slices.Clone(promptMarks), func(mark string) bool { return !strings.Contains(answer, mark) })) >= 2
 }
