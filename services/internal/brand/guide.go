@@ -6,11 +6,11 @@ import (
 	_ "embed"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/agentloop-dev/agentloop/services/internal/lazy"
 	"github.com/agentloop-dev/agentloop/services/internal/prose"
 )
 
@@ -63,9 +63,7 @@ func (g Guide) rulesFor(language prose.Language) rules { return g.common.with(g.
 
 func (g Guide) all() rules { return g.rulesFor(prose.English).with(g.only[prose.Japanese]) }
 
-var opensWithKey = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\A(?:[ \t]*(?:#.*|---)?\n)*[ \t]*(?:\{|[a-z][\w-]*[ \t]*[:：])`)
-})
+var opensWithKey = lazy.Regexp(`\A(?:[ \t]*(?:#.*|---)?\n)*[ \t]*(?:\{|[a-z][\w-]*[ \t]*[:：])`)
 
 // Parse reads a guide in YAML or Markdown. An input has no extension, so
 // there the content decides. Each line of its error opens with "name:line:".

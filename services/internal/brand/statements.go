@@ -8,6 +8,8 @@ import (
 	"sync"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/agentloop-dev/agentloop/services/internal/lazy"
 )
 
 // statement is a way in which guides put a rule into words.
@@ -65,9 +67,7 @@ var statements = sync.OnceValue(func() []statement {
 	}
 })
 
-var negation = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\b(?:no|not|never|avoid)\b|n['’]t\b|使わ|使いません|使用し(?:ない|ません)|書か|避け|禁止|控え|ではなく`)
-})
+var negation = lazy.Regexp(`(?i)\b(?:no|not|never|avoid)\b|n['’]t\b|使わ|使いません|使用し(?:ない|ません)|書か|避け|禁止|控え|ではなく`)
 
 // clauses keeps a negation with what it negates: "polite, not plain", "常体ではなく敬体".
 var clauses = sync.OnceValue(func() *strings.Replacer {

@@ -4,18 +4,17 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/agentloop-dev/agentloop/services/internal/brand"
+	"github.com/agentloop-dev/agentloop/services/internal/lazy"
 )
 
 // builtinGuide, in place of a guide's path, asks for brand.Plain.
 const builtinGuide = "builtin"
 
-var guideProblem = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^:(\d+)(?::\d+)?: (.*)`) })
+var guideProblem = lazy.Regexp(`^:(\d+)(?::\d+)?: (.*)`)
 
 // guide reads a brand's guide. It must come from the snapshot, which no agent
 // can edit. If it cannot be used, that is a finding and ok is false.

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/agentloop-dev/agentloop/services/internal/lazy"
 	"github.com/agentloop-dev/agentloop/services/internal/prose"
 	"github.com/agentloop-dev/agentloop/services/internal/yamlfile"
 )
@@ -29,11 +30,11 @@ type field struct{ label, value string }
 
 var (
 	// A mail merge fills these in for anybody, so they make no message specific.
-	mergeLabel = lazily(`(?i)^(((first|last|full|given|family|company|contact|account|lead|job|work)[ _-]?)?(name|title|e-?mail( address)?|phone( number)?)|` +
+	mergeLabel = lazy.Regexp(`(?i)^(((first|last|full|given|family|company|contact|account|lead|job|work)[ _-]?)?(name|title|e-?mail( address)?|phone( number)?)|` +
 		`company|organi[sz]ation|account|contact|role|position|department|id|url|website|domain|linkedin|address|industry|sector|segment|` +
 		`city|state|country|region|location|hq|headquarters|language|(company )?size|` +
 		`会社|会社名|企業名|社名|氏名|名前|姓|名|担当者名?|役職|部署名?|メール(アドレス)?|電話(番号)?|住所|所在地|業種|業界|地域|規模|ウェブサイト)$`)
-	labelledLine = lazily(`^[\s*_>|-]*([\pL][\pL\pN /_-]{0,29}?)[*_\s]*[:|][*_\s]*(.*?)[\s|]*$`)
+	labelledLine = lazy.Regexp(`^[\s*_>|-]*([\pL][\pL\pN /_-]{0,29}?)[*_\s]*[:|][*_\s]*(.*?)[\s|]*$`)
 )
 
 // ReadLead reads prose, "label: value" lines, JSON, YAML, or a CSV with one row.

@@ -5,10 +5,8 @@ package outreach
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/agentloop-dev/agentloop/services/internal/email"
 	"github.com/agentloop-dev/agentloop/services/internal/prose"
@@ -22,11 +20,6 @@ type Problem struct {
 
 func problemAt(line int, format string, args ...any) Problem {
 	return Problem{line, fmt.Sprintf(format, args...)}
-}
-
-// lazily compiles a pattern on first use, to keep it out of every command's start.
-func lazily(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
 // phrases reads a list parted by bars and line ends.

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/agentloop-dev/agentloop/services/internal/email"
+	"github.com/agentloop-dev/agentloop/services/internal/lazy"
 )
 
 // The rules that a message may be held to. By Auto, its language decides.
@@ -60,8 +61,8 @@ func (in inspection) atEnd(format string, args ...any) []Problem {
 }
 
 var (
-	noReply = lazily(`(?i)^(no|do[-_.]?not)[-_.]?reply`)
-	contact = lazily(`[\w.+-]+@[\w-]+\.[\w.-]+|https?://\S+|\+?\d{1,4}[-( ]+\d{1,4}[-) ]+\d{3,4}`)
+	noReply = lazy.Regexp(`(?i)^(no|do[-_.]?not)[-_.]?reply`)
+	contact = lazy.Regexp(`[\w.+-]+@[\w-]+\.[\w.-]+|https?://\S+|\+?\d{1,4}[-( ]+\d{1,4}[-) ]+\d{3,4}`)
 )
 
 func (in inspection) identity() []Problem {
@@ -84,7 +85,7 @@ func (in inspection) identity() []Problem {
 	return nil
 }
 
-var postalAddress = lazily(`(?i:\bP\.? ?O\.? ?Box +\d+)[^@]{0,60}?\b\d{5}\b|` +
+var postalAddress = lazy.Regexp(`(?i:\bP\.? ?O\.? ?Box +\d+)[^@]{0,60}?\b\d{5}\b|` +
 	`\b\d{1,6}\w? +[\pL\d][^@]{2,80}?[,\s]+(?:[A-Z]{2}|\p{Lu}\p{Ll}+),? +\d{5}(?:-\d{4})?\b|` +
 	`\b\d{1,6}\w? +(?:[\p{Lu}\d][\pL\d.']* +){1,4}(?i:street|st|avenue|ave|road|rd|boulevard|blvd|lane|ln|drive|dr|way|place|square|court|parkway)\b\.?[,\n][^@]{0,40}\p{Lu}\pL+|` +
 	`(?:東京都|北海道|京都府|大阪府|\p{Han}{2,3}県|〒 ?\d{3}-?\d{4}\s*)[^\s。、]{0,12}?[市区町村郡][^\n。]{0,24}?(?:\d|[一二三四五六七八九十]丁目)|` +
@@ -110,12 +111,12 @@ func squeezed(text string) string {
 }
 
 var (
-	optOutNotice = lazily(`(?i)unsubscribe|opt[- ]?out|stop (?:receiving|hearing|these|further)|remove (?:me|you)\b|reply\W+(?:with\W+)?(?:stop|no thanks)|` +
+	optOutNotice = lazy.Regexp(`(?i)unsubscribe|opt[- ]?out|stop (?:receiving|hearing|these|further)|remove (?:me|you)\b|reply\W+(?:with\W+)?(?:stop|no thanks)|` +
 		`(?:rather not|prefer not to|no longer (?:wish|want) to|(?:don.t|do not) (?:wish|want) to) (?:hear|receive|get)|` +
 		`配信(?:の|を)?(?:停止|解除|不要)|受信(?:の|を)?拒否|(?:案内|連絡|メール|配信)(?:が|は|を)(?:ご?不要|希望されない)`)
-	optOutDenied = lazily(`(?i)(?:cannot|can.t|no way to|not possible to) (?:unsubscribe|opt[- ]?out)|(?:停止|解除)は?できません`)
-	place        = lazily(`[\w.+-]+@[\w-]+\.[\w.-]+|https?://\S+`)
-	byReply      = lazily(`(?i)\brepl(?:y|ying)\b|let (?:me|us) know|返信`)
+	optOutDenied = lazy.Regexp(`(?i)(?:cannot|can.t|no way to|not possible to) (?:unsubscribe|opt[- ]?out)|(?:停止|解除)は?できません`)
+	place        = lazy.Regexp(`[\w.+-]+@[\w-]+\.[\w.-]+|https?://\S+`)
+	byReply      = lazy.Regexp(`(?i)\brepl(?:y|ying)\b|let (?:me|us) know|返信`)
 )
 
 // optOut wants the way to opt out beside the notice.
@@ -136,7 +137,7 @@ func (in inspection) optOut() []Problem {
 	return []Problem{problemAt(in.message.LineOf(in.body[notices[0][0]:notices[0][1]]), "the opt-out notice gives no way to opt out; put an email address or a URL beside it")}
 }
 
-var adNotice = lazily(`(?i)advertisement|\b(?:commercial|promotional|marketing|sales) (?:e-?mail|message)|\bsolicitation\b|\[ad\]|広告|宣伝|営業(?:の|目的)`)
+var adNotice = lazy.Regexp(`(?i)advertisement|\b(?:commercial|promotional|marketing|sales) (?:e-?mail|message)|\bsolicitation\b|\[ad\]|広告|宣伝|営業(?:の|目的)`)
 
 func (in inspection) adNotice() []Problem {
 	if in.us && !adNotice().MatchString(in.message.Subject+"\n"+in.body) {

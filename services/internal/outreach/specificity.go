@@ -5,16 +5,17 @@ import (
 	"sync"
 
 	"github.com/agentloop-dev/agentloop/services/internal/email"
+	"github.com/agentloop-dev/agentloop/services/internal/lazy"
 	"github.com/agentloop-dev/agentloop/services/internal/prose"
 )
 
 var (
-	mergeField = lazily(`\{\{[^{}\n]*\}\}|\{%[^{}\n]*%\}|\$?\{[\pL!_][\pL\pN _.|-]*\}|\*\|\w+\|\*|%%?[A-Za-z_]{3,}%%?|\$[A-Z][A-Z_]{3,}\b|«[\w ]+»|<no value>|` +
+	mergeField = lazy.Regexp(`\{\{[^{}\n]*\}\}|\{%[^{}\n]*%\}|\$?\{[\pL!_][\pL\pN _.|-]*\}|\*\|\w+\|\*|%%?[A-Za-z_]{3,}%%?|\$[A-Z][A-Z_]{3,}\b|«[\w ]+»|<no value>|` +
 		`<<?(?i:[\w ]*(?:name|company|title|role|industry|product|insert|link|date)[\w ]*)>>?|` +
 		`[\[［]\[?[\pL][^\[\]［］\n]{1,60}[\]］]\]?\(?|[【（(＜<](?:会社名|企業名|貴社名|社名|氏名|お名前|名前|担当者名?|部署名?|役職名?|製品名|自社名|日時|日付)[】）)＞>]|` +
 		`[〇○◯●△▲□■×]{2}(?:様|株式会社|社|さん|の|に|を|月|です|と)|株式会社[〇○◯●△▲□■×]{2}|\bX{3,}\b|\bXX%|\bXYZ\b|\b(?:TBD|TODO)\b|(?i:lorem ipsum)|` +
 		`(?m:^(?i:hi|hello|hey|dear)(?: +,| +(?:null|undefined|none|nan|first_?name)\b))|(?m:^[ 　]*様)`)
-	notAField = lazily(`(?i)^[\[［](?:ad|adv|advertisement|pr|sic|広告)[\]］]$|\($`)
+	notAField = lazy.Regexp(`(?i)^[\[［](?:ad|adv|advertisement|pr|sic|広告)[\]］]$|\($`)
 
 	stockPhrases = phrases(`
 	I hope this email finds you well|I hope this message finds you well|hope this finds you well|hope you are doing well|hope you're doing well

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/agentloop-dev/agentloop/services/internal/lazy"
 	"github.com/agentloop-dev/agentloop/services/internal/prose"
 )
 
@@ -33,9 +34,9 @@ var anyonesWords = sync.OnceValue(func() *prose.Matcher {
 
 var (
 	// Capitalised words that follow each other are one name, and so is a firm with its legal form.
-	termPattern = lazily(`(?:株式会社|有限会社|合同会社)[\p{Han}\p{Katakana}ーA-Za-z]+|[\p{Han}\p{Katakana}ーA-Za-z]+?(?:株式会社|有限会社|合同会社|様|さん)|` +
+	termPattern = lazy.Regexp(`(?:株式会社|有限会社|合同会社)[\p{Han}\p{Katakana}ーA-Za-z]+|[\p{Han}\p{Katakana}ーA-Za-z]+?(?:株式会社|有限会社|合同会社|様|さん)|` +
 		`\d+(?:[.,]\d+)*|\p{Lu}[\p{Latin}\d]*(?:[ &-]+\p{Lu}[\p{Latin}\d]*)*|\p{Latin}{3,}|\p{Han}{2,}|[\p{Katakana}ー]{2,}`)
-	legalForm = lazily(`株式会社|有限会社|合同会社|様$|さん$`)
+	legalForm = lazy.Regexp(`株式会社|有限会社|合同会社|様$|さん$`)
 )
 
 func termsOf(text string) []term {

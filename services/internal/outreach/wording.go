@@ -6,11 +6,12 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/agentloop-dev/agentloop/services/internal/lazy"
 	"github.com/agentloop-dev/agentloop/services/internal/prose"
 )
 
 var (
-	fakeThread = lazily(`(?i)^\s*(?:re|fwd?|返信|転送)\s*(?:\[\d+\])?\s*:`)
+	fakeThread = lazy.Regexp(`(?i)^\s*(?:re|fwd?|返信|転送)\s*(?:\[\d+\])?\s*:`)
 	pretences  = sync.OnceValue(func() *prose.Matcher {
 		return prose.NewMatcher(phrases(`
 		your invoice|invoice attached|your order|order confirmation|your receipt|your payment|payment due|payment failed|past due|your account|your password
@@ -25,8 +26,8 @@ var (
 		get rich|double your income|double your revenue|this is not spam|dear friend
 		今すぐクリック|今すぐ購入|今すぐお申し込み|今すぐ登録|完全無料|今だけ|期間限定|限定オファー|必ず儲かる|絶対に儲かる|絶対に損|誰でも稼げる|簡単に稼げる|元本保証|100%保証|ノーリスク|当選しました|お見逃しなく|激安|迷惑メールではありません`)...)
 	})
-	shouting  = lazily(`[!?]*(?:![!?]|\?!)[!?]*|\${2,}|(?:\b[A-Z]{4,}\b[ ,!]+){2,}[A-Z]{3,}\b`)
-	shortLink = lazily(`(?i)\b(?:bit\.ly|tinyurl\.com|goo\.gl|t\.co|ow\.ly|is\.gd)/\S+|https?://\d+\.\d+\.\d+\.\d+\S*`)
+	shouting  = lazy.Regexp(`[!?]*(?:![!?]|\?!)[!?]*|\${2,}|(?:\b[A-Z]{4,}\b[ ,!]+){2,}[A-Z]{3,}\b`)
+	shortLink = lazy.Regexp(`(?i)\b(?:bit\.ly|tinyurl\.com|goo\.gl|t\.co|ow\.ly|is\.gd)/\S+|https?://\d+\.\d+\.\d+\.\d+\S*`)
 )
 
 func (in inspection) subject() []Problem {

@@ -2,11 +2,11 @@ package prose
 
 import (
 	"html"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/yuin/goldmark/ast"
+
+	"github.com/agentloop-dev/agentloop/services/internal/lazy"
 )
 
 const (
@@ -14,9 +14,7 @@ const (
 	inlineElements = " a abbr b cite code del em font i img ins kbd mark q rt ruby s samp small span strong sub sup time u wbr "
 )
 
-var markup = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)<!--.*?(?:-->|\z)|<[/!?]?[a-zA-Z](?:"[^"]*"|'[^']*'|[^<>])*>`)
-})
+var markup = lazy.Regexp(`(?s)<!--.*?(?:-->|\z)|<[/!?]?[a-zA-Z](?:"[^"]*"|'[^']*'|[^<>])*>`)
 
 // tag returns a tag's name, and notes whether what follows it is hidden.
 func (r *reader) tag(tag string) string {

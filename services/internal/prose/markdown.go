@@ -2,7 +2,6 @@ package prose
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -13,6 +12,8 @@ import (
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
+
+	"github.com/agentloop-dev/agentloop/services/internal/lazy"
 )
 
 // markdown leaves out goldmark's handling of footnote references, which drops
@@ -29,10 +30,8 @@ var markdown = sync.OnceValue(func() parser.Parser {
 	)
 })
 
-var frontMatter = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\A(?:---[ \t]*\n((?:[ \t]*(?:#.*)?\n)*["']?[\pL\pN_-]+["']?[ \t]*:(?s:.*?)\n)(?:---|\.\.\.)` +
-		`|\+\+\+\n((?s:.*?)\n)\+\+\+)[ \t]*(?:\n|\z)`)
-})
+var frontMatter = lazy.Regexp(`\A(?:---[ \t]*\n((?:[ \t]*(?:#.*)?\n)*["']?[\pL\pN_-]+["']?[ \t]*:(?s:.*?)\n)(?:---|\.\.\.)` +
+	`|\+\+\+\n((?s:.*?)\n)\+\+\+)[ \t]*(?:\n|\z)`)
 
 // ParseMarkdown reads Markdown, with tables, footnotes and front matter.
 func ParseMarkdown(source string) Document {

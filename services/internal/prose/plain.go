@@ -1,14 +1,14 @@
 package prose
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/agentloop-dev/agentloop/services/internal/lazy"
 )
 
 var (
-	bullet     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:[-*+]\s+|\d{1,2}[.)]\s+|[•・●■]\s*)`) })
-	definition = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\[\^([^\s\[\]]+)\]:\s*(.*)`) })
+	bullet     = lazy.Regexp(`^(?:[-*+]\s+|\d{1,2}[.)]\s+|[•・●■]\s*)`)
+	definition = lazy.Regexp(`^\[\^([^\s\[\]]+)\]:\s*(.*)`)
 )
 
 // ParsePlain reads text in which indentation and signs are no markup. Blank

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/loop"
 	"github.com/agentloop-dev/agentloop/services/internal/secret"
 	"github.com/agentloop-dev/agentloop/services/worker/internal/meter"
 	"github.com/agentloop-dev/agentloop/services/worker/internal/preset"
@@ -50,7 +51,7 @@ func (r *run) cliAgent(ctx context.Context, agent *eventsv1.CliAgent, tree []*ev
 // leftOut reports, and notes in the log, a change to a CLI's own files that the stage did not ask for.
 func (r *run) leftOut(change *eventsv1.FileChange) bool {
 	name := change.GetPath()
-	asked := slices.ContainsFunc(r.declared(), func(declared string) bool { return strings.HasPrefix(name+"/", path.Clean(declared)+"/") })
+	asked := slices.ContainsFunc(r.declared(), func(declared string) bool { return loop.Within(name, path.Clean(declared)) })
 	if asked || !preset.IsOwn(name) {
 		return false
 	}
