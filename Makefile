@@ -2,6 +2,8 @@
 TOOLS := $(CURDIR)/.tools/bin
 export PATH := $(CURDIR)/bin:$(TOOLS):$(PATH)
 export CGO_ENABLED := 0
+# golangci-lint caches findings under absolute paths, and misreads those of another checkout.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/lint-cache$(CURDIR)
 
 .PHONY: build install test test-clis test-repositories demo eval bench lint tools generate
 
