@@ -809,7 +809,12 @@ type Submitted struct {
 	// The agent that drafts the stages and may pivot. With one, the pipeline has no stages yet.
 	Planner *Agent `protobuf:"bytes,12,opt,name=planner,proto3" json:"planner,omitempty"`
 	// The agent that generalises lessons, if any.
-	Distiller     *Agent `protobuf:"bytes,13,opt,name=distiller,proto3" json:"distiller,omitempty"`
+	Distiller *Agent `protobuf:"bytes,13,opt,name=distiller,proto3" json:"distiller,omitempty"`
+	// A stage or a gate that names a pool runs there. Otherwise, as on one
+	// machine, the loop's pool runs everything.
+	ByPool bool `protobuf:"varint,14,opt,name=by_pool,json=byPool,proto3" json:"by_pool,omitempty"`
+	// Who submitted it, if the server knows.
+	By            string `protobuf:"bytes,15,opt,name=by,proto3" json:"by,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -933,6 +938,20 @@ func (x *Submitted) GetDistiller() *Agent {
 		return x.Distiller
 	}
 	return nil
+}
+
+func (x *Submitted) GetByPool() bool {
+	if x != nil {
+		return x.ByPool
+	}
+	return false
+}
+
+func (x *Submitted) GetBy() string {
+	if x != nil {
+		return x.By
+	}
+	return ""
 }
 
 // CycleStarted opens the Learn step.
@@ -2157,9 +2176,11 @@ type StepDeferred struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Cause string                 `protobuf:"bytes,1,opt,name=cause,proto3" json:"cause,omitempty"`
 	// Unset when the step is taken up again at once.
-	NotBefore     *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=not_before,json=notBefore,proto3" json:"not_before,omitempty"`
-	Log           *Blob                  `protobuf:"bytes,3,opt,name=log,proto3" json:"log,omitempty"`
-	Usage         *Usage                 `protobuf:"bytes,4,opt,name=usage,proto3" json:"usage,omitempty"`
+	NotBefore *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=not_before,json=notBefore,proto3" json:"not_before,omitempty"`
+	Log       *Blob                  `protobuf:"bytes,3,opt,name=log,proto3" json:"log,omitempty"`
+	Usage     *Usage                 `protobuf:"bytes,4,opt,name=usage,proto3" json:"usage,omitempty"`
+	// Its worker was shut down. That counts against no limit.
+	HandedBack    bool `protobuf:"varint,5,opt,name=handed_back,json=handedBack,proto3" json:"handed_back,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2220,6 +2241,13 @@ func (x *StepDeferred) GetUsage() *Usage {
 		return x.Usage
 	}
 	return nil
+}
+
+func (x *StepDeferred) GetHandedBack() bool {
+	if x != nil {
+		return x.HandedBack
+	}
+	return false
 }
 
 // StepDue ends a step's back-off.
@@ -2554,7 +2582,7 @@ const file_agentloop_events_v1_event_proto_rawDesc = "" +
 	"\x11question_answered\x18\" \x01(\v2%.agentloop.events.v1.QuestionAnsweredH\x00R\x10questionAnswered\x12W\n" +
 	"\x12approval_requested\x18# \x01(\v2&.agentloop.events.v1.ApprovalRequestedH\x00R\x11approvalRequested\x12K\n" +
 	"\x0estage_rejected\x18$ \x01(\v2\".agentloop.events.v1.StageRejectedH\x00R\rstageRejectedB\x06\n" +
-	"\x04kind\"\xd8\x05\n" +
+	"\x04kind\"\x81\x06\n" +
 	"\tSubmitted\x129\n" +
 	"\bpipeline\x18\x01 \x01(\v2\x1d.agentloop.events.v1.PipelineR\bpipeline\x12\x12\n" +
 	"\x04goal\x18\x02 \x01(\tR\x04goal\x12B\n" +
@@ -2569,7 +2597,9 @@ const file_agentloop_events_v1_event_proto_rawDesc = "" +
 	" \x01(\tR\vfingerprint\x12)\n" +
 	"\x10max_redeliveries\x18\v \x01(\x05R\x0fmaxRedeliveries\x124\n" +
 	"\aplanner\x18\f \x01(\v2\x1a.agentloop.events.v1.AgentR\aplanner\x128\n" +
-	"\tdistiller\x18\r \x01(\v2\x1a.agentloop.events.v1.AgentR\tdistiller\x1aU\n" +
+	"\tdistiller\x18\r \x01(\v2\x1a.agentloop.events.v1.AgentR\tdistiller\x12\x17\n" +
+	"\aby_pool\x18\x0e \x01(\bR\x06byPool\x12\x0e\n" +
+	"\x02by\x18\x0f \x01(\tR\x02by\x1aU\n" +
 	"\vInputsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
 	"\x05value\x18\x02 \x01(\v2\x1a.agentloop.events.v1.InputR\x05value:\x028\x01\x1a9\n" +
@@ -2651,13 +2681,15 @@ const file_agentloop_events_v1_event_proto_rawDesc = "" +
 	"\x05cases\x18\x01 \x03(\v2\x1e.agentloop.events.v1.SavedCaseR\x05cases\"R\n" +
 	"\x05Ended\x123\n" +
 	"\x06status\x18\x01 \x01(\x0e2\x1b.agentloop.events.v1.StatusR\x06status\x12\x14\n" +
-	"\x05cases\x18\x02 \x03(\tR\x05cases\"\xbe\x01\n" +
+	"\x05cases\x18\x02 \x03(\tR\x05cases\"\xdf\x01\n" +
 	"\fStepDeferred\x12\x14\n" +
 	"\x05cause\x18\x01 \x01(\tR\x05cause\x129\n" +
 	"\n" +
 	"not_before\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\tnotBefore\x12+\n" +
 	"\x03log\x18\x03 \x01(\v2\x19.agentloop.events.v1.BlobR\x03log\x120\n" +
-	"\x05usage\x18\x04 \x01(\v2\x1a.agentloop.events.v1.UsageR\x05usage\"\t\n" +
+	"\x05usage\x18\x04 \x01(\v2\x1a.agentloop.events.v1.UsageR\x05usage\x12\x1f\n" +
+	"\vhanded_back\x18\x05 \x01(\bR\n" +
+	"handedBack\"\t\n" +
 	"\aStepDue\"X\n" +
 	"\tEscalated\x123\n" +
 	"\x06reason\x18\x01 \x01(\x0e2\x1b.agentloop.events.v1.ReasonR\x06reason\x12\x16\n" +

@@ -305,7 +305,9 @@ type Check struct {
 	// What is run and why, for a person.
 	Purpose string `protobuf:"bytes,10,opt,name=purpose,proto3" json:"purpose,omitempty"`
 	// It runs in an empty folder, whether or not the loop has a snapshot.
-	Bare          bool `protobuf:"varint,11,opt,name=bare,proto3" json:"bare,omitempty"`
+	Bare bool `protobuf:"varint,11,opt,name=bare,proto3" json:"bare,omitempty"`
+	// The pool that its gate names, if any.
+	Pool          string `protobuf:"bytes,12,opt,name=pool,proto3" json:"pool,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -415,6 +417,13 @@ func (x *Check) GetBare() bool {
 		return x.Bare
 	}
 	return false
+}
+
+func (x *Check) GetPool() string {
+	if x != nil {
+		return x.Pool
+	}
+	return ""
 }
 
 // Outcome is how a Check went. The worker reports it; the verifier judges it.
@@ -1023,7 +1032,7 @@ const file_agentloop_events_v1_evidence_proto_rawDesc = "" +
 	"\bcost_usd\x18\x03 \x01(\x01R\acostUsd\x12*\n" +
 	"\x11cache_read_tokens\x18\x04 \x01(\x03R\x0fcacheReadTokens\x12,\n" +
 	"\x12cache_write_tokens\x18\x05 \x01(\x03R\x10cacheWriteTokens\x12'\n" +
-	"\x0funpriced_tokens\x18\x06 \x01(\x03R\x0eunpricedTokens\"\xde\x03\n" +
+	"\x0funpriced_tokens\x18\x06 \x01(\x03R\x0eunpricedTokens\"\xf2\x03\n" +
 	"\x05Check\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x12\n" +
 	"\x04gate\x18\x02 \x01(\tR\x04gate\x12\x19\n" +
@@ -1037,7 +1046,8 @@ const file_agentloop_events_v1_evidence_proto_rawDesc = "" +
 	"keepStdout\x12\x18\n" +
 	"\apurpose\x18\n" +
 	" \x01(\tR\apurpose\x12\x12\n" +
-	"\x04bare\x18\v \x01(\bR\x04bare\x1a6\n" +
+	"\x04bare\x18\v \x01(\bR\x04bare\x12\x12\n" +
+	"\x04pool\x18\f \x01(\tR\x04pool\x1a6\n" +
 	"\bEnvEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a8\n" +

@@ -41,8 +41,10 @@ type Question struct {
 	// The agent works in a copy of the project, with the loop's inputs.
 	InProject bool `protobuf:"varint,9,opt,name=in_project,json=inProject,proto3" json:"in_project,omitempty"`
 	// The asker can do without it: any fault becomes a failed answer.
-	Optional      bool                 `protobuf:"varint,10,opt,name=optional,proto3" json:"optional,omitempty"`
-	Timeout       *durationpb.Duration `protobuf:"bytes,11,opt,name=timeout,proto3" json:"timeout,omitempty"`
+	Optional bool                 `protobuf:"varint,10,opt,name=optional,proto3" json:"optional,omitempty"`
+	Timeout  *durationpb.Duration `protobuf:"bytes,11,opt,name=timeout,proto3" json:"timeout,omitempty"`
+	// The pool that its gate names, if any.
+	Pool          string `protobuf:"bytes,12,opt,name=pool,proto3" json:"pool,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -154,6 +156,13 @@ func (x *Question) GetTimeout() *durationpb.Duration {
 	return nil
 }
 
+func (x *Question) GetPool() string {
+	if x != nil {
+		return x.Pool
+	}
+	return ""
+}
+
 // Draft gives its stages to a loop that was submitted without any.
 type Draft struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -230,7 +239,7 @@ var File_agentloop_events_v1_question_proto protoreflect.FileDescriptor
 
 const file_agentloop_events_v1_question_proto_rawDesc = "" +
 	"\n" +
-	"\"agentloop/events/v1/question.proto\x12\x13agentloop.events.v1\x1a\"agentloop/events/v1/artifact.proto\x1a\"agentloop/events/v1/evidence.proto\x1a\"agentloop/events/v1/pipeline.proto\x1a\x1egoogle/protobuf/duration.proto\"\xe1\x02\n" +
+	"\"agentloop/events/v1/question.proto\x12\x13agentloop.events.v1\x1a\"agentloop/events/v1/artifact.proto\x1a\"agentloop/events/v1/evidence.proto\x1a\"agentloop/events/v1/pipeline.proto\x1a\x1egoogle/protobuf/duration.proto\"\xf5\x02\n" +
 	"\bQuestion\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x18\n" +
@@ -244,7 +253,8 @@ const file_agentloop_events_v1_question_proto_rawDesc = "" +
 	"in_project\x18\t \x01(\bR\tinProject\x12\x1a\n" +
 	"\boptional\x18\n" +
 	" \x01(\bR\boptional\x123\n" +
-	"\atimeout\x18\v \x01(\v2\x19.google.protobuf.DurationR\atimeout\"\x8f\x02\n" +
+	"\atimeout\x18\v \x01(\v2\x19.google.protobuf.DurationR\atimeout\x12\x12\n" +
+	"\x04pool\x18\f \x01(\tR\x04pool\"\x8f\x02\n" +
 	"\x05Draft\x129\n" +
 	"\bpipeline\x18\x01 \x01(\v2\x1d.agentloop.events.v1.PipelineR\bpipeline\x12>\n" +
 	"\x06inputs\x18\x02 \x03(\v2&.agentloop.events.v1.Draft.InputsEntryR\x06inputs\x12\x16\n" +

@@ -32,6 +32,8 @@ const (
 	FaultKind_FAULT_KIND_PERMANENT FaultKind = 1
 	// Permit found the budget spent.
 	FaultKind_FAULT_KIND_BUDGET FaultKind = 2
+	// The worker is stopping: another should take the task at once.
+	FaultKind_FAULT_KIND_HANDED_BACK FaultKind = 3
 )
 
 // Enum value maps for FaultKind.
@@ -40,11 +42,13 @@ var (
 		0: "FAULT_KIND_UNSPECIFIED",
 		1: "FAULT_KIND_PERMANENT",
 		2: "FAULT_KIND_BUDGET",
+		3: "FAULT_KIND_HANDED_BACK",
 	}
 	FaultKind_value = map[string]int32{
 		"FAULT_KIND_UNSPECIFIED": 0,
 		"FAULT_KIND_PERMANENT":   1,
 		"FAULT_KIND_BUDGET":      2,
+		"FAULT_KIND_HANDED_BACK": 3,
 	}
 )
 
@@ -79,6 +83,7 @@ type JoinRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Namespace     string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
 	Pool          string                 `protobuf:"bytes,2,opt,name=pool,proto3" json:"pool,omitempty"`
+	Worker        *Worker                `protobuf:"bytes,3,opt,name=worker,proto3" json:"worker,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -127,8 +132,16 @@ func (x *JoinRequest) GetPool() string {
 	return ""
 }
 
+func (x *JoinRequest) GetWorker() *Worker {
+	if x != nil {
+		return x.Worker
+	}
+	return nil
+}
+
 type JoinResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
+	Lease         *durationpb.Duration   `protobuf:"bytes,1,opt,name=lease,proto3" json:"lease,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -163,17 +176,105 @@ func (*JoinResponse) Descriptor() ([]byte, []int) {
 	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{1}
 }
 
+func (x *JoinResponse) GetLease() *durationpb.Duration {
+	if x != nil {
+		return x.Lease
+	}
+	return nil
+}
+
+// Worker is what a worker says of itself.
+type Worker struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Unique to its process.
+	Name    string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Version string `protobuf:"bytes,2,opt,name=version,proto3" json:"version,omitempty"`
+	// How many tasks it can run at once, and how many it is running.
+	Concurrency int32 `protobuf:"varint,3,opt,name=concurrency,proto3" json:"concurrency,omitempty"`
+	Running     int32 `protobuf:"varint,4,opt,name=running,proto3" json:"running,omitempty"`
+	// It takes no more tasks, and will stop.
+	Draining      bool `protobuf:"varint,5,opt,name=draining,proto3" json:"draining,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Worker) Reset() {
+	*x = Worker{}
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Worker) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Worker) ProtoMessage() {}
+
+func (x *Worker) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Worker.ProtoReflect.Descriptor instead.
+func (*Worker) Descriptor() ([]byte, []int) {
+	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Worker) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Worker) GetVersion() string {
+	if x != nil {
+		return x.Version
+	}
+	return ""
+}
+
+func (x *Worker) GetConcurrency() int32 {
+	if x != nil {
+		return x.Concurrency
+	}
+	return 0
+}
+
+func (x *Worker) GetRunning() int32 {
+	if x != nil {
+		return x.Running
+	}
+	return 0
+}
+
+func (x *Worker) GetDraining() bool {
+	if x != nil {
+		return x.Draining
+	}
+	return false
+}
+
 type LeaveRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Namespace     string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
 	Pool          string                 `protobuf:"bytes,2,opt,name=pool,proto3" json:"pool,omitempty"`
+	Worker        string                 `protobuf:"bytes,3,opt,name=worker,proto3" json:"worker,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *LeaveRequest) Reset() {
 	*x = LeaveRequest{}
-	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[2]
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -185,7 +286,7 @@ func (x *LeaveRequest) String() string {
 func (*LeaveRequest) ProtoMessage() {}
 
 func (x *LeaveRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[2]
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -198,7 +299,7 @@ func (x *LeaveRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LeaveRequest.ProtoReflect.Descriptor instead.
 func (*LeaveRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{2}
+	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *LeaveRequest) GetNamespace() string {
@@ -215,6 +316,13 @@ func (x *LeaveRequest) GetPool() string {
 	return ""
 }
 
+func (x *LeaveRequest) GetWorker() string {
+	if x != nil {
+		return x.Worker
+	}
+	return ""
+}
+
 type LeaveResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -223,7 +331,7 @@ type LeaveResponse struct {
 
 func (x *LeaveResponse) Reset() {
 	*x = LeaveResponse{}
-	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[3]
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -235,7 +343,7 @@ func (x *LeaveResponse) String() string {
 func (*LeaveResponse) ProtoMessage() {}
 
 func (x *LeaveResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[3]
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -248,7 +356,7 @@ func (x *LeaveResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LeaveResponse.ProtoReflect.Descriptor instead.
 func (*LeaveResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{3}
+	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{4}
 }
 
 type LeaseRequest struct {
@@ -264,7 +372,7 @@ type LeaseRequest struct {
 
 func (x *LeaseRequest) Reset() {
 	*x = LeaseRequest{}
-	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[4]
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -276,7 +384,7 @@ func (x *LeaseRequest) String() string {
 func (*LeaseRequest) ProtoMessage() {}
 
 func (x *LeaseRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[4]
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -289,7 +397,7 @@ func (x *LeaseRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LeaseRequest.ProtoReflect.Descriptor instead.
 func (*LeaseRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{4}
+	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *LeaseRequest) GetNamespace() string {
@@ -330,7 +438,7 @@ type LeaseResponse struct {
 
 func (x *LeaseResponse) Reset() {
 	*x = LeaseResponse{}
-	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[5]
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -342,7 +450,7 @@ func (x *LeaseResponse) String() string {
 func (*LeaseResponse) ProtoMessage() {}
 
 func (x *LeaseResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[5]
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -355,7 +463,7 @@ func (x *LeaseResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LeaseResponse.ProtoReflect.Descriptor instead.
 func (*LeaseResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{5}
+	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *LeaseResponse) GetTask() *Task {
@@ -405,7 +513,7 @@ type Task struct {
 
 func (x *Task) Reset() {
 	*x = Task{}
-	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[6]
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -417,7 +525,7 @@ func (x *Task) String() string {
 func (*Task) ProtoMessage() {}
 
 func (x *Task) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[6]
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -430,7 +538,7 @@ func (x *Task) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Task.ProtoReflect.Descriptor instead.
 func (*Task) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{6}
+	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Task) GetId() string {
@@ -624,7 +732,7 @@ type HandOff struct {
 
 func (x *HandOff) Reset() {
 	*x = HandOff{}
-	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[7]
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -636,7 +744,7 @@ func (x *HandOff) String() string {
 func (*HandOff) ProtoMessage() {}
 
 func (x *HandOff) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[7]
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -649,7 +757,7 @@ func (x *HandOff) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use HandOff.ProtoReflect.Descriptor instead.
 func (*HandOff) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{7}
+	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *HandOff) GetStage() string {
@@ -681,7 +789,7 @@ type AgentTask struct {
 
 func (x *AgentTask) Reset() {
 	*x = AgentTask{}
-	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[8]
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -693,7 +801,7 @@ func (x *AgentTask) String() string {
 func (*AgentTask) ProtoMessage() {}
 
 func (x *AgentTask) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[8]
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -706,7 +814,7 @@ func (x *AgentTask) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AgentTask.ProtoReflect.Descriptor instead.
 func (*AgentTask) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{8}
+	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *AgentTask) GetAgent() *eventsv1.Agent {
@@ -746,7 +854,7 @@ type RenewRequest struct {
 
 func (x *RenewRequest) Reset() {
 	*x = RenewRequest{}
-	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[9]
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -758,7 +866,7 @@ func (x *RenewRequest) String() string {
 func (*RenewRequest) ProtoMessage() {}
 
 func (x *RenewRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[9]
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -771,7 +879,7 @@ func (x *RenewRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RenewRequest.ProtoReflect.Descriptor instead.
 func (*RenewRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{9}
+	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *RenewRequest) GetToken() string {
@@ -791,7 +899,7 @@ type RenewResponse struct {
 
 func (x *RenewResponse) Reset() {
 	*x = RenewResponse{}
-	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[10]
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -803,7 +911,7 @@ func (x *RenewResponse) String() string {
 func (*RenewResponse) ProtoMessage() {}
 
 func (x *RenewResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[10]
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -816,7 +924,7 @@ func (x *RenewResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RenewResponse.ProtoReflect.Descriptor instead.
 func (*RenewResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{10}
+	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *RenewResponse) GetWithdrawn() bool {
@@ -840,7 +948,7 @@ type ProgressRequest struct {
 
 func (x *ProgressRequest) Reset() {
 	*x = ProgressRequest{}
-	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[11]
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -852,7 +960,7 @@ func (x *ProgressRequest) String() string {
 func (*ProgressRequest) ProtoMessage() {}
 
 func (x *ProgressRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[11]
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -865,7 +973,7 @@ func (x *ProgressRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ProgressRequest.ProtoReflect.Descriptor instead.
 func (*ProgressRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{11}
+	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *ProgressRequest) GetToken() string {
@@ -904,7 +1012,7 @@ type ProgressResponse struct {
 
 func (x *ProgressResponse) Reset() {
 	*x = ProgressResponse{}
-	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[12]
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -916,7 +1024,7 @@ func (x *ProgressResponse) String() string {
 func (*ProgressResponse) ProtoMessage() {}
 
 func (x *ProgressResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[12]
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -929,7 +1037,7 @@ func (x *ProgressResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ProgressResponse.ProtoReflect.Descriptor instead.
 func (*ProgressResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{12}
+	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{13}
 }
 
 type PermitRequest struct {
@@ -946,7 +1054,7 @@ type PermitRequest struct {
 
 func (x *PermitRequest) Reset() {
 	*x = PermitRequest{}
-	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[13]
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -958,7 +1066,7 @@ func (x *PermitRequest) String() string {
 func (*PermitRequest) ProtoMessage() {}
 
 func (x *PermitRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[13]
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -971,7 +1079,7 @@ func (x *PermitRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PermitRequest.ProtoReflect.Descriptor instead.
 func (*PermitRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{13}
+	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *PermitRequest) GetToken() string {
@@ -1017,7 +1125,7 @@ type PermitResponse struct {
 
 func (x *PermitResponse) Reset() {
 	*x = PermitResponse{}
-	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[14]
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1029,7 +1137,7 @@ func (x *PermitResponse) String() string {
 func (*PermitResponse) ProtoMessage() {}
 
 func (x *PermitResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[14]
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1042,7 +1150,7 @@ func (x *PermitResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PermitResponse.ProtoReflect.Descriptor instead.
 func (*PermitResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{14}
+	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *PermitResponse) GetWithdrawn() bool {
@@ -1081,7 +1189,7 @@ type ReportRequest struct {
 
 func (x *ReportRequest) Reset() {
 	*x = ReportRequest{}
-	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[15]
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1093,7 +1201,7 @@ func (x *ReportRequest) String() string {
 func (*ReportRequest) ProtoMessage() {}
 
 func (x *ReportRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[15]
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1106,7 +1214,7 @@ func (x *ReportRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReportRequest.ProtoReflect.Descriptor instead.
 func (*ReportRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{15}
+	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ReportRequest) GetToken() string {
@@ -1185,7 +1293,7 @@ type Fault struct {
 
 func (x *Fault) Reset() {
 	*x = Fault{}
-	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[16]
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1197,7 +1305,7 @@ func (x *Fault) String() string {
 func (*Fault) ProtoMessage() {}
 
 func (x *Fault) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[16]
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1210,7 +1318,7 @@ func (x *Fault) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Fault.ProtoReflect.Descriptor instead.
 func (*Fault) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{16}
+	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Fault) GetCause() string {
@@ -1251,7 +1359,7 @@ type ReportResponse struct {
 
 func (x *ReportResponse) Reset() {
 	*x = ReportResponse{}
-	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[17]
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1263,7 +1371,7 @@ func (x *ReportResponse) String() string {
 func (*ReportResponse) ProtoMessage() {}
 
 func (x *ReportResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[17]
+	mi := &file_agentloop_service_v1_dispatcher_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1276,7 +1384,7 @@ func (x *ReportResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReportResponse.ProtoReflect.Descriptor instead.
 func (*ReportResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{17}
+	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *ReportResponse) GetCounted() bool {
@@ -1290,14 +1398,23 @@ var File_agentloop_service_v1_dispatcher_proto protoreflect.FileDescriptor
 
 const file_agentloop_service_v1_dispatcher_proto_rawDesc = "" +
 	"\n" +
-	"%agentloop/service/v1/dispatcher.proto\x12\x14agentloop.service.v1\x1a\"agentloop/events/v1/artifact.proto\x1a\"agentloop/events/v1/evidence.proto\x1a\"agentloop/events/v1/pipeline.proto\x1a\x1egoogle/protobuf/duration.proto\"?\n" +
+	"%agentloop/service/v1/dispatcher.proto\x12\x14agentloop.service.v1\x1a\"agentloop/events/v1/artifact.proto\x1a\"agentloop/events/v1/evidence.proto\x1a\"agentloop/events/v1/pipeline.proto\x1a\x1egoogle/protobuf/duration.proto\"u\n" +
 	"\vJoinRequest\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x12\n" +
-	"\x04pool\x18\x02 \x01(\tR\x04pool\"\x0e\n" +
-	"\fJoinResponse\"@\n" +
+	"\x04pool\x18\x02 \x01(\tR\x04pool\x124\n" +
+	"\x06worker\x18\x03 \x01(\v2\x1c.agentloop.service.v1.WorkerR\x06worker\"?\n" +
+	"\fJoinResponse\x12/\n" +
+	"\x05lease\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\x05lease\"\x8e\x01\n" +
+	"\x06Worker\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
+	"\aversion\x18\x02 \x01(\tR\aversion\x12 \n" +
+	"\vconcurrency\x18\x03 \x01(\x05R\vconcurrency\x12\x18\n" +
+	"\arunning\x18\x04 \x01(\x05R\arunning\x12\x1a\n" +
+	"\bdraining\x18\x05 \x01(\bR\bdraining\"X\n" +
 	"\fLeaveRequest\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x12\n" +
-	"\x04pool\x18\x02 \x01(\tR\x04pool\"\x0f\n" +
+	"\x04pool\x18\x02 \x01(\tR\x04pool\x12\x16\n" +
+	"\x06worker\x18\x03 \x01(\tR\x06worker\"\x0f\n" +
 	"\rLeaveResponse\"r\n" +
 	"\fLeaseRequest\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x12\n" +
@@ -1373,11 +1490,12 @@ const file_agentloop_service_v1_dispatcher_proto_rawDesc = "" +
 	"\x05usage\x18\x03 \x01(\v2\x1a.agentloop.events.v1.UsageR\x05usage\x123\n" +
 	"\x04kind\x18\x04 \x01(\x0e2\x1f.agentloop.service.v1.FaultKindR\x04kind\"*\n" +
 	"\x0eReportResponse\x12\x18\n" +
-	"\acounted\x18\x01 \x01(\bR\acounted*X\n" +
+	"\acounted\x18\x01 \x01(\bR\acounted*t\n" +
 	"\tFaultKind\x12\x1a\n" +
 	"\x16FAULT_KIND_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14FAULT_KIND_PERMANENT\x10\x01\x12\x15\n" +
-	"\x11FAULT_KIND_BUDGET\x10\x022\xdd\x04\n" +
+	"\x11FAULT_KIND_BUDGET\x10\x02\x12\x1a\n" +
+	"\x16FAULT_KIND_HANDED_BACK\x10\x032\xdd\x04\n" +
 	"\x11DispatcherService\x12M\n" +
 	"\x04Join\x12!.agentloop.service.v1.JoinRequest\x1a\".agentloop.service.v1.JoinResponse\x12P\n" +
 	"\x05Leave\x12\".agentloop.service.v1.LeaveRequest\x1a#.agentloop.service.v1.LeaveResponse\x12P\n" +
@@ -1400,84 +1518,87 @@ func file_agentloop_service_v1_dispatcher_proto_rawDescGZIP() []byte {
 }
 
 var file_agentloop_service_v1_dispatcher_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_agentloop_service_v1_dispatcher_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
+var file_agentloop_service_v1_dispatcher_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
 var file_agentloop_service_v1_dispatcher_proto_goTypes = []any{
 	(FaultKind)(0),               // 0: agentloop.service.v1.FaultKind
 	(*JoinRequest)(nil),          // 1: agentloop.service.v1.JoinRequest
 	(*JoinResponse)(nil),         // 2: agentloop.service.v1.JoinResponse
-	(*LeaveRequest)(nil),         // 3: agentloop.service.v1.LeaveRequest
-	(*LeaveResponse)(nil),        // 4: agentloop.service.v1.LeaveResponse
-	(*LeaseRequest)(nil),         // 5: agentloop.service.v1.LeaseRequest
-	(*LeaseResponse)(nil),        // 6: agentloop.service.v1.LeaseResponse
-	(*Task)(nil),                 // 7: agentloop.service.v1.Task
-	(*HandOff)(nil),              // 8: agentloop.service.v1.HandOff
-	(*AgentTask)(nil),            // 9: agentloop.service.v1.AgentTask
-	(*RenewRequest)(nil),         // 10: agentloop.service.v1.RenewRequest
-	(*RenewResponse)(nil),        // 11: agentloop.service.v1.RenewResponse
-	(*ProgressRequest)(nil),      // 12: agentloop.service.v1.ProgressRequest
-	(*ProgressResponse)(nil),     // 13: agentloop.service.v1.ProgressResponse
-	(*PermitRequest)(nil),        // 14: agentloop.service.v1.PermitRequest
-	(*PermitResponse)(nil),       // 15: agentloop.service.v1.PermitResponse
-	(*ReportRequest)(nil),        // 16: agentloop.service.v1.ReportRequest
-	(*Fault)(nil),                // 17: agentloop.service.v1.Fault
-	(*ReportResponse)(nil),       // 18: agentloop.service.v1.ReportResponse
-	nil,                          // 19: agentloop.service.v1.Task.InputsEntry
-	(*durationpb.Duration)(nil),  // 20: google.protobuf.Duration
-	(*eventsv1.Case)(nil),        // 21: agentloop.events.v1.Case
-	(*eventsv1.Snapshot)(nil),    // 22: agentloop.events.v1.Snapshot
-	(*eventsv1.Environment)(nil), // 23: agentloop.events.v1.Environment
-	(*eventsv1.Check)(nil),       // 24: agentloop.events.v1.Check
-	(*eventsv1.FileChange)(nil),  // 25: agentloop.events.v1.FileChange
-	(*eventsv1.Agent)(nil),       // 26: agentloop.events.v1.Agent
-	(*eventsv1.Usage)(nil),       // 27: agentloop.events.v1.Usage
-	(*eventsv1.Blob)(nil),        // 28: agentloop.events.v1.Blob
-	(*eventsv1.Work)(nil),        // 29: agentloop.events.v1.Work
-	(*eventsv1.Outcome)(nil),     // 30: agentloop.events.v1.Outcome
-	(*eventsv1.Input)(nil),       // 31: agentloop.events.v1.Input
+	(*Worker)(nil),               // 3: agentloop.service.v1.Worker
+	(*LeaveRequest)(nil),         // 4: agentloop.service.v1.LeaveRequest
+	(*LeaveResponse)(nil),        // 5: agentloop.service.v1.LeaveResponse
+	(*LeaseRequest)(nil),         // 6: agentloop.service.v1.LeaseRequest
+	(*LeaseResponse)(nil),        // 7: agentloop.service.v1.LeaseResponse
+	(*Task)(nil),                 // 8: agentloop.service.v1.Task
+	(*HandOff)(nil),              // 9: agentloop.service.v1.HandOff
+	(*AgentTask)(nil),            // 10: agentloop.service.v1.AgentTask
+	(*RenewRequest)(nil),         // 11: agentloop.service.v1.RenewRequest
+	(*RenewResponse)(nil),        // 12: agentloop.service.v1.RenewResponse
+	(*ProgressRequest)(nil),      // 13: agentloop.service.v1.ProgressRequest
+	(*ProgressResponse)(nil),     // 14: agentloop.service.v1.ProgressResponse
+	(*PermitRequest)(nil),        // 15: agentloop.service.v1.PermitRequest
+	(*PermitResponse)(nil),       // 16: agentloop.service.v1.PermitResponse
+	(*ReportRequest)(nil),        // 17: agentloop.service.v1.ReportRequest
+	(*Fault)(nil),                // 18: agentloop.service.v1.Fault
+	(*ReportResponse)(nil),       // 19: agentloop.service.v1.ReportResponse
+	nil,                          // 20: agentloop.service.v1.Task.InputsEntry
+	(*durationpb.Duration)(nil),  // 21: google.protobuf.Duration
+	(*eventsv1.Case)(nil),        // 22: agentloop.events.v1.Case
+	(*eventsv1.Snapshot)(nil),    // 23: agentloop.events.v1.Snapshot
+	(*eventsv1.Environment)(nil), // 24: agentloop.events.v1.Environment
+	(*eventsv1.Check)(nil),       // 25: agentloop.events.v1.Check
+	(*eventsv1.FileChange)(nil),  // 26: agentloop.events.v1.FileChange
+	(*eventsv1.Agent)(nil),       // 27: agentloop.events.v1.Agent
+	(*eventsv1.Usage)(nil),       // 28: agentloop.events.v1.Usage
+	(*eventsv1.Blob)(nil),        // 29: agentloop.events.v1.Blob
+	(*eventsv1.Work)(nil),        // 30: agentloop.events.v1.Work
+	(*eventsv1.Outcome)(nil),     // 31: agentloop.events.v1.Outcome
+	(*eventsv1.Input)(nil),       // 32: agentloop.events.v1.Input
 }
 var file_agentloop_service_v1_dispatcher_proto_depIdxs = []int32{
-	7,  // 0: agentloop.service.v1.LeaseResponse.task:type_name -> agentloop.service.v1.Task
-	20, // 1: agentloop.service.v1.Task.lease:type_name -> google.protobuf.Duration
-	19, // 2: agentloop.service.v1.Task.inputs:type_name -> agentloop.service.v1.Task.InputsEntry
-	21, // 3: agentloop.service.v1.Task.cases:type_name -> agentloop.events.v1.Case
-	22, // 4: agentloop.service.v1.Task.snapshot:type_name -> agentloop.events.v1.Snapshot
-	8,  // 5: agentloop.service.v1.Task.hand_offs:type_name -> agentloop.service.v1.HandOff
-	23, // 6: agentloop.service.v1.Task.environment:type_name -> agentloop.events.v1.Environment
-	20, // 7: agentloop.service.v1.Task.timeout:type_name -> google.protobuf.Duration
-	9,  // 8: agentloop.service.v1.Task.agent:type_name -> agentloop.service.v1.AgentTask
-	24, // 9: agentloop.service.v1.Task.check:type_name -> agentloop.events.v1.Check
-	25, // 10: agentloop.service.v1.HandOff.files:type_name -> agentloop.events.v1.FileChange
-	26, // 11: agentloop.service.v1.AgentTask.agent:type_name -> agentloop.events.v1.Agent
-	27, // 12: agentloop.service.v1.ProgressRequest.usage:type_name -> agentloop.events.v1.Usage
-	28, // 13: agentloop.service.v1.ProgressRequest.output:type_name -> agentloop.events.v1.Blob
-	20, // 14: agentloop.service.v1.PermitRequest.cool_down:type_name -> google.protobuf.Duration
-	20, // 15: agentloop.service.v1.PermitResponse.wait:type_name -> google.protobuf.Duration
-	29, // 16: agentloop.service.v1.ReportRequest.work:type_name -> agentloop.events.v1.Work
-	30, // 17: agentloop.service.v1.ReportRequest.outcome:type_name -> agentloop.events.v1.Outcome
-	17, // 18: agentloop.service.v1.ReportRequest.fault:type_name -> agentloop.service.v1.Fault
-	28, // 19: agentloop.service.v1.Fault.log:type_name -> agentloop.events.v1.Blob
-	27, // 20: agentloop.service.v1.Fault.usage:type_name -> agentloop.events.v1.Usage
-	0,  // 21: agentloop.service.v1.Fault.kind:type_name -> agentloop.service.v1.FaultKind
-	31, // 22: agentloop.service.v1.Task.InputsEntry.value:type_name -> agentloop.events.v1.Input
-	1,  // 23: agentloop.service.v1.DispatcherService.Join:input_type -> agentloop.service.v1.JoinRequest
-	3,  // 24: agentloop.service.v1.DispatcherService.Leave:input_type -> agentloop.service.v1.LeaveRequest
-	5,  // 25: agentloop.service.v1.DispatcherService.Lease:input_type -> agentloop.service.v1.LeaseRequest
-	10, // 26: agentloop.service.v1.DispatcherService.Renew:input_type -> agentloop.service.v1.RenewRequest
-	12, // 27: agentloop.service.v1.DispatcherService.Progress:input_type -> agentloop.service.v1.ProgressRequest
-	14, // 28: agentloop.service.v1.DispatcherService.Permit:input_type -> agentloop.service.v1.PermitRequest
-	16, // 29: agentloop.service.v1.DispatcherService.Report:input_type -> agentloop.service.v1.ReportRequest
-	2,  // 30: agentloop.service.v1.DispatcherService.Join:output_type -> agentloop.service.v1.JoinResponse
-	4,  // 31: agentloop.service.v1.DispatcherService.Leave:output_type -> agentloop.service.v1.LeaveResponse
-	6,  // 32: agentloop.service.v1.DispatcherService.Lease:output_type -> agentloop.service.v1.LeaseResponse
-	11, // 33: agentloop.service.v1.DispatcherService.Renew:output_type -> agentloop.service.v1.RenewResponse
-	13, // 34: agentloop.service.v1.DispatcherService.Progress:output_type -> agentloop.service.v1.ProgressResponse
-	15, // 35: agentloop.service.v1.DispatcherService.Permit:output_type -> agentloop.service.v1.PermitResponse
-	18, // 36: agentloop.service.v1.DispatcherService.Report:output_type -> agentloop.service.v1.ReportResponse
-	30, // [30:37] is the sub-list for method output_type
-	23, // [23:30] is the sub-list for method input_type
-	23, // [23:23] is the sub-list for extension type_name
-	23, // [23:23] is the sub-list for extension extendee
-	0,  // [0:23] is the sub-list for field type_name
+	3,  // 0: agentloop.service.v1.JoinRequest.worker:type_name -> agentloop.service.v1.Worker
+	21, // 1: agentloop.service.v1.JoinResponse.lease:type_name -> google.protobuf.Duration
+	8,  // 2: agentloop.service.v1.LeaseResponse.task:type_name -> agentloop.service.v1.Task
+	21, // 3: agentloop.service.v1.Task.lease:type_name -> google.protobuf.Duration
+	20, // 4: agentloop.service.v1.Task.inputs:type_name -> agentloop.service.v1.Task.InputsEntry
+	22, // 5: agentloop.service.v1.Task.cases:type_name -> agentloop.events.v1.Case
+	23, // 6: agentloop.service.v1.Task.snapshot:type_name -> agentloop.events.v1.Snapshot
+	9,  // 7: agentloop.service.v1.Task.hand_offs:type_name -> agentloop.service.v1.HandOff
+	24, // 8: agentloop.service.v1.Task.environment:type_name -> agentloop.events.v1.Environment
+	21, // 9: agentloop.service.v1.Task.timeout:type_name -> google.protobuf.Duration
+	10, // 10: agentloop.service.v1.Task.agent:type_name -> agentloop.service.v1.AgentTask
+	25, // 11: agentloop.service.v1.Task.check:type_name -> agentloop.events.v1.Check
+	26, // 12: agentloop.service.v1.HandOff.files:type_name -> agentloop.events.v1.FileChange
+	27, // 13: agentloop.service.v1.AgentTask.agent:type_name -> agentloop.events.v1.Agent
+	28, // 14: agentloop.service.v1.ProgressRequest.usage:type_name -> agentloop.events.v1.Usage
+	29, // 15: agentloop.service.v1.ProgressRequest.output:type_name -> agentloop.events.v1.Blob
+	21, // 16: agentloop.service.v1.PermitRequest.cool_down:type_name -> google.protobuf.Duration
+	21, // 17: agentloop.service.v1.PermitResponse.wait:type_name -> google.protobuf.Duration
+	30, // 18: agentloop.service.v1.ReportRequest.work:type_name -> agentloop.events.v1.Work
+	31, // 19: agentloop.service.v1.ReportRequest.outcome:type_name -> agentloop.events.v1.Outcome
+	18, // 20: agentloop.service.v1.ReportRequest.fault:type_name -> agentloop.service.v1.Fault
+	29, // 21: agentloop.service.v1.Fault.log:type_name -> agentloop.events.v1.Blob
+	28, // 22: agentloop.service.v1.Fault.usage:type_name -> agentloop.events.v1.Usage
+	0,  // 23: agentloop.service.v1.Fault.kind:type_name -> agentloop.service.v1.FaultKind
+	32, // 24: agentloop.service.v1.Task.InputsEntry.value:type_name -> agentloop.events.v1.Input
+	1,  // 25: agentloop.service.v1.DispatcherService.Join:input_type -> agentloop.service.v1.JoinRequest
+	4,  // 26: agentloop.service.v1.DispatcherService.Leave:input_type -> agentloop.service.v1.LeaveRequest
+	6,  // 27: agentloop.service.v1.DispatcherService.Lease:input_type -> agentloop.service.v1.LeaseRequest
+	11, // 28: agentloop.service.v1.DispatcherService.Renew:input_type -> agentloop.service.v1.RenewRequest
+	13, // 29: agentloop.service.v1.DispatcherService.Progress:input_type -> agentloop.service.v1.ProgressRequest
+	15, // 30: agentloop.service.v1.DispatcherService.Permit:input_type -> agentloop.service.v1.PermitRequest
+	17, // 31: agentloop.service.v1.DispatcherService.Report:input_type -> agentloop.service.v1.ReportRequest
+	2,  // 32: agentloop.service.v1.DispatcherService.Join:output_type -> agentloop.service.v1.JoinResponse
+	5,  // 33: agentloop.service.v1.DispatcherService.Leave:output_type -> agentloop.service.v1.LeaveResponse
+	7,  // 34: agentloop.service.v1.DispatcherService.Lease:output_type -> agentloop.service.v1.LeaseResponse
+	12, // 35: agentloop.service.v1.DispatcherService.Renew:output_type -> agentloop.service.v1.RenewResponse
+	14, // 36: agentloop.service.v1.DispatcherService.Progress:output_type -> agentloop.service.v1.ProgressResponse
+	16, // 37: agentloop.service.v1.DispatcherService.Permit:output_type -> agentloop.service.v1.PermitResponse
+	19, // 38: agentloop.service.v1.DispatcherService.Report:output_type -> agentloop.service.v1.ReportResponse
+	32, // [32:39] is the sub-list for method output_type
+	25, // [25:32] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_agentloop_service_v1_dispatcher_proto_init() }
@@ -1485,11 +1606,11 @@ func file_agentloop_service_v1_dispatcher_proto_init() {
 	if File_agentloop_service_v1_dispatcher_proto != nil {
 		return
 	}
-	file_agentloop_service_v1_dispatcher_proto_msgTypes[6].OneofWrappers = []any{
+	file_agentloop_service_v1_dispatcher_proto_msgTypes[7].OneofWrappers = []any{
 		(*Task_Agent)(nil),
 		(*Task_Check)(nil),
 	}
-	file_agentloop_service_v1_dispatcher_proto_msgTypes[15].OneofWrappers = []any{
+	file_agentloop_service_v1_dispatcher_proto_msgTypes[16].OneofWrappers = []any{
 		(*ReportRequest_Work)(nil),
 		(*ReportRequest_Outcome)(nil),
 		(*ReportRequest_Fault)(nil),
@@ -1500,7 +1621,7 @@ func file_agentloop_service_v1_dispatcher_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_agentloop_service_v1_dispatcher_proto_rawDesc), len(file_agentloop_service_v1_dispatcher_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   19,
+			NumMessages:   20,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

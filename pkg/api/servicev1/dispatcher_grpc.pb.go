@@ -34,9 +34,9 @@ const (
 //
 // DispatcherService leases tasks to workers.
 type DispatcherServiceClient interface {
-	// Join opens a pool, which receives the tasks readied from then on.
+	// Join announces a worker. Repeat it once a lease to stay listed.
 	Join(ctx context.Context, in *JoinRequest, opts ...grpc.CallOption) (*JoinResponse, error)
-	// Leave closes a pool.
+	// Leave says that a worker has stopped.
 	Leave(ctx context.Context, in *LeaveRequest, opts ...grpc.CallOption) (*LeaveResponse, error)
 	// Lease waits a short while for one task. Call it only with room for one.
 	Lease(ctx context.Context, in *LeaseRequest, opts ...grpc.CallOption) (*LeaseResponse, error)
@@ -135,9 +135,9 @@ func (c *dispatcherServiceClient) Report(ctx context.Context, in *ReportRequest,
 //
 // DispatcherService leases tasks to workers.
 type DispatcherServiceServer interface {
-	// Join opens a pool, which receives the tasks readied from then on.
+	// Join announces a worker. Repeat it once a lease to stay listed.
 	Join(context.Context, *JoinRequest) (*JoinResponse, error)
-	// Leave closes a pool.
+	// Leave says that a worker has stopped.
 	Leave(context.Context, *LeaveRequest) (*LeaveResponse, error)
 	// Lease waits a short while for one task. Call it only with room for one.
 	Lease(context.Context, *LeaseRequest) (*LeaseResponse, error)

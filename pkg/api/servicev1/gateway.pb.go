@@ -1948,11 +1948,177 @@ func (x *SearchCasesResponse) GetWarnings() []string {
 	return nil
 }
 
+type ListPoolsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Namespace     string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListPoolsRequest) Reset() {
+	*x = ListPoolsRequest{}
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[25]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListPoolsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListPoolsRequest) ProtoMessage() {}
+
+func (x *ListPoolsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[25]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListPoolsRequest.ProtoReflect.Descriptor instead.
+func (*ListPoolsRequest) Descriptor() ([]byte, []int) {
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{25}
+}
+
+func (x *ListPoolsRequest) GetNamespace() string {
+	if x != nil {
+		return x.Namespace
+	}
+	return ""
+}
+
+type ListPoolsResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Pools         []*Pool                `protobuf:"bytes,1,rep,name=pools,proto3" json:"pools,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListPoolsResponse) Reset() {
+	*x = ListPoolsResponse{}
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[26]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListPoolsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListPoolsResponse) ProtoMessage() {}
+
+func (x *ListPoolsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[26]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListPoolsResponse.ProtoReflect.Descriptor instead.
+func (*ListPoolsResponse) Descriptor() ([]byte, []int) {
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{26}
+}
+
+func (x *ListPoolsResponse) GetPools() []*Pool {
+	if x != nil {
+		return x.Pools
+	}
+	return nil
+}
+
+type Pool struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// The most tasks that may be out at once.
+	Concurrency int32 `protobuf:"varint,2,opt,name=concurrency,proto3" json:"concurrency,omitempty"`
+	// Tasks that are out, and tasks that wait. The second may count some that were cancelled.
+	Running       int32     `protobuf:"varint,3,opt,name=running,proto3" json:"running,omitempty"`
+	Waiting       int64     `protobuf:"varint,4,opt,name=waiting,proto3" json:"waiting,omitempty"`
+	Workers       []*Worker `protobuf:"bytes,5,rep,name=workers,proto3" json:"workers,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Pool) Reset() {
+	*x = Pool{}
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[27]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Pool) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Pool) ProtoMessage() {}
+
+func (x *Pool) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[27]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Pool.ProtoReflect.Descriptor instead.
+func (*Pool) Descriptor() ([]byte, []int) {
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{27}
+}
+
+func (x *Pool) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Pool) GetConcurrency() int32 {
+	if x != nil {
+		return x.Concurrency
+	}
+	return 0
+}
+
+func (x *Pool) GetRunning() int32 {
+	if x != nil {
+		return x.Running
+	}
+	return 0
+}
+
+func (x *Pool) GetWaiting() int64 {
+	if x != nil {
+		return x.Waiting
+	}
+	return 0
+}
+
+func (x *Pool) GetWorkers() []*Worker {
+	if x != nil {
+		return x.Workers
+	}
+	return nil
+}
+
 var File_agentloop_service_v1_gateway_proto protoreflect.FileDescriptor
 
 const file_agentloop_service_v1_gateway_proto_rawDesc = "" +
 	"\n" +
-	"\"agentloop/service/v1/gateway.proto\x12\x14agentloop.service.v1\x1a\"agentloop/events/v1/artifact.proto\x1a\x1fagentloop/events/v1/event.proto\x1a\"agentloop/events/v1/evidence.proto\x1a\"agentloop/events/v1/pipeline.proto\x1a!agentloop/service/v1/memory.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x8a\t\n" +
+	"\"agentloop/service/v1/gateway.proto\x12\x14agentloop.service.v1\x1a\"agentloop/events/v1/artifact.proto\x1a\x1fagentloop/events/v1/event.proto\x1a\"agentloop/events/v1/evidence.proto\x1a\"agentloop/events/v1/pipeline.proto\x1a%agentloop/service/v1/dispatcher.proto\x1a!agentloop/service/v1/memory.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x8a\t\n" +
 	"\x04Loop\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x18\n" +
 	"\aproject\x18\x02 \x01(\tR\aproject\x12\x1a\n" +
@@ -2128,14 +2294,24 @@ const file_agentloop_service_v1_gateway_proto_rawDesc = "" +
 	"\x05limit\x18\x03 \x01(\x05R\x05limit\"l\n" +
 	"\x13SearchCasesResponse\x129\n" +
 	"\brankings\x18\x01 \x03(\v2\x1d.agentloop.service.v1.RankingR\brankings\x12\x1a\n" +
-	"\bwarnings\x18\x02 \x03(\tR\bwarnings*\xb2\x01\n" +
+	"\bwarnings\x18\x02 \x03(\tR\bwarnings\"0\n" +
+	"\x10ListPoolsRequest\x12\x1c\n" +
+	"\tnamespace\x18\x01 \x01(\tR\tnamespace\"E\n" +
+	"\x11ListPoolsResponse\x120\n" +
+	"\x05pools\x18\x01 \x03(\v2\x1a.agentloop.service.v1.PoolR\x05pools\"\xa8\x01\n" +
+	"\x04Pool\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
+	"\vconcurrency\x18\x02 \x01(\x05R\vconcurrency\x12\x18\n" +
+	"\arunning\x18\x03 \x01(\x05R\arunning\x12\x18\n" +
+	"\awaiting\x18\x04 \x01(\x03R\awaiting\x126\n" +
+	"\aworkers\x18\x05 \x03(\v2\x1c.agentloop.service.v1.WorkerR\aworkers*\xb2\x01\n" +
 	"\vStageStatus\x12\x1c\n" +
 	"\x18STAGE_STATUS_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14STAGE_STATUS_PENDING\x10\x01\x12\x1c\n" +
 	"\x18STAGE_STATUS_IN_PROGRESS\x10\x02\x12\x1a\n" +
 	"\x16STAGE_STATUS_COMPLETED\x10\x03\x12\x17\n" +
 	"\x13STAGE_STATUS_FAILED\x10\x04\x12\x18\n" +
-	"\x14STAGE_STATUS_SKIPPED\x10\x052\xef\a\n" +
+	"\x14STAGE_STATUS_SKIPPED\x10\x052\xcd\b\n" +
 	"\x0eGatewayService\x12S\n" +
 	"\x06Submit\x12#.agentloop.service.v1.SubmitRequest\x1a$.agentloop.service.v1.SubmitResponse\x12V\n" +
 	"\aGetLoop\x12$.agentloop.service.v1.GetLoopRequest\x1a%.agentloop.service.v1.GetLoopResponse\x12\\\n" +
@@ -2147,7 +2323,8 @@ const file_agentloop_service_v1_gateway_proto_rawDesc = "" +
 	"\x06Reject\x12#.agentloop.service.v1.RejectRequest\x1a$.agentloop.service.v1.RejectResponse\x12S\n" +
 	"\x06Cancel\x12#.agentloop.service.v1.CancelRequest\x1a$.agentloop.service.v1.CancelResponse\x12\\\n" +
 	"\tListCases\x12&.agentloop.service.v1.ListCasesRequest\x1a'.agentloop.service.v1.ListCasesResponse\x12b\n" +
-	"\vSearchCases\x12(.agentloop.service.v1.SearchCasesRequest\x1a).agentloop.service.v1.SearchCasesResponseB6Z4github.com/agentloop-dev/agentloop/pkg/api/servicev1b\x06proto3"
+	"\vSearchCases\x12(.agentloop.service.v1.SearchCasesRequest\x1a).agentloop.service.v1.SearchCasesResponse\x12\\\n" +
+	"\tListPools\x12&.agentloop.service.v1.ListPoolsRequest\x1a'.agentloop.service.v1.ListPoolsResponseB6Z4github.com/agentloop-dev/agentloop/pkg/api/servicev1b\x06proto3"
 
 var (
 	file_agentloop_service_v1_gateway_proto_rawDescOnce sync.Once
@@ -2162,7 +2339,7 @@ func file_agentloop_service_v1_gateway_proto_rawDescGZIP() []byte {
 }
 
 var file_agentloop_service_v1_gateway_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_agentloop_service_v1_gateway_proto_msgTypes = make([]protoimpl.MessageInfo, 33)
+var file_agentloop_service_v1_gateway_proto_msgTypes = make([]protoimpl.MessageInfo, 36)
 var file_agentloop_service_v1_gateway_proto_goTypes = []any{
 	(StageStatus)(0),               // 0: agentloop.service.v1.StageStatus
 	(*Loop)(nil),                   // 1: agentloop.service.v1.Loop
@@ -2190,111 +2367,119 @@ var file_agentloop_service_v1_gateway_proto_goTypes = []any{
 	(*ListCasesResponse)(nil),      // 23: agentloop.service.v1.ListCasesResponse
 	(*SearchCasesRequest)(nil),     // 24: agentloop.service.v1.SearchCasesRequest
 	(*SearchCasesResponse)(nil),    // 25: agentloop.service.v1.SearchCasesResponse
-	nil,                            // 26: agentloop.service.v1.Loop.LabelsEntry
-	nil,                            // 27: agentloop.service.v1.SubmitRequest.InputsEntry
-	nil,                            // 28: agentloop.service.v1.SubmitRequest.LabelsEntry
-	nil,                            // 29: agentloop.service.v1.SubmitRequest.AgentsEntry
-	nil,                            // 30: agentloop.service.v1.SubmitRequest.PricesEntry
-	nil,                            // 31: agentloop.service.v1.ListLoopsRequest.LabelsEntry
-	nil,                            // 32: agentloop.service.v1.ResumeRequest.AgentsEntry
-	nil,                            // 33: agentloop.service.v1.ResumeRequest.PricesEntry
-	(eventsv1.Status)(0),           // 34: agentloop.events.v1.Status
-	(eventsv1.Phase)(0),            // 35: agentloop.events.v1.Phase
-	(*timestamppb.Timestamp)(nil),  // 36: google.protobuf.Timestamp
-	(*eventsv1.Escalated)(nil),     // 37: agentloop.events.v1.Escalated
-	(*eventsv1.SavedCase)(nil),     // 38: agentloop.events.v1.SavedCase
-	(*eventsv1.Usage)(nil),         // 39: agentloop.events.v1.Usage
-	(eventsv1.Workspace)(0),        // 40: agentloop.events.v1.Workspace
-	(*eventsv1.Verdict)(nil),       // 41: agentloop.events.v1.Verdict
-	(*eventsv1.StageApproved)(nil), // 42: agentloop.events.v1.StageApproved
-	(*eventsv1.Environment)(nil),   // 43: agentloop.events.v1.Environment
-	(*eventsv1.Snapshot)(nil),      // 44: agentloop.events.v1.Snapshot
-	(*eventsv1.Budget)(nil),        // 45: agentloop.events.v1.Budget
-	(eventsv1.Reason)(0),           // 46: agentloop.events.v1.Reason
-	(*eventsv1.Event)(nil),         // 47: agentloop.events.v1.Event
-	(*eventsv1.FileChange)(nil),    // 48: agentloop.events.v1.FileChange
-	(*CaseSummary)(nil),            // 49: agentloop.service.v1.CaseSummary
-	(*Ranking)(nil),                // 50: agentloop.service.v1.Ranking
-	(*eventsv1.Input)(nil),         // 51: agentloop.events.v1.Input
-	(*eventsv1.Agent)(nil),         // 52: agentloop.events.v1.Agent
-	(*eventsv1.Price)(nil),         // 53: agentloop.events.v1.Price
+	(*ListPoolsRequest)(nil),       // 26: agentloop.service.v1.ListPoolsRequest
+	(*ListPoolsResponse)(nil),      // 27: agentloop.service.v1.ListPoolsResponse
+	(*Pool)(nil),                   // 28: agentloop.service.v1.Pool
+	nil,                            // 29: agentloop.service.v1.Loop.LabelsEntry
+	nil,                            // 30: agentloop.service.v1.SubmitRequest.InputsEntry
+	nil,                            // 31: agentloop.service.v1.SubmitRequest.LabelsEntry
+	nil,                            // 32: agentloop.service.v1.SubmitRequest.AgentsEntry
+	nil,                            // 33: agentloop.service.v1.SubmitRequest.PricesEntry
+	nil,                            // 34: agentloop.service.v1.ListLoopsRequest.LabelsEntry
+	nil,                            // 35: agentloop.service.v1.ResumeRequest.AgentsEntry
+	nil,                            // 36: agentloop.service.v1.ResumeRequest.PricesEntry
+	(eventsv1.Status)(0),           // 37: agentloop.events.v1.Status
+	(eventsv1.Phase)(0),            // 38: agentloop.events.v1.Phase
+	(*timestamppb.Timestamp)(nil),  // 39: google.protobuf.Timestamp
+	(*eventsv1.Escalated)(nil),     // 40: agentloop.events.v1.Escalated
+	(*eventsv1.SavedCase)(nil),     // 41: agentloop.events.v1.SavedCase
+	(*eventsv1.Usage)(nil),         // 42: agentloop.events.v1.Usage
+	(eventsv1.Workspace)(0),        // 43: agentloop.events.v1.Workspace
+	(*eventsv1.Verdict)(nil),       // 44: agentloop.events.v1.Verdict
+	(*eventsv1.StageApproved)(nil), // 45: agentloop.events.v1.StageApproved
+	(*eventsv1.Environment)(nil),   // 46: agentloop.events.v1.Environment
+	(*eventsv1.Snapshot)(nil),      // 47: agentloop.events.v1.Snapshot
+	(*eventsv1.Budget)(nil),        // 48: agentloop.events.v1.Budget
+	(eventsv1.Reason)(0),           // 49: agentloop.events.v1.Reason
+	(*eventsv1.Event)(nil),         // 50: agentloop.events.v1.Event
+	(*eventsv1.FileChange)(nil),    // 51: agentloop.events.v1.FileChange
+	(*CaseSummary)(nil),            // 52: agentloop.service.v1.CaseSummary
+	(*Ranking)(nil),                // 53: agentloop.service.v1.Ranking
+	(*Worker)(nil),                 // 54: agentloop.service.v1.Worker
+	(*eventsv1.Input)(nil),         // 55: agentloop.events.v1.Input
+	(*eventsv1.Agent)(nil),         // 56: agentloop.events.v1.Agent
+	(*eventsv1.Price)(nil),         // 57: agentloop.events.v1.Price
 }
 var file_agentloop_service_v1_gateway_proto_depIdxs = []int32{
-	26, // 0: agentloop.service.v1.Loop.labels:type_name -> agentloop.service.v1.Loop.LabelsEntry
-	34, // 1: agentloop.service.v1.Loop.status:type_name -> agentloop.events.v1.Status
-	35, // 2: agentloop.service.v1.Loop.phase:type_name -> agentloop.events.v1.Phase
-	36, // 3: agentloop.service.v1.Loop.created_at:type_name -> google.protobuf.Timestamp
-	36, // 4: agentloop.service.v1.Loop.updated_at:type_name -> google.protobuf.Timestamp
-	36, // 5: agentloop.service.v1.Loop.completed_at:type_name -> google.protobuf.Timestamp
-	37, // 6: agentloop.service.v1.Loop.escalation:type_name -> agentloop.events.v1.Escalated
+	29, // 0: agentloop.service.v1.Loop.labels:type_name -> agentloop.service.v1.Loop.LabelsEntry
+	37, // 1: agentloop.service.v1.Loop.status:type_name -> agentloop.events.v1.Status
+	38, // 2: agentloop.service.v1.Loop.phase:type_name -> agentloop.events.v1.Phase
+	39, // 3: agentloop.service.v1.Loop.created_at:type_name -> google.protobuf.Timestamp
+	39, // 4: agentloop.service.v1.Loop.updated_at:type_name -> google.protobuf.Timestamp
+	39, // 5: agentloop.service.v1.Loop.completed_at:type_name -> google.protobuf.Timestamp
+	40, // 6: agentloop.service.v1.Loop.escalation:type_name -> agentloop.events.v1.Escalated
 	2,  // 7: agentloop.service.v1.Loop.waiting:type_name -> agentloop.service.v1.Waiting
 	3,  // 8: agentloop.service.v1.Loop.stages:type_name -> agentloop.service.v1.StageState
-	38, // 9: agentloop.service.v1.Loop.cases:type_name -> agentloop.events.v1.SavedCase
-	39, // 10: agentloop.service.v1.Loop.usage:type_name -> agentloop.events.v1.Usage
-	40, // 11: agentloop.service.v1.Loop.workspace:type_name -> agentloop.events.v1.Workspace
-	36, // 12: agentloop.service.v1.Waiting.since:type_name -> google.protobuf.Timestamp
+	41, // 9: agentloop.service.v1.Loop.cases:type_name -> agentloop.events.v1.SavedCase
+	42, // 10: agentloop.service.v1.Loop.usage:type_name -> agentloop.events.v1.Usage
+	43, // 11: agentloop.service.v1.Loop.workspace:type_name -> agentloop.events.v1.Workspace
+	39, // 12: agentloop.service.v1.Waiting.since:type_name -> google.protobuf.Timestamp
 	0,  // 13: agentloop.service.v1.StageState.status:type_name -> agentloop.service.v1.StageStatus
-	41, // 14: agentloop.service.v1.StageState.evidence:type_name -> agentloop.events.v1.Verdict
-	42, // 15: agentloop.service.v1.StageState.approval:type_name -> agentloop.events.v1.StageApproved
-	27, // 16: agentloop.service.v1.SubmitRequest.inputs:type_name -> agentloop.service.v1.SubmitRequest.InputsEntry
-	28, // 17: agentloop.service.v1.SubmitRequest.labels:type_name -> agentloop.service.v1.SubmitRequest.LabelsEntry
-	29, // 18: agentloop.service.v1.SubmitRequest.agents:type_name -> agentloop.service.v1.SubmitRequest.AgentsEntry
-	43, // 19: agentloop.service.v1.SubmitRequest.environment:type_name -> agentloop.events.v1.Environment
-	44, // 20: agentloop.service.v1.SubmitRequest.snapshot:type_name -> agentloop.events.v1.Snapshot
-	30, // 21: agentloop.service.v1.SubmitRequest.prices:type_name -> agentloop.service.v1.SubmitRequest.PricesEntry
-	45, // 22: agentloop.service.v1.SubmitRequest.budget:type_name -> agentloop.events.v1.Budget
+	44, // 14: agentloop.service.v1.StageState.evidence:type_name -> agentloop.events.v1.Verdict
+	45, // 15: agentloop.service.v1.StageState.approval:type_name -> agentloop.events.v1.StageApproved
+	30, // 16: agentloop.service.v1.SubmitRequest.inputs:type_name -> agentloop.service.v1.SubmitRequest.InputsEntry
+	31, // 17: agentloop.service.v1.SubmitRequest.labels:type_name -> agentloop.service.v1.SubmitRequest.LabelsEntry
+	32, // 18: agentloop.service.v1.SubmitRequest.agents:type_name -> agentloop.service.v1.SubmitRequest.AgentsEntry
+	46, // 19: agentloop.service.v1.SubmitRequest.environment:type_name -> agentloop.events.v1.Environment
+	47, // 20: agentloop.service.v1.SubmitRequest.snapshot:type_name -> agentloop.events.v1.Snapshot
+	33, // 21: agentloop.service.v1.SubmitRequest.prices:type_name -> agentloop.service.v1.SubmitRequest.PricesEntry
+	48, // 22: agentloop.service.v1.SubmitRequest.budget:type_name -> agentloop.events.v1.Budget
 	1,  // 23: agentloop.service.v1.SubmitResponse.loop:type_name -> agentloop.service.v1.Loop
 	1,  // 24: agentloop.service.v1.GetLoopResponse.loop:type_name -> agentloop.service.v1.Loop
-	34, // 25: agentloop.service.v1.ListLoopsRequest.statuses:type_name -> agentloop.events.v1.Status
-	46, // 26: agentloop.service.v1.ListLoopsRequest.reasons:type_name -> agentloop.events.v1.Reason
-	31, // 27: agentloop.service.v1.ListLoopsRequest.labels:type_name -> agentloop.service.v1.ListLoopsRequest.LabelsEntry
+	37, // 25: agentloop.service.v1.ListLoopsRequest.statuses:type_name -> agentloop.events.v1.Status
+	49, // 26: agentloop.service.v1.ListLoopsRequest.reasons:type_name -> agentloop.events.v1.Reason
+	34, // 27: agentloop.service.v1.ListLoopsRequest.labels:type_name -> agentloop.service.v1.ListLoopsRequest.LabelsEntry
 	1,  // 28: agentloop.service.v1.ListLoopsResponse.loops:type_name -> agentloop.service.v1.Loop
-	47, // 29: agentloop.service.v1.WatchLoopResponse.events:type_name -> agentloop.events.v1.Event
+	50, // 29: agentloop.service.v1.WatchLoopResponse.events:type_name -> agentloop.events.v1.Event
 	1,  // 30: agentloop.service.v1.WatchLoopResponse.loop:type_name -> agentloop.service.v1.Loop
-	48, // 31: agentloop.service.v1.GetFilesResponse.files:type_name -> agentloop.events.v1.FileChange
-	48, // 32: agentloop.service.v1.GetFilesResponse.notes:type_name -> agentloop.events.v1.FileChange
-	45, // 33: agentloop.service.v1.ResumeRequest.budget:type_name -> agentloop.events.v1.Budget
-	32, // 34: agentloop.service.v1.ResumeRequest.agents:type_name -> agentloop.service.v1.ResumeRequest.AgentsEntry
-	43, // 35: agentloop.service.v1.ResumeRequest.environment:type_name -> agentloop.events.v1.Environment
-	33, // 36: agentloop.service.v1.ResumeRequest.prices:type_name -> agentloop.service.v1.ResumeRequest.PricesEntry
+	51, // 31: agentloop.service.v1.GetFilesResponse.files:type_name -> agentloop.events.v1.FileChange
+	51, // 32: agentloop.service.v1.GetFilesResponse.notes:type_name -> agentloop.events.v1.FileChange
+	48, // 33: agentloop.service.v1.ResumeRequest.budget:type_name -> agentloop.events.v1.Budget
+	35, // 34: agentloop.service.v1.ResumeRequest.agents:type_name -> agentloop.service.v1.ResumeRequest.AgentsEntry
+	46, // 35: agentloop.service.v1.ResumeRequest.environment:type_name -> agentloop.events.v1.Environment
+	36, // 36: agentloop.service.v1.ResumeRequest.prices:type_name -> agentloop.service.v1.ResumeRequest.PricesEntry
 	1,  // 37: agentloop.service.v1.ResumeResponse.loop:type_name -> agentloop.service.v1.Loop
 	1,  // 38: agentloop.service.v1.ApproveResponse.loop:type_name -> agentloop.service.v1.Loop
 	1,  // 39: agentloop.service.v1.RejectResponse.loop:type_name -> agentloop.service.v1.Loop
 	1,  // 40: agentloop.service.v1.CancelResponse.loop:type_name -> agentloop.service.v1.Loop
-	49, // 41: agentloop.service.v1.ListCasesResponse.cases:type_name -> agentloop.service.v1.CaseSummary
-	50, // 42: agentloop.service.v1.SearchCasesResponse.rankings:type_name -> agentloop.service.v1.Ranking
-	51, // 43: agentloop.service.v1.SubmitRequest.InputsEntry.value:type_name -> agentloop.events.v1.Input
-	52, // 44: agentloop.service.v1.SubmitRequest.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
-	53, // 45: agentloop.service.v1.SubmitRequest.PricesEntry.value:type_name -> agentloop.events.v1.Price
-	52, // 46: agentloop.service.v1.ResumeRequest.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
-	53, // 47: agentloop.service.v1.ResumeRequest.PricesEntry.value:type_name -> agentloop.events.v1.Price
-	4,  // 48: agentloop.service.v1.GatewayService.Submit:input_type -> agentloop.service.v1.SubmitRequest
-	6,  // 49: agentloop.service.v1.GatewayService.GetLoop:input_type -> agentloop.service.v1.GetLoopRequest
-	8,  // 50: agentloop.service.v1.GatewayService.ListLoops:input_type -> agentloop.service.v1.ListLoopsRequest
-	10, // 51: agentloop.service.v1.GatewayService.WatchLoop:input_type -> agentloop.service.v1.WatchLoopRequest
-	12, // 52: agentloop.service.v1.GatewayService.GetFiles:input_type -> agentloop.service.v1.GetFilesRequest
-	14, // 53: agentloop.service.v1.GatewayService.Resume:input_type -> agentloop.service.v1.ResumeRequest
-	16, // 54: agentloop.service.v1.GatewayService.Approve:input_type -> agentloop.service.v1.ApproveRequest
-	18, // 55: agentloop.service.v1.GatewayService.Reject:input_type -> agentloop.service.v1.RejectRequest
-	20, // 56: agentloop.service.v1.GatewayService.Cancel:input_type -> agentloop.service.v1.CancelRequest
-	22, // 57: agentloop.service.v1.GatewayService.ListCases:input_type -> agentloop.service.v1.ListCasesRequest
-	24, // 58: agentloop.service.v1.GatewayService.SearchCases:input_type -> agentloop.service.v1.SearchCasesRequest
-	5,  // 59: agentloop.service.v1.GatewayService.Submit:output_type -> agentloop.service.v1.SubmitResponse
-	7,  // 60: agentloop.service.v1.GatewayService.GetLoop:output_type -> agentloop.service.v1.GetLoopResponse
-	9,  // 61: agentloop.service.v1.GatewayService.ListLoops:output_type -> agentloop.service.v1.ListLoopsResponse
-	11, // 62: agentloop.service.v1.GatewayService.WatchLoop:output_type -> agentloop.service.v1.WatchLoopResponse
-	13, // 63: agentloop.service.v1.GatewayService.GetFiles:output_type -> agentloop.service.v1.GetFilesResponse
-	15, // 64: agentloop.service.v1.GatewayService.Resume:output_type -> agentloop.service.v1.ResumeResponse
-	17, // 65: agentloop.service.v1.GatewayService.Approve:output_type -> agentloop.service.v1.ApproveResponse
-	19, // 66: agentloop.service.v1.GatewayService.Reject:output_type -> agentloop.service.v1.RejectResponse
-	21, // 67: agentloop.service.v1.GatewayService.Cancel:output_type -> agentloop.service.v1.CancelResponse
-	23, // 68: agentloop.service.v1.GatewayService.ListCases:output_type -> agentloop.service.v1.ListCasesResponse
-	25, // 69: agentloop.service.v1.GatewayService.SearchCases:output_type -> agentloop.service.v1.SearchCasesResponse
-	59, // [59:70] is the sub-list for method output_type
-	48, // [48:59] is the sub-list for method input_type
-	48, // [48:48] is the sub-list for extension type_name
-	48, // [48:48] is the sub-list for extension extendee
-	0,  // [0:48] is the sub-list for field type_name
+	52, // 41: agentloop.service.v1.ListCasesResponse.cases:type_name -> agentloop.service.v1.CaseSummary
+	53, // 42: agentloop.service.v1.SearchCasesResponse.rankings:type_name -> agentloop.service.v1.Ranking
+	28, // 43: agentloop.service.v1.ListPoolsResponse.pools:type_name -> agentloop.service.v1.Pool
+	54, // 44: agentloop.service.v1.Pool.workers:type_name -> agentloop.service.v1.Worker
+	55, // 45: agentloop.service.v1.SubmitRequest.InputsEntry.value:type_name -> agentloop.events.v1.Input
+	56, // 46: agentloop.service.v1.SubmitRequest.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
+	57, // 47: agentloop.service.v1.SubmitRequest.PricesEntry.value:type_name -> agentloop.events.v1.Price
+	56, // 48: agentloop.service.v1.ResumeRequest.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
+	57, // 49: agentloop.service.v1.ResumeRequest.PricesEntry.value:type_name -> agentloop.events.v1.Price
+	4,  // 50: agentloop.service.v1.GatewayService.Submit:input_type -> agentloop.service.v1.SubmitRequest
+	6,  // 51: agentloop.service.v1.GatewayService.GetLoop:input_type -> agentloop.service.v1.GetLoopRequest
+	8,  // 52: agentloop.service.v1.GatewayService.ListLoops:input_type -> agentloop.service.v1.ListLoopsRequest
+	10, // 53: agentloop.service.v1.GatewayService.WatchLoop:input_type -> agentloop.service.v1.WatchLoopRequest
+	12, // 54: agentloop.service.v1.GatewayService.GetFiles:input_type -> agentloop.service.v1.GetFilesRequest
+	14, // 55: agentloop.service.v1.GatewayService.Resume:input_type -> agentloop.service.v1.ResumeRequest
+	16, // 56: agentloop.service.v1.GatewayService.Approve:input_type -> agentloop.service.v1.ApproveRequest
+	18, // 57: agentloop.service.v1.GatewayService.Reject:input_type -> agentloop.service.v1.RejectRequest
+	20, // 58: agentloop.service.v1.GatewayService.Cancel:input_type -> agentloop.service.v1.CancelRequest
+	22, // 59: agentloop.service.v1.GatewayService.ListCases:input_type -> agentloop.service.v1.ListCasesRequest
+	24, // 60: agentloop.service.v1.GatewayService.SearchCases:input_type -> agentloop.service.v1.SearchCasesRequest
+	26, // 61: agentloop.service.v1.GatewayService.ListPools:input_type -> agentloop.service.v1.ListPoolsRequest
+	5,  // 62: agentloop.service.v1.GatewayService.Submit:output_type -> agentloop.service.v1.SubmitResponse
+	7,  // 63: agentloop.service.v1.GatewayService.GetLoop:output_type -> agentloop.service.v1.GetLoopResponse
+	9,  // 64: agentloop.service.v1.GatewayService.ListLoops:output_type -> agentloop.service.v1.ListLoopsResponse
+	11, // 65: agentloop.service.v1.GatewayService.WatchLoop:output_type -> agentloop.service.v1.WatchLoopResponse
+	13, // 66: agentloop.service.v1.GatewayService.GetFiles:output_type -> agentloop.service.v1.GetFilesResponse
+	15, // 67: agentloop.service.v1.GatewayService.Resume:output_type -> agentloop.service.v1.ResumeResponse
+	17, // 68: agentloop.service.v1.GatewayService.Approve:output_type -> agentloop.service.v1.ApproveResponse
+	19, // 69: agentloop.service.v1.GatewayService.Reject:output_type -> agentloop.service.v1.RejectResponse
+	21, // 70: agentloop.service.v1.GatewayService.Cancel:output_type -> agentloop.service.v1.CancelResponse
+	23, // 71: agentloop.service.v1.GatewayService.ListCases:output_type -> agentloop.service.v1.ListCasesResponse
+	25, // 72: agentloop.service.v1.GatewayService.SearchCases:output_type -> agentloop.service.v1.SearchCasesResponse
+	27, // 73: agentloop.service.v1.GatewayService.ListPools:output_type -> agentloop.service.v1.ListPoolsResponse
+	62, // [62:74] is the sub-list for method output_type
+	50, // [50:62] is the sub-list for method input_type
+	50, // [50:50] is the sub-list for extension type_name
+	50, // [50:50] is the sub-list for extension extendee
+	0,  // [0:50] is the sub-list for field type_name
 }
 
 func init() { file_agentloop_service_v1_gateway_proto_init() }
@@ -2302,6 +2487,7 @@ func file_agentloop_service_v1_gateway_proto_init() {
 	if File_agentloop_service_v1_gateway_proto != nil {
 		return
 	}
+	file_agentloop_service_v1_dispatcher_proto_init()
 	file_agentloop_service_v1_memory_proto_init()
 	file_agentloop_service_v1_gateway_proto_msgTypes[3].OneofWrappers = []any{}
 	type x struct{}
@@ -2310,7 +2496,7 @@ func file_agentloop_service_v1_gateway_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_agentloop_service_v1_gateway_proto_rawDesc), len(file_agentloop_service_v1_gateway_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   33,
+			NumMessages:   36,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

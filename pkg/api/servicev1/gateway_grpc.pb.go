@@ -30,6 +30,7 @@ const (
 	GatewayService_Cancel_FullMethodName      = "/agentloop.service.v1.GatewayService/Cancel"
 	GatewayService_ListCases_FullMethodName   = "/agentloop.service.v1.GatewayService/ListCases"
 	GatewayService_SearchCases_FullMethodName = "/agentloop.service.v1.GatewayService/SearchCases"
+	GatewayService_ListPools_FullMethodName   = "/agentloop.service.v1.GatewayService/ListPools"
 )
 
 // GatewayServiceClient is the client API for GatewayService service.
@@ -55,6 +56,8 @@ type GatewayServiceClient interface {
 	Cancel(ctx context.Context, in *CancelRequest, opts ...grpc.CallOption) (*CancelResponse, error)
 	ListCases(ctx context.Context, in *ListCasesRequest, opts ...grpc.CallOption) (*ListCasesResponse, error)
 	SearchCases(ctx context.Context, in *SearchCasesRequest, opts ...grpc.CallOption) (*SearchCasesResponse, error)
+	// ListPools returns a namespace's pools, each with its backlog and its workers.
+	ListPools(ctx context.Context, in *ListPoolsRequest, opts ...grpc.CallOption) (*ListPoolsResponse, error)
 }
 
 type gatewayServiceClient struct {
@@ -184,6 +187,16 @@ func (c *gatewayServiceClient) SearchCases(ctx context.Context, in *SearchCasesR
 	return out, nil
 }
 
+func (c *gatewayServiceClient) ListPools(ctx context.Context, in *ListPoolsRequest, opts ...grpc.CallOption) (*ListPoolsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListPoolsResponse)
+	err := c.cc.Invoke(ctx, GatewayService_ListPools_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // GatewayServiceServer is the server API for GatewayService service.
 // All implementations must embed UnimplementedGatewayServiceServer
 // for forward compatibility.
@@ -207,6 +220,8 @@ type GatewayServiceServer interface {
 	Cancel(context.Context, *CancelRequest) (*CancelResponse, error)
 	ListCases(context.Context, *ListCasesRequest) (*ListCasesResponse, error)
 	SearchCases(context.Context, *SearchCasesRequest) (*SearchCasesResponse, error)
+	// ListPools returns a namespace's pools, each with its backlog and its workers.
+	ListPools(context.Context, *ListPoolsRequest) (*ListPoolsResponse, error)
 	mustEmbedUnimplementedGatewayServiceServer()
 }
 
@@ -249,6 +264,9 @@ func (UnimplementedGatewayServiceServer) ListCases(context.Context, *ListCasesRe
 }
 func (UnimplementedGatewayServiceServer) SearchCases(context.Context, *SearchCasesRequest) (*SearchCasesResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method SearchCases not implemented")
+}
+func (UnimplementedGatewayServiceServer) ListPools(context.Context, *ListPoolsRequest) (*ListPoolsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListPools not implemented")
 }
 func (UnimplementedGatewayServiceServer) mustEmbedUnimplementedGatewayServiceServer() {}
 func (UnimplementedGatewayServiceServer) testEmbeddedByValue()                        {}
@@ -462,6 +480,24 @@ func _GatewayService_SearchCases_Handler(srv interface{}, ctx context.Context, d
 	return interceptor(ctx, in, info, handler)
 }
 
+func _GatewayService_ListPools_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListPoolsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(GatewayServiceServer).ListPools(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: GatewayService_ListPools_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(GatewayServiceServer).ListPools(ctx, req.(*ListPoolsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // GatewayService_ServiceDesc is the grpc.ServiceDesc for GatewayService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -508,6 +544,10 @@ var GatewayService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "SearchCases",
 			Handler:    _GatewayService_SearchCases_Handler,
+		},
+		{
+			MethodName: "ListPools",
+			Handler:    _GatewayService_ListPools_Handler,
 		},
 	},
 	Streams: []grpc.StreamDesc{
