@@ -1,0 +1,129 @@
+// Package access decides who may call which method.
+//
+// A call that passed no interceptor, as in the embedded engine, has no caller,
+// and may do anything.
+package access
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/peer"
+	"google.golang.org/grpc/status"
+
+	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
+)
+
+// Interceptors returns what guards a server. No token, or an unknown one, gives
+// UNAUTHENTICATED. The wrong role or namespace gives PERMISSION_DENIED, whether
+// or not the namespace exists. A stream ends when its token loses its role.
+func Interceptors(directory *tenancy.Directory) (grpc.UnaryServerInterceptor, grpc.StreamServerInterceptor) {
+	g := guard{directory}
+	return g.unary, g.stream
+}
+
+type guard struct{ directory *tenancy.Directory }
+
+func (g guard) unary(ctx context.Context, request any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (any, error) {
+	grants, err := g.identify(ctx, info.FullMethod)
+	if err != nil {
+		return nil, err
+	}
+	if grants == nil {
+		return handler(ctx, request)
+	}
+	if err := permit(grants, info.FullMethod, namespaceOf(request)); err != nil {
+		return nil, err
+	}
+	return handler(context.WithValue(ctx, callerKey{}, grants), request)
+}
+
+// identify returns nil for a call that may go on with no token.
+func (g guard) identify(ctx context.Context, method string) (tenancy.Grants, error) {
+	switch rule, listed := methods[method]; {
+	case g.directory.IsOpen(), rule.scope == anyone, rule.scope == services && fromService(ctx):
+		return nil, nil
+	case bearer(ctx) == "":
+		return nil, status.Error(codes.Unauthenticated, "the server needs a token; pass --token or --token-file, or the header \"authorization: Bearer TOKEN\"")
+	default:
+		grants := g.directory.Grants(bearer(ctx))
+		if grants == nil {
+			return nil, status.Error(codes.Unauthenticated, "the server does not know this token; ask its operator for one")
+		}
+		if !listed || rule.scope == services {
+			return nil, status.Errorf(codes.PermissionDenied, "no token may call %s", method)
+		}
+		return grants, nil
+	}
+}
+
+func permit(grants tenancy.Grants, method, namespace string) error {
+	rule := methods[method]
+	if rule.scope == named {
+		return check(grants, namespace, "call "+path.Base(method), rule.roles)
+	}
+	for _, grant := range grants {
+		if hasRole(grant, rule.roles) {
+			return nil
+		}
+	}
+	return status.Errorf(codes.PermissionDenied, "this token may not call %s; that takes the role %s", path.Base(method), either(rule.roles))
+}
+
+func check(grants tenancy.Grants, namespace, deed string, roles []tenancy.Role) error {
+	switch grant, member := grants[namespace]; {
+	case !member:
+		return status.Errorf(codes.PermissionDenied, "this token has no role in the namespace %.70q; check --namespace", namespace)
+	case !hasRole(grant, roles):
+		return status.Errorf(codes.PermissionDenied, "token %q has the role %s in the namespace %q, and may not %s; that takes the role %s",
+			grant.Name, grant.Role, namespace, deed, either(roles))
+	}
+	return nil
+}
+
+func hasRole(grant tenancy.Grant, roles []tenancy.Role) bool {
+	return grant.Role == tenancy.Admin || slices.Contains(roles, grant.Role)
+}
+
+func either(roles []tenancy.Role) string {
+	var names []string
+	for _, role := range roles {
+		names = append(names, string(role))
+	}
+	return strings.Join(append(names, string(tenancy.Admin)), " or ")
+}
+
+// namespaceOf returns "", where nobody has a role, for a request that cannot name one.
+func namespaceOf(request any) string {
+	if named, can := request.(interface{ GetNamespace() string }); can {
+		return cmp.Or(named.GetNamespace(), tenancy.Default)
+	}
+	return ""
+}
+
+func bearer(ctx context.Context) string {
+	values := metadata.ValueFromIncomingContext(ctx, "authorization")
+	if len(values) == 0 {
+		return ""
+	}
+	if words := strings.Fields(values[0]); len(words) == 2 && strings.EqualFold(words[0], "bearer") {
+		return words[1]
+	}
+	return ""
+}
+
+func fromService(ctx context.Context) bool {
+	from, known := peer.FromContext(ctx)
+	if !known {
+		return false
+	}
+	secure, isTLS := from.AuthInfo.(credentials.TLSInfo)
+	return isTLS && len(secure.State.VerifiedChains) > 0
+}

@@ -1,0 +1,26 @@
+package access
+
+import (
+	"context"
+
+	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
+)
+
+type callerKey struct{}
+
+// Caller returns who the call's token is in a namespace, or false if the call
+// needed no token.
+func Caller(ctx context.Context, namespace string) (tenancy.Grant, bool) {
+	grants, authenticated := ctx.Value(callerKey{}).(tenancy.Grants)
+	return grants[namespace], authenticated
+}
+
+// Require refuses a caller who lacks a role in a namespace that the request
+// itself does not name.
+func Require(ctx context.Context, namespace string, role tenancy.Role) error {
+	grants, authenticated := ctx.Value(callerKey{}).(tenancy.Grants)
+	if !authenticated {
+		return nil
+	}
+	return check(grants, namespace, "do this", []tenancy.Role{role})
+}

@@ -1,0 +1,82 @@
+// Package tenancy reads the operator's file of namespaces: who may call, what
+// their pipelines may bring, and within which limits.
+package tenancy
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"sync/atomic"
+)
+
+// Directory knows the namespaces and their tokens. It is safe for concurrent
+// use. A nil Directory is open.
+type Directory struct {
+	path    string
+	loaded  files
+	current atomic.Pointer[edition]
+}
+
+// edition is one reading of the file. It never changes.
+type edition struct {
+	namespaces map[string]*Namespace
+	// grants is by a token's hash.
+	grants   map[string]Grants
+	replaced chan struct{}
+}
+
+// Open returns a Directory without authentication: every well-formed namespace
+// and pool exists, everything is allowed, and nothing is limited.
+func Open() *Directory { return &Directory{} }
+
+// Load reads a file and the token files that it names.
+func Load(path string) (*Directory, error) {
+	reading := newReading(path)
+	read, err := reading.edition()
+	if err != nil {
+		return nil, err
+	}
+	directory := &Directory{path: path, loaded: reading.files}
+	directory.current.Store(read)
+	return directory, nil
+}
+
+// IsOpen reports whether callers need no token.
+func (d *Directory) IsOpen() bool { return d == nil || d.path == "" }
+
+// Namespace returns nil if there is none of that name.
+func (d *Directory) Namespace(name string) *Namespace {
+	switch {
+	case !d.IsOpen():
+		return d.current.Load().namespaces[name]
+	case CheckNamespace(name) != nil:
+		return nil
+	}
+	return &Namespace{Name: name, Open: true, Allow: Allow{Commands: true, ModelURLs: true, AllVariables: true}}
+}
+
+// Declared returns the file's namespaces, by name. An open Directory has none.
+func (d *Directory) Declared() []*Namespace {
+	if d.IsOpen() {
+		return nil
+	}
+	return slices.SortedFunc(maps.Values(d.current.Load().namespaces), func(a, b *Namespace) int { return strings.Compare(a.Name, b.Name) })
+}
+
+// Grants returns what a token may do, or nil if the token is unknown. Only its
+// hash is compared, so the time taken tells nothing of any token.
+func (d *Directory) Grants(token string) Grants {
+	if d.IsOpen() || token == "" {
+		return nil
+	}
+	return d.current.Load().grants[Hash(token)]
+}
+
+// Changed returns a channel that is closed when Watch next takes up a new file.
+// Call it before reading what may change.
+func (d *Directory) Changed() <-chan struct{} {
+	if d.IsOpen() {
+		return nil
+	}
+	return d.current.Load().replaced
+}

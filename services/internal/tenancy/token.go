@@ -1,0 +1,62 @@
+package tenancy
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Role is what a token may do in one namespace.
+type Role string
+
+// The roles. Package access says which methods each may call.
+const (
+	Viewer    Role = "viewer"
+	Submitter Role = "submitter"
+	Approver  Role = "approver"
+	Worker    Role = "worker"
+	Admin     Role = "admin"
+)
+
+// Roles returns the name of every role.
+func Roles() []string {
+	return []string{string(Viewer), string(Submitter), string(Approver), string(Worker), string(Admin)}
+}
+
+// Grant is who a token is in one namespace.
+type Grant struct {
+	// Name is recorded with whatever the token does.
+	Name   string
+	Role   Role
+	Groups []string
+}
+
+// Grants is by namespace. It is shared: do not change it.
+type Grants map[string]Grant
+
+// Mint returns a new token, and the hash under which a file lists it.
+func Mint() (token, hash string) {
+	// The prefix lets a secret scanner know one.
+	token = "agl_" + rand.Text() + rand.Text()
+	return token, Hash(token)
+}
+
+// Hash returns a token's SHA-256 in hex. A token is random, so it needs no slow hash.
+func Hash(token string) string {
+	sum := sha256.Sum256([]byte(token))
+	return hex.EncodeToString(sum[:])
+}
+
+const maxNameBytes = 200
+
+// CheckName refuses text that cannot name a token or a group.
+func CheckName(name string) error {
+	if name == "" || name != strings.TrimSpace(name) || len(name) > maxNameBytes || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
+		return fmt.Errorf("%.40q is not usable as a name; use 1 to %d bytes of text on one line, with no spaces round it", name, maxNameBytes)
+	}
+	return nil
+}

@@ -1,0 +1,65 @@
+package tenancy
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"log/slog"
+	"maps"
+	"os"
+	"time"
+)
+
+// Reading by path, unlike a file system's notices, follows a swapped symbolic
+// link, and works on every kind of volume.
+const watchInterval = 500 * time.Millisecond
+
+// files holds the state of each path that was read.
+type files map[string]string
+
+func stateOf(content []byte, err error) string {
+	return fmt.Sprintf("%x %v", sha256.Sum256(content), err)
+}
+
+func (f files) now() files {
+	now := files{}
+	for path := range f {
+		now[path] = stateOf(os.ReadFile(path))
+	}
+	return now
+}
+
+// Watch takes up changes to the file and its token files until ctx ends. A file
+// with a mistake is logged and refused whole, and the last good one stays.
+func (d *Directory) Watch(ctx context.Context) {
+	if d.IsOpen() {
+		<-ctx.Done()
+		return
+	}
+	ticker := time.NewTicker(watchInterval)
+	defer ticker.Stop()
+	for judged, last := d.loaded, d.loaded; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		// A file that is half written may parse, so it must read the same twice.
+		now := judged.now()
+		if !maps.Equal(now, judged) && maps.Equal(now, last) {
+			judged = d.reload(ctx)
+		}
+		last = now
+	}
+}
+
+func (d *Directory) reload(ctx context.Context) files {
+	reading := newReading(d.path)
+	if read, err := reading.edition(); err != nil {
+		slog.ErrorContext(ctx, "the changed config is refused, and the last good one stays in force", "file", d.path, "error", err)
+	} else {
+		close(d.current.Swap(read).replaced)
+		slog.InfoContext(ctx, "the changed config is in force", "file", d.path, "namespaces", len(read.namespaces))
+	}
+	return reading.files
+}
