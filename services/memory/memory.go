@@ -8,13 +8,14 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nats-io/nats.go/jetstream"
+
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
 	"github.com/agentloop-dev/agentloop/services/internal/situation"
-	"github.com/agentloop-dev/agentloop/services/memory/internal/folder"
 	"github.com/agentloop-dev/agentloop/services/memory/internal/library"
 )
 
@@ -26,7 +27,10 @@ type Config struct {
 	Blobs *blob.Buckets
 	// Dir holds the case folders, and LockFile keeps their writers apart.
 	Dir, LockFile string
-	MaxCaseBytes  int64
+	// Without a Dir, each namespace has a bucket in JetStream, with that many Replicas.
+	JetStream    jetstream.JetStream
+	Replicas     int
+	MaxCaseBytes int64
 	// A stage is given up to PerType cases of each type, within Budget bytes.
 	PerType int
 	Budget  int64
@@ -36,17 +40,13 @@ type Config struct {
 type Service struct {
 	servicev1.UnimplementedMemoryServiceServer
 	config  Config
-	library *library.Library
+	shelves *shelves
 	tally   tally
 }
 
 // New returns a Service that reads nothing until it is asked.
 func New(config Config) *Service {
-	return &Service{
-		config:  config,
-		library: library.New(folder.New(config.Dir, config.LockFile, config.MaxCaseBytes)),
-		tally:   tally{log: config.Log},
-	}
+	return &Service{config: config, shelves: newShelves(config), tally: tally{log: config.Log}}
 }
 
 // Run does every Learn step until ctx ends.
@@ -73,7 +73,7 @@ func (s *Service) learn(ctx context.Context, ref eventlog.Ref, state *loop.State
 }
 
 func (s *Service) read(ctx context.Context, namespace string) (*library.View, map[string]int, error) {
-	view, err := s.library.View(ctx)
+	view, err := s.shelves.of(namespace).library.View(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -146,7 +146,7 @@ func (s *Service) Catalog(ctx context.Context, request *servicev1.CatalogRequest
 
 // Save writes a lesson, unless a case already holds it.
 func (s *Service) Save(ctx context.Context, request *servicev1.SaveRequest) (*servicev1.SaveResponse, error) {
-	saved, err := s.library.Save(ctx, request, time.Now())
+	saved, err := s.shelves.of(request.GetNamespace()).library.Save(ctx, request, time.Now())
 	return &servicev1.SaveResponse{Case: saved}, err
 }
 

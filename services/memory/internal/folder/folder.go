@@ -12,12 +12,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize"
 	"golang.org/x/sys/unix"
 
+	"github.com/agentloop-dev/agentloop/services/internal/casefile"
 	"github.com/agentloop-dev/agentloop/services/memory/internal/library"
 )
 
@@ -41,19 +40,19 @@ func New(memoryDir, lockFile string, maxCaseBytes int64) *Store {
 func (s *Store) MaxCaseBytes() int64 { return s.maxCaseBytes }
 
 // List implements library.Store. A missing folder has no cases.
-func (s *Store) List(ctx context.Context) ([]library.Listing, error) {
+func (s *Store) List(ctx context.Context) (library.Snapshot, error) {
 	if err := ctx.Err(); err != nil {
-		return nil, err
+		return library.Snapshot{}, err
 	}
 	var listings []library.Listing
-	for _, folder := range []string{library.NegativeFolder, library.PositiveFolder} {
+	for _, folder := range casefile.Folders() {
 		found, err := s.list(folder)
 		if err != nil {
-			return nil, fmt.Errorf("memory cannot be read: %w; make %s a readable folder", err, s.path(folder))
+			return library.Snapshot{}, fmt.Errorf("memory cannot be read: %w; make %s a readable folder", err, s.path(folder))
 		}
 		listings = append(listings, found...)
 	}
-	return listings, nil
+	return library.Snapshot{Files: listings}, nil
 }
 
 func (s *Store) list(folder string) ([]library.Listing, error) {
@@ -67,7 +66,7 @@ func (s *Store) list(folder string) ([]library.Listing, error) {
 	now := time.Now()
 	listings := make([]library.Listing, 0, len(entries))
 	for _, entry := range entries {
-		if !isCaseName(entry.Name()) {
+		if !casefile.IsCaseName(entry.Name()) {
 			continue
 		}
 		listing := library.Listing{File: folder + "/" + entry.Name()}
@@ -80,11 +79,6 @@ func (s *Store) list(folder string) ([]library.Listing, error) {
 		listings = append(listings, listing)
 	}
 	return listings, nil
-}
-
-// isCaseName leaves out what macOS and Emacs put beside a file.
-func isCaseName(name string) bool {
-	return strings.EqualFold(filepath.Ext(name), ".md") && !strings.HasPrefix(name, "._") && !strings.HasPrefix(name, ".#")
 }
 
 // version is empty while another edit could still get the same time stamp.
@@ -136,10 +130,7 @@ func (s *Store) read(path string) ([]byte, error) {
 	case !info.Mode().IsRegular():
 		return nil, &library.UnusableError{Cause: "it is not a regular file", Remedy: "rename it, or remove it"}
 	case info.Size() > s.maxCaseBytes:
-		return nil, &library.UnusableError{
-			Cause:  "it is over the limit of " + humanize.IBytes(uint64(s.maxCaseBytes)) + " for a case file",
-			Remedy: "shorten it, or raise limits.case in agentloop.yaml",
-		}
+		return nil, library.TooLarge(s.maxCaseBytes)
 	}
 	content := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
 	_, err = content.ReadFrom(io.LimitReader(file, s.maxCaseBytes))

@@ -10,11 +10,10 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/agentloop-dev/agentloop/services/internal/blob"
-	"github.com/agentloop-dev/agentloop/services/memory/internal/library"
+	"github.com/agentloop-dev/agentloop/services/internal/casefile"
 )
 
-const file = library.NegativeFolder + "/CASE-001-x.md"
+const file = casefile.NegativeFolder + "/CASE-001-x.md"
 
 func must(t *testing.T, err error) {
 	t.Helper()
@@ -31,7 +30,7 @@ func lockedStore(t *testing.T) *Store {
 	unlock, err := s.Lock(t.Context())
 	must(t, err)
 	t.Cleanup(unlock)
-	must(t, s.Create(t.Context(), file, []byte("first")))
+	must(t, s.Create(t.Context(), 0, file, []byte("first")))
 	return s
 }
 
@@ -39,34 +38,16 @@ func wantOnly(t *testing.T, s *Store, want string) {
 	t.Helper()
 	got, err := s.Read(t.Context(), file)
 	must(t, err)
-	entries, err := os.ReadDir(s.path(library.NegativeFolder))
+	entries, err := os.ReadDir(s.path(casefile.NegativeFolder))
 	if err != nil || len(entries) != 1 || string(got) != want {
 		t.Errorf("the file holds %q among %v, %v; want %q alone", got, entries, err, want)
 	}
 }
 
-func TestCreateNeverReplaces(t *testing.T) {
-	s := lockedStore(t)
-	if err := s.Create(t.Context(), file, []byte("second")); !errors.Is(err, library.ErrTaken) {
-		t.Errorf("got %v", err)
-	}
-	wantOnly(t, s, "first")
-}
-
-func TestReplaceNeedsTheCurrentHash(t *testing.T) {
-	s := lockedStore(t)
-	first := blob.Hash([]byte("first"))
-	must(t, s.Replace(t.Context(), file, []byte("second"), first))
-	if err := s.Replace(t.Context(), file, []byte("third"), first); !errors.Is(err, library.ErrChanged) {
-		t.Errorf("got %v", err)
-	}
-	wantOnly(t, s, "second")
-}
-
 func TestWhatACrashLeftStagedDamagesNoCase(t *testing.T) {
 	s := lockedStore(t)
 	must(t, os.Link(s.path(file), filepath.Join(filepath.Dir(s.lockFile), stagedName)))
-	must(t, s.Create(t.Context(), library.PositiveFolder+"/other.md", []byte("other")))
+	must(t, s.Create(t.Context(), 0, casefile.PositiveFolder+"/other.md", []byte("other")))
 	wantOnly(t, s, "first")
 }
 

@@ -45,7 +45,7 @@ func (s *Store) Lock(ctx context.Context) (func(), error) {
 }
 
 // Create implements library.Store.
-func (s *Store) Create(ctx context.Context, file string, content []byte) error {
+func (s *Store) Create(ctx context.Context, _ uint64, file string, content []byte) error {
 	return s.write(ctx, file, content, func(staged, target string) error {
 		// Unlike a rename, a link never replaces its target.
 		err := os.Link(staged, target)

@@ -30,6 +30,8 @@ type Library struct {
 	mu    sync.Mutex
 	known map[string]known
 	view  *View
+	// revision is the store's, when view was last found to be current.
+	revision uint64
 }
 
 // known is a file as it was last read.
@@ -59,15 +61,23 @@ func New(store Store) *Library {
 // View returns the cases as they are now. It reads only the files that have
 // changed, and returns the same View if none has.
 func (l *Library) View(ctx context.Context) (*View, error) {
+	view, _, err := l.current(ctx)
+	return view, err
+}
+
+func (l *Library) current(ctx context.Context) (*View, uint64, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	listings, err := l.store.List(ctx)
+	snapshot, err := l.store.List(ctx)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-	files, err := l.refresh(ctx, listings)
+	if snapshot.Revision != 0 && snapshot.Revision == l.revision {
+		return l.view, l.revision, nil
+	}
+	files, err := l.refresh(ctx, snapshot.Files)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	current := make(map[string]known, len(files))
 	records := make([]*record, 0, len(files))
@@ -76,11 +86,11 @@ func (l *Library) View(ctx context.Context) (*View, error) {
 			current[file.record.entry.File], records = file, append(records, file.record)
 		}
 	}
-	l.known = current
+	l.known, l.revision = current, snapshot.Revision
 	if l.view == nil || !slices.Equal(l.view.files, records) {
 		l.view = newView(records)
 	}
-	return l.view, nil
+	return l.view, l.revision, nil
 }
 
 // refresh reads the files that have changed. One that has gone has no record.

@@ -52,12 +52,22 @@ func (l *Library) Save(ctx context.Context, request *servicev1.SaveRequest, toda
 		return nil, err
 	}
 	defer unlock()
-	if view, err = l.View(ctx); err != nil {
+	for {
+		// Each turn that is lost is another writer's progress.
+		if saved, err := l.write(ctx, d); !errors.Is(err, ErrStale) {
+			return saved, err
+		}
+	}
+}
+
+func (l *Library) write(ctx context.Context, d *draft) (*eventsv1.SavedCase, error) {
+	view, revision, err := l.current(ctx)
+	if err != nil {
 		return nil, err
 	}
 	switch holder, amend := d.holderIn(view); {
 	case holder == nil:
-		return l.create(ctx, d, view)
+		return l.create(ctx, d, view, revision)
 	case amend:
 		return l.amend(ctx, d, holder)
 	default:
@@ -114,11 +124,11 @@ func (d *draft) writtenTo(file string) *eventsv1.SavedCase {
 	return &eventsv1.SavedCase{File: file, Type: d.key.caseType, Title: d.title, Sha256: blob.Hash(d.content)}
 }
 
-func (l *Library) create(ctx context.Context, d *draft, view *View) (*eventsv1.SavedCase, error) {
+func (l *Library) create(ctx context.Context, d *draft, view *View, revision uint64) (*eventsv1.SavedCase, error) {
 	folder := folders[d.key.caseType]
 	for number := view.lastNumber(folder) + 1; ; number++ {
 		file := path.Join(folder, casefile.FileName(number, d.title))
-		switch err := l.store.Create(ctx, file, d.content); {
+		switch err := l.store.Create(ctx, revision, file, d.content); {
 		case err == nil:
 			return d.writtenTo(file), nil
 		case !errors.Is(err, ErrTaken):

@@ -4,37 +4,47 @@ import (
 	"context"
 	"errors"
 
-	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
-)
+	"github.com/dustin/go-humanize"
 
-// The folders of the two types of case.
-const (
-	NegativeFolder = "negative-cases"
-	PositiveFolder = "positive-cases"
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/casefile"
 )
 
 var folders = map[eventsv1.CaseType]string{
-	eventsv1.CaseType_CASE_TYPE_NEGATIVE: NegativeFolder,
-	eventsv1.CaseType_CASE_TYPE_POSITIVE: PositiveFolder,
+	eventsv1.CaseType_CASE_TYPE_NEGATIVE: casefile.NegativeFolder,
+	eventsv1.CaseType_CASE_TYPE_POSITIVE: casefile.PositiveFolder,
 }
 
 // Store holds case files, named like "negative-cases/CASE-001-x.md". People
 // and other processes may change them at any time.
 type Store interface {
-	// List returns every case file, sorted by name. It fails rather than leave one out.
-	List(ctx context.Context) ([]Listing, error)
-	// Read returns fs.ErrNotExist for a file that has gone, and an
-	// *UnusableError if the fault is this file's alone.
+	// List shows every write that has returned, whichever process made it. It
+	// fails rather than leave a file out.
+	List(ctx context.Context) (Snapshot, error)
+	// Read returns a file as it was when last listed, or later. It returns
+	// fs.ErrNotExist for one that has gone, and an *UnusableError if the fault
+	// is this file's alone.
 	Read(ctx context.Context, file string) ([]byte, error)
-	// Lock keeps out every other writer, in any process, until unlock is called.
+	// Lock keeps out other writers until unlock is called. A store that has
+	// revisions need only keep out this process's, and refuses stale writes instead.
 	Lock(ctx context.Context) (unlock func(), err error)
-	// Create adds a file, whole and durably, or returns ErrTaken. It needs the lock.
-	Create(ctx context.Context, file string, content []byte) error
+	// Create adds a file, whole and durably, or returns ErrTaken. It needs the
+	// lock, and returns ErrStale unless the store is still at that revision.
+	Create(ctx context.Context, revision uint64, file string, content []byte) error
 	// Replace rewrites a file, whole and durably, or returns ErrChanged if its
 	// hash is no longer sha256. It needs the lock.
 	Replace(ctx context.Context, file string, content []byte, sha256 string) error
 	// MaxCaseBytes is the size of the largest file that Read returns.
 	MaxCaseBytes() int64
+}
+
+// Snapshot is a Store's files at one moment.
+type Snapshot struct {
+	// Files is sorted by name, and callers must not change it.
+	Files []Listing
+	// Revision changes whenever any file does. It is zero if the store cannot
+	// promise that.
+	Revision uint64
 }
 
 // Listing is a file in a Store.
@@ -50,11 +60,21 @@ var (
 	ErrTaken = errors.New("the case's name is taken")
 	// ErrChanged says that a file is not what the caller last saw.
 	ErrChanged = errors.New("the case has changed")
+	// ErrStale says that a write was decided on an old Snapshot.
+	ErrStale = errors.New("the cases have changed")
 )
 
 // UnusableError says why one file cannot serve as a case.
 type UnusableError struct {
 	Cause, Remedy string
+}
+
+// TooLarge is the fault of a file over a store's limit.
+func TooLarge(maxBytes int64) *UnusableError {
+	return &UnusableError{
+		Cause:  "it is over the limit of " + humanize.IBytes(uint64(maxBytes)) + " for a case file",
+		Remedy: "shorten it, or raise limits.case in agentloop.yaml",
+	}
 }
 
 func (e *UnusableError) Error() string { return e.Cause + "; " + e.Remedy }

@@ -1,0 +1,56 @@
+package casefile
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+)
+
+// The folders of the two types of case.
+const (
+	NegativeFolder = "negative-cases"
+	PositiveFolder = "positive-cases"
+)
+
+// maxName is the longest name that common file systems take, in bytes.
+const maxName = 255
+
+// Folders returns the folders that hold cases, in order of name.
+func Folders() []string {
+	return []string{NegativeFolder, PositiveFolder}
+}
+
+// IsCaseName leaves out what macOS and Emacs put beside a file.
+func IsCaseName(name string) bool {
+	return strings.EqualFold(path.Ext(name), ".md") && !strings.HasPrefix(name, "._") && !strings.HasPrefix(name, ".#")
+}
+
+// CheckPath accepts only a path like "negative-cases/CASE-001-x.md", which is
+// then safe to join to a memory folder.
+func CheckPath(file string) error {
+	folder, name, _ := strings.Cut(file, "/")
+	switch {
+	case !utf8.ValidString(file) || strings.ContainsFunc(file, unicode.IsControl):
+		return errors.New("its name is not plain UTF-8 text; rename it")
+	case !slices.Contains(Folders(), folder) || strings.ContainsAny(name, `/\`):
+		return fmt.Errorf("it does not lie directly in %s/ or %s/; name it like %[1]s/CASE-001-slug.md", NegativeFolder, PositiveFolder)
+	case !IsCaseName(name):
+		return errors.New(`its name must end in .md, and not begin with "._" or ".#"; rename it`)
+	case max(len(name), len(norm.NFC.String(name))) > maxName:
+		return fmt.Errorf("its name is over %d bytes long; shorten it", maxName)
+	}
+	return nil
+}
+
+// PathKey is equal for paths that are one file on macOS: those that differ only
+// in letter case, or in how accents are encoded.
+func PathKey(file string) string {
+	return norm.NFC.String(cases.Fold().String(norm.NFD.String(file)))
+}

@@ -1,0 +1,49 @@
+package memory
+
+import (
+	"sync"
+
+	"github.com/agentloop-dev/agentloop/services/memory/internal/bucket"
+	"github.com/agentloop-dev/agentloop/services/memory/internal/folder"
+	"github.com/agentloop-dev/agentloop/services/memory/internal/library"
+)
+
+// shelf is one namespace's memory.
+type shelf struct {
+	library *library.Library
+	// bucket is nil if the cases lie in a folder.
+	bucket *bucket.Store
+}
+
+// shelves gives each namespace its shelf. A folder is one shelf for them all.
+type shelves struct {
+	config Config
+	folder *shelf
+
+	mu          sync.Mutex
+	byNamespace map[string]*shelf
+}
+
+func newShelves(config Config) *shelves {
+	s := &shelves{config: config, byNamespace: map[string]*shelf{}}
+	if config.Dir != "" {
+		s.folder = &shelf{library: library.New(folder.New(config.Dir, config.LockFile, config.MaxCaseBytes))}
+	}
+	return s
+}
+
+func (s *shelves) of(namespace string) *shelf {
+	if s.folder != nil {
+		return s.folder
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.byNamespace[namespace] == nil {
+		store := bucket.New(bucket.Config{
+			JetStream: s.config.JetStream, Replicas: s.config.Replicas, Namespace: namespace,
+			Blobs: s.config.Blobs.Store(namespace), MaxCaseBytes: s.config.MaxCaseBytes,
+		})
+		s.byNamespace[namespace] = &shelf{library: library.New(store), bucket: store}
+	}
+	return s.byNamespace[namespace]
+}
