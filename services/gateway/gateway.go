@@ -32,6 +32,7 @@ type Config struct {
 // Register adds the gateway and artifact services to a server.
 func Register(server grpc.ServiceRegistrar, config Config) {
 	servicev1.RegisterGatewayServiceServer(server, &gateway{Config: config})
+	servicev1.RegisterCaseServiceServer(server, &caseFiles{memory: config.Memory})
 	servicev1.RegisterArtifactServiceServer(server, &artifacts{blobs: config.Blobs})
 }
 

@@ -714,7 +714,7 @@ var File_agentloop_service_v1_memory_proto protoreflect.FileDescriptor
 
 const file_agentloop_service_v1_memory_proto_rawDesc = "" +
 	"\n" +
-	"!agentloop/service/v1/memory.proto\x12\x14agentloop.service.v1\x1a\"agentloop/events/v1/evidence.proto\"O\n" +
+	"!agentloop/service/v1/memory.proto\x12\x14agentloop.service.v1\x1a\"agentloop/events/v1/evidence.proto\x1a agentloop/service/v1/cases.proto\"O\n" +
 	"\x05Query\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x18\n" +
 	"\acontext\x18\x02 \x01(\tR\acontext\x12\x18\n" +
@@ -761,12 +761,16 @@ const file_agentloop_service_v1_memory_proto_rawDesc = "" +
 	"\x03key\x18\a \x01(\tR\x03key\x12!\n" +
 	"\famend_sha256\x18\b \x01(\tR\vamendSha256\"B\n" +
 	"\fSaveResponse\x122\n" +
-	"\x04case\x18\x01 \x01(\v2\x1e.agentloop.events.v1.SavedCaseR\x04case2\xda\x02\n" +
+	"\x04case\x18\x01 \x01(\v2\x1e.agentloop.events.v1.SavedCaseR\x04case2\x82\x06\n" +
 	"\rMemoryService\x12M\n" +
 	"\x04Rank\x12!.agentloop.service.v1.RankRequest\x1a\".agentloop.service.v1.RankResponse\x12S\n" +
 	"\x06Select\x12#.agentloop.service.v1.SelectRequest\x1a$.agentloop.service.v1.SelectResponse\x12V\n" +
 	"\aCatalog\x12$.agentloop.service.v1.CatalogRequest\x1a%.agentloop.service.v1.CatalogResponse\x12M\n" +
-	"\x04Save\x12!.agentloop.service.v1.SaveRequest\x1a\".agentloop.service.v1.SaveResponseB6Z4github.com/agentloop-dev/agentloop/pkg/api/servicev1b\x06proto3"
+	"\x04Save\x12!.agentloop.service.v1.SaveRequest\x1a\".agentloop.service.v1.SaveResponse\x12h\n" +
+	"\rListCaseFiles\x12*.agentloop.service.v1.ListCaseFilesRequest\x1a+.agentloop.service.v1.ListCaseFilesResponse\x12e\n" +
+	"\fReadCaseFile\x12).agentloop.service.v1.ReadCaseFileRequest\x1a*.agentloop.service.v1.ReadCaseFileResponse\x12h\n" +
+	"\rWriteCaseFile\x12*.agentloop.service.v1.WriteCaseFileRequest\x1a+.agentloop.service.v1.WriteCaseFileResponse\x12k\n" +
+	"\x0eDeleteCaseFile\x12+.agentloop.service.v1.DeleteCaseFileRequest\x1a,.agentloop.service.v1.DeleteCaseFileResponseB6Z4github.com/agentloop-dev/agentloop/pkg/api/servicev1b\x06proto3"
 
 var (
 	file_agentloop_service_v1_memory_proto_rawDescOnce sync.Once
@@ -782,21 +786,29 @@ func file_agentloop_service_v1_memory_proto_rawDescGZIP() []byte {
 
 var file_agentloop_service_v1_memory_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_agentloop_service_v1_memory_proto_goTypes = []any{
-	(*Query)(nil),              // 0: agentloop.service.v1.Query
-	(*Ranking)(nil),            // 1: agentloop.service.v1.Ranking
-	(*RankRequest)(nil),        // 2: agentloop.service.v1.RankRequest
-	(*RankResponse)(nil),       // 3: agentloop.service.v1.RankResponse
-	(*SelectRequest)(nil),      // 4: agentloop.service.v1.SelectRequest
-	(*SelectResponse)(nil),     // 5: agentloop.service.v1.SelectResponse
-	(*CatalogRequest)(nil),     // 6: agentloop.service.v1.CatalogRequest
-	(*CatalogResponse)(nil),    // 7: agentloop.service.v1.CatalogResponse
-	(*CaseSummary)(nil),        // 8: agentloop.service.v1.CaseSummary
-	(*SaveRequest)(nil),        // 9: agentloop.service.v1.SaveRequest
-	(*SaveResponse)(nil),       // 10: agentloop.service.v1.SaveResponse
-	(*eventsv1.Case)(nil),      // 11: agentloop.events.v1.Case
-	(eventsv1.CaseType)(0),     // 12: agentloop.events.v1.CaseType
-	(*eventsv1.Lesson)(nil),    // 13: agentloop.events.v1.Lesson
-	(*eventsv1.SavedCase)(nil), // 14: agentloop.events.v1.SavedCase
+	(*Query)(nil),                  // 0: agentloop.service.v1.Query
+	(*Ranking)(nil),                // 1: agentloop.service.v1.Ranking
+	(*RankRequest)(nil),            // 2: agentloop.service.v1.RankRequest
+	(*RankResponse)(nil),           // 3: agentloop.service.v1.RankResponse
+	(*SelectRequest)(nil),          // 4: agentloop.service.v1.SelectRequest
+	(*SelectResponse)(nil),         // 5: agentloop.service.v1.SelectResponse
+	(*CatalogRequest)(nil),         // 6: agentloop.service.v1.CatalogRequest
+	(*CatalogResponse)(nil),        // 7: agentloop.service.v1.CatalogResponse
+	(*CaseSummary)(nil),            // 8: agentloop.service.v1.CaseSummary
+	(*SaveRequest)(nil),            // 9: agentloop.service.v1.SaveRequest
+	(*SaveResponse)(nil),           // 10: agentloop.service.v1.SaveResponse
+	(*eventsv1.Case)(nil),          // 11: agentloop.events.v1.Case
+	(eventsv1.CaseType)(0),         // 12: agentloop.events.v1.CaseType
+	(*eventsv1.Lesson)(nil),        // 13: agentloop.events.v1.Lesson
+	(*eventsv1.SavedCase)(nil),     // 14: agentloop.events.v1.SavedCase
+	(*ListCaseFilesRequest)(nil),   // 15: agentloop.service.v1.ListCaseFilesRequest
+	(*ReadCaseFileRequest)(nil),    // 16: agentloop.service.v1.ReadCaseFileRequest
+	(*WriteCaseFileRequest)(nil),   // 17: agentloop.service.v1.WriteCaseFileRequest
+	(*DeleteCaseFileRequest)(nil),  // 18: agentloop.service.v1.DeleteCaseFileRequest
+	(*ListCaseFilesResponse)(nil),  // 19: agentloop.service.v1.ListCaseFilesResponse
+	(*ReadCaseFileResponse)(nil),   // 20: agentloop.service.v1.ReadCaseFileResponse
+	(*WriteCaseFileResponse)(nil),  // 21: agentloop.service.v1.WriteCaseFileResponse
+	(*DeleteCaseFileResponse)(nil), // 22: agentloop.service.v1.DeleteCaseFileResponse
 }
 var file_agentloop_service_v1_memory_proto_depIdxs = []int32{
 	11, // 0: agentloop.service.v1.Ranking.cases:type_name -> agentloop.events.v1.Case
@@ -813,12 +825,20 @@ var file_agentloop_service_v1_memory_proto_depIdxs = []int32{
 	4,  // 11: agentloop.service.v1.MemoryService.Select:input_type -> agentloop.service.v1.SelectRequest
 	6,  // 12: agentloop.service.v1.MemoryService.Catalog:input_type -> agentloop.service.v1.CatalogRequest
 	9,  // 13: agentloop.service.v1.MemoryService.Save:input_type -> agentloop.service.v1.SaveRequest
-	3,  // 14: agentloop.service.v1.MemoryService.Rank:output_type -> agentloop.service.v1.RankResponse
-	5,  // 15: agentloop.service.v1.MemoryService.Select:output_type -> agentloop.service.v1.SelectResponse
-	7,  // 16: agentloop.service.v1.MemoryService.Catalog:output_type -> agentloop.service.v1.CatalogResponse
-	10, // 17: agentloop.service.v1.MemoryService.Save:output_type -> agentloop.service.v1.SaveResponse
-	14, // [14:18] is the sub-list for method output_type
-	10, // [10:14] is the sub-list for method input_type
+	15, // 14: agentloop.service.v1.MemoryService.ListCaseFiles:input_type -> agentloop.service.v1.ListCaseFilesRequest
+	16, // 15: agentloop.service.v1.MemoryService.ReadCaseFile:input_type -> agentloop.service.v1.ReadCaseFileRequest
+	17, // 16: agentloop.service.v1.MemoryService.WriteCaseFile:input_type -> agentloop.service.v1.WriteCaseFileRequest
+	18, // 17: agentloop.service.v1.MemoryService.DeleteCaseFile:input_type -> agentloop.service.v1.DeleteCaseFileRequest
+	3,  // 18: agentloop.service.v1.MemoryService.Rank:output_type -> agentloop.service.v1.RankResponse
+	5,  // 19: agentloop.service.v1.MemoryService.Select:output_type -> agentloop.service.v1.SelectResponse
+	7,  // 20: agentloop.service.v1.MemoryService.Catalog:output_type -> agentloop.service.v1.CatalogResponse
+	10, // 21: agentloop.service.v1.MemoryService.Save:output_type -> agentloop.service.v1.SaveResponse
+	19, // 22: agentloop.service.v1.MemoryService.ListCaseFiles:output_type -> agentloop.service.v1.ListCaseFilesResponse
+	20, // 23: agentloop.service.v1.MemoryService.ReadCaseFile:output_type -> agentloop.service.v1.ReadCaseFileResponse
+	21, // 24: agentloop.service.v1.MemoryService.WriteCaseFile:output_type -> agentloop.service.v1.WriteCaseFileResponse
+	22, // 25: agentloop.service.v1.MemoryService.DeleteCaseFile:output_type -> agentloop.service.v1.DeleteCaseFileResponse
+	18, // [18:26] is the sub-list for method output_type
+	10, // [10:18] is the sub-list for method input_type
 	10, // [10:10] is the sub-list for extension type_name
 	10, // [10:10] is the sub-list for extension extendee
 	0,  // [0:10] is the sub-list for field type_name
@@ -829,6 +849,7 @@ func file_agentloop_service_v1_memory_proto_init() {
 	if File_agentloop_service_v1_memory_proto != nil {
 		return
 	}
+	file_agentloop_service_v1_cases_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

@@ -19,10 +19,14 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	MemoryService_Rank_FullMethodName    = "/agentloop.service.v1.MemoryService/Rank"
-	MemoryService_Select_FullMethodName  = "/agentloop.service.v1.MemoryService/Select"
-	MemoryService_Catalog_FullMethodName = "/agentloop.service.v1.MemoryService/Catalog"
-	MemoryService_Save_FullMethodName    = "/agentloop.service.v1.MemoryService/Save"
+	MemoryService_Rank_FullMethodName           = "/agentloop.service.v1.MemoryService/Rank"
+	MemoryService_Select_FullMethodName         = "/agentloop.service.v1.MemoryService/Select"
+	MemoryService_Catalog_FullMethodName        = "/agentloop.service.v1.MemoryService/Catalog"
+	MemoryService_Save_FullMethodName           = "/agentloop.service.v1.MemoryService/Save"
+	MemoryService_ListCaseFiles_FullMethodName  = "/agentloop.service.v1.MemoryService/ListCaseFiles"
+	MemoryService_ReadCaseFile_FullMethodName   = "/agentloop.service.v1.MemoryService/ReadCaseFile"
+	MemoryService_WriteCaseFile_FullMethodName  = "/agentloop.service.v1.MemoryService/WriteCaseFile"
+	MemoryService_DeleteCaseFile_FullMethodName = "/agentloop.service.v1.MemoryService/DeleteCaseFile"
 )
 
 // MemoryServiceClient is the client API for MemoryService service.
@@ -39,6 +43,11 @@ type MemoryServiceClient interface {
 	// Save writes a lesson as a case, or finds the case that already holds it.
 	// Repeating a call writes nothing.
 	Save(ctx context.Context, in *SaveRequest, opts ...grpc.CallOption) (*SaveResponse, error)
+	// The gateway passes CaseService's calls on to these.
+	ListCaseFiles(ctx context.Context, in *ListCaseFilesRequest, opts ...grpc.CallOption) (*ListCaseFilesResponse, error)
+	ReadCaseFile(ctx context.Context, in *ReadCaseFileRequest, opts ...grpc.CallOption) (*ReadCaseFileResponse, error)
+	WriteCaseFile(ctx context.Context, in *WriteCaseFileRequest, opts ...grpc.CallOption) (*WriteCaseFileResponse, error)
+	DeleteCaseFile(ctx context.Context, in *DeleteCaseFileRequest, opts ...grpc.CallOption) (*DeleteCaseFileResponse, error)
 }
 
 type memoryServiceClient struct {
@@ -89,6 +98,46 @@ func (c *memoryServiceClient) Save(ctx context.Context, in *SaveRequest, opts ..
 	return out, nil
 }
 
+func (c *memoryServiceClient) ListCaseFiles(ctx context.Context, in *ListCaseFilesRequest, opts ...grpc.CallOption) (*ListCaseFilesResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListCaseFilesResponse)
+	err := c.cc.Invoke(ctx, MemoryService_ListCaseFiles_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *memoryServiceClient) ReadCaseFile(ctx context.Context, in *ReadCaseFileRequest, opts ...grpc.CallOption) (*ReadCaseFileResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ReadCaseFileResponse)
+	err := c.cc.Invoke(ctx, MemoryService_ReadCaseFile_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *memoryServiceClient) WriteCaseFile(ctx context.Context, in *WriteCaseFileRequest, opts ...grpc.CallOption) (*WriteCaseFileResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(WriteCaseFileResponse)
+	err := c.cc.Invoke(ctx, MemoryService_WriteCaseFile_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *memoryServiceClient) DeleteCaseFile(ctx context.Context, in *DeleteCaseFileRequest, opts ...grpc.CallOption) (*DeleteCaseFileResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(DeleteCaseFileResponse)
+	err := c.cc.Invoke(ctx, MemoryService_DeleteCaseFile_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // MemoryServiceServer is the server API for MemoryService service.
 // All implementations must embed UnimplementedMemoryServiceServer
 // for forward compatibility.
@@ -103,6 +152,11 @@ type MemoryServiceServer interface {
 	// Save writes a lesson as a case, or finds the case that already holds it.
 	// Repeating a call writes nothing.
 	Save(context.Context, *SaveRequest) (*SaveResponse, error)
+	// The gateway passes CaseService's calls on to these.
+	ListCaseFiles(context.Context, *ListCaseFilesRequest) (*ListCaseFilesResponse, error)
+	ReadCaseFile(context.Context, *ReadCaseFileRequest) (*ReadCaseFileResponse, error)
+	WriteCaseFile(context.Context, *WriteCaseFileRequest) (*WriteCaseFileResponse, error)
+	DeleteCaseFile(context.Context, *DeleteCaseFileRequest) (*DeleteCaseFileResponse, error)
 	mustEmbedUnimplementedMemoryServiceServer()
 }
 
@@ -124,6 +178,18 @@ func (UnimplementedMemoryServiceServer) Catalog(context.Context, *CatalogRequest
 }
 func (UnimplementedMemoryServiceServer) Save(context.Context, *SaveRequest) (*SaveResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Save not implemented")
+}
+func (UnimplementedMemoryServiceServer) ListCaseFiles(context.Context, *ListCaseFilesRequest) (*ListCaseFilesResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListCaseFiles not implemented")
+}
+func (UnimplementedMemoryServiceServer) ReadCaseFile(context.Context, *ReadCaseFileRequest) (*ReadCaseFileResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ReadCaseFile not implemented")
+}
+func (UnimplementedMemoryServiceServer) WriteCaseFile(context.Context, *WriteCaseFileRequest) (*WriteCaseFileResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method WriteCaseFile not implemented")
+}
+func (UnimplementedMemoryServiceServer) DeleteCaseFile(context.Context, *DeleteCaseFileRequest) (*DeleteCaseFileResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method DeleteCaseFile not implemented")
 }
 func (UnimplementedMemoryServiceServer) mustEmbedUnimplementedMemoryServiceServer() {}
 func (UnimplementedMemoryServiceServer) testEmbeddedByValue()                       {}
@@ -218,6 +284,78 @@ func _MemoryService_Save_Handler(srv interface{}, ctx context.Context, dec func(
 	return interceptor(ctx, in, info, handler)
 }
 
+func _MemoryService_ListCaseFiles_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListCaseFilesRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MemoryServiceServer).ListCaseFiles(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MemoryService_ListCaseFiles_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MemoryServiceServer).ListCaseFiles(ctx, req.(*ListCaseFilesRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _MemoryService_ReadCaseFile_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ReadCaseFileRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MemoryServiceServer).ReadCaseFile(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MemoryService_ReadCaseFile_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MemoryServiceServer).ReadCaseFile(ctx, req.(*ReadCaseFileRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _MemoryService_WriteCaseFile_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(WriteCaseFileRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MemoryServiceServer).WriteCaseFile(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MemoryService_WriteCaseFile_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MemoryServiceServer).WriteCaseFile(ctx, req.(*WriteCaseFileRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _MemoryService_DeleteCaseFile_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(DeleteCaseFileRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MemoryServiceServer).DeleteCaseFile(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MemoryService_DeleteCaseFile_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MemoryServiceServer).DeleteCaseFile(ctx, req.(*DeleteCaseFileRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // MemoryService_ServiceDesc is the grpc.ServiceDesc for MemoryService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -240,6 +378,22 @@ var MemoryService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Save",
 			Handler:    _MemoryService_Save_Handler,
+		},
+		{
+			MethodName: "ListCaseFiles",
+			Handler:    _MemoryService_ListCaseFiles_Handler,
+		},
+		{
+			MethodName: "ReadCaseFile",
+			Handler:    _MemoryService_ReadCaseFile_Handler,
+		},
+		{
+			MethodName: "WriteCaseFile",
+			Handler:    _MemoryService_WriteCaseFile_Handler,
+		},
+		{
+			MethodName: "DeleteCaseFile",
+			Handler:    _MemoryService_DeleteCaseFile_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -54,9 +54,11 @@ var methods = map[string]rule{
 	ours + "GatewayService/Approve": approvers,
 	ours + "GatewayService/Reject":  approvers,
 
-	ours + "CaseService/Pull": readers,
+	ours + "CaseService/ListCaseFiles": readers,
+	ours + "CaseService/ReadCaseFile":  readers,
 	// A case steers every later agent, and its guard can fail every later stage.
-	ours + "CaseService/Push": admins,
+	ours + "CaseService/WriteCaseFile":  admins,
+	ours + "CaseService/DeleteCaseFile": admins,
 
 	ours + "ArtifactService/Get": members,
 	ours + "ArtifactService/Has": members,
@@ -74,6 +76,11 @@ var methods = map[string]rule{
 	ours + "MemoryService/Select":  {scope: services},
 	ours + "MemoryService/Catalog": {scope: services},
 	ours + "MemoryService/Save":    {scope: services},
+
+	ours + "MemoryService/ListCaseFiles":  {scope: services},
+	ours + "MemoryService/ReadCaseFile":   {scope: services},
+	ours + "MemoryService/WriteCaseFile":  {scope: services},
+	ours + "MemoryService/DeleteCaseFile": {scope: services},
 
 	"/grpc.health.v1.Health/Check":                                   {scope: anyone},
 	"/grpc.health.v1.Health/List":                                    {scope: anyone},

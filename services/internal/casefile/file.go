@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/dustin/go-humanize"
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 )
@@ -45,6 +46,17 @@ func CheckPath(file string) error {
 		return errors.New(`its name must end in .md, and not begin with "._" or ".#"; rename it`)
 	case max(len(name), len(norm.NFC.String(name))) > maxName:
 		return fmt.Errorf("its name is over %d bytes long; shorten it", maxName)
+	}
+	return nil
+}
+
+// CheckText accepts text that can serve as a case.
+func CheckText(text string, maxBytes int64) error {
+	if int64(len(text)) > maxBytes {
+		return fmt.Errorf("it is over the limit of %s for a case file; shorten it, or have limits.case raised on the server", humanize.IBytes(uint64(maxBytes)))
+	}
+	if _, err := Parse([]byte(text)); err != nil {
+		return fmt.Errorf(`%w; start it with a line like "# Case: what happened"`, err)
 	}
 	return nil
 }
