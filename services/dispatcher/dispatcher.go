@@ -4,6 +4,7 @@
 package dispatcher
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -12,6 +13,7 @@ import (
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
 	"github.com/agentloop-dev/agentloop/services/internal/limits"
+	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
 )
 
 // Config is what a dispatcher needs.
@@ -21,6 +23,10 @@ type Config struct {
 	Lease time.Duration
 	// Key signs lease tokens. All dispatchers share it.
 	Key []byte
+	// Tenants is nil where there is no authentication.
+	Tenants *tenancy.Directory
+	// Limiter is nil to count in this process.
+	Limiter *limits.Limiter
 	// PoolAlive reports whether a pool's workers may still come for its tasks.
 	PoolAlive func(eventlog.Pool) bool
 }
@@ -28,8 +34,7 @@ type Config struct {
 // Service is the dispatcher service.
 type Service struct {
 	servicev1.UnimplementedDispatcherServiceServer
-	config    Config
-	coolDowns limits.CoolDowns
+	config Config
 
 	mu     sync.Mutex
 	queues map[eventlog.Pool]*eventlog.Queue
@@ -37,6 +42,7 @@ type Service struct {
 
 // New returns a Service.
 func New(config Config) *Service {
+	config.Limiter = cmp.Or(config.Limiter, limits.New(nil))
 	return &Service{config: config, queues: map[eventlog.Pool]*eventlog.Queue{}}
 }
 

@@ -1,6 +1,7 @@
 package dispatcher
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/internal/assignment"
+	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
 )
@@ -75,7 +77,7 @@ func (s *Service) start(ctx context.Context, request *servicev1.LeaseRequest, wa
 // Renew extends a lease, then waits until the next renewal is due. A task that
 // is withdrawn meanwhile ends the wait, so that its agent stops at once.
 func (s *Service) Renew(ctx context.Context, request *servicev1.RenewRequest) (*servicev1.RenewResponse, error) {
-	held, err := verify(s.config.Key, request.GetToken())
+	held, err := s.leaseOf(ctx, request)
 	if err != nil {
 		return nil, err
 	}
@@ -105,8 +107,11 @@ func (s *Service) Renew(ctx context.Context, request *servicev1.RenewRequest) (*
 
 // Report records a task's result and ends its lease.
 func (s *Service) Report(ctx context.Context, request *servicev1.ReportRequest) (*servicev1.ReportResponse, error) {
-	held, err := verify(s.config.Key, request.GetToken())
+	held, err := s.leaseOf(ctx, request)
 	if err != nil {
+		return nil, err
+	}
+	if err := blob.CheckInline(request); err != nil {
 		return nil, err
 	}
 	var input loop.Input
@@ -120,6 +125,7 @@ func (s *Service) Report(ctx context.Context, request *servicev1.ReportRequest) 
 	default:
 		return nil, status.Error(codes.InvalidArgument, "a report needs a result")
 	}
+	tab := s.tabOf(ctx, held)
 	state, err := s.config.Log.Update(context.WithoutCancel(ctx), held.Ref, input)
 	switch {
 	case errors.Is(err, loop.ErrStale):
@@ -127,6 +133,7 @@ func (s *Service) Report(ctx context.Context, request *servicev1.ReportRequest) 
 	case err != nil:
 		return nil, err
 	}
+	tab.charge(ctx, cmp.Or(request.GetWork().GetUsage(), request.GetFault().GetUsage()))
 	return &servicev1.ReportResponse{Counted: true}, s.config.Log.Release(held.Lease)
 }
 

@@ -1,6 +1,7 @@
 package dispatcher
 
 import (
+	"context"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/base64"
@@ -11,7 +12,9 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/agentloop-dev/agentloop/services/internal/access"
 	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
+	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
 )
 
 // claim is what a lease token says.
@@ -30,6 +33,15 @@ func (c claim) taskID() string {
 func (c claim) sign(key []byte) (string, error) {
 	body, err := json.Marshal(c)
 	return base64.RawURLEncoding.EncodeToString(append(signature(key, body), body...)), err
+}
+
+// leaseOf returns the lease in a request, if the caller is a worker of its namespace.
+func (s *Service) leaseOf(ctx context.Context, request interface{ GetToken() string }) (claim, error) {
+	held, err := verify(s.config.Key, request.GetToken())
+	if err != nil {
+		return held, err
+	}
+	return held, access.Require(ctx, held.Ref.Namespace, tenancy.Worker)
 }
 
 func verify(key []byte, token string) (held claim, err error) {

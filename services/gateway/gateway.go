@@ -15,8 +15,10 @@ import (
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
+	"github.com/agentloop-dev/agentloop/services/internal/limits"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
 	"github.com/agentloop-dev/agentloop/services/internal/settings"
+	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
 )
 
 // Config is what a gateway needs.
@@ -25,12 +27,17 @@ type Config struct {
 	Blobs  *blob.Buckets
 	Memory servicev1.MemoryServiceClient
 	Limits settings.Limits
+	// Tenants is nil where there is no authentication.
+	Tenants *tenancy.Directory
+	// Limiter is nil to count in this process.
+	Limiter *limits.Limiter
 	// PoolAlive reports whether a pool's workers may still come for its tasks.
 	PoolAlive func(eventlog.Pool) bool
 }
 
 // Register adds the gateway and artifact services to a server.
 func Register(server grpc.ServiceRegistrar, config Config) {
+	config.Limiter = cmp.Or(config.Limiter, limits.New(nil))
 	servicev1.RegisterGatewayServiceServer(server, &gateway{Config: config})
 	servicev1.RegisterCaseServiceServer(server, &caseFiles{memory: config.Memory})
 	servicev1.RegisterArtifactServiceServer(server, &artifacts{blobs: config.Blobs})

@@ -11,12 +11,18 @@ import (
 	"strings"
 	"unicode"
 
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/internal/admission"
+	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
 	"github.com/agentloop-dev/agentloop/services/internal/pipeline"
 	"github.com/agentloop-dev/agentloop/services/internal/settings"
 	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
+	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
 )
 
 const (
@@ -25,19 +31,41 @@ const (
 )
 
 func (g *gateway) Submit(ctx context.Context, request *servicev1.SubmitRequest) (*servicev1.SubmitResponse, error) {
-	submitted, err := g.validate(request)
+	who, err := g.callerOf(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	if !who.namespace.Open {
+		// A repeat costs nothing, and is answered whatever the namespace allows by now.
+		switch ref, state, err := g.load(ctx, request); {
+		case err == nil && state.Request.GetFingerprint() == fingerprint(request):
+			return &servicev1.SubmitResponse{Loop: g.view(ref, state)}, nil
+		case err == nil:
+			return nil, named(ref, loop.ErrIDTaken)
+		case status.Code(err) != codes.NotFound:
+			return nil, err
+		}
+	}
+	submitted, err := g.validate(who.namespace, request)
+	if err == nil {
+		err = cmp.Or(admission.Admit(who.namespace, submitted), blob.CheckInline(request))
+	}
 	if err != nil {
 		return nil, invalid("%v", err)
 	}
-	if err := g.checkGivenFiles(ctx, request, submitted); err != nil {
+	if err := cmp.Or(g.checkSnapshot(ctx, who.namespace.Name, request.GetSnapshot()), g.checkGivenFiles(ctx, request, submitted)); err != nil {
 		return nil, err
 	}
+	if err := g.countSubmission(ctx, who.namespace); err != nil {
+		return nil, err
+	}
+	submitted.By = who.Name
 	submitted.Traceparent = telemetry.Traceparent(telemetry.EnsureTrace(ctx))
 	view, err := g.update(ctx, request, loop.Submit{Request: submitted})
 	return &servicev1.SubmitResponse{Loop: view}, err
 }
 
-func (g *gateway) validate(request *servicev1.SubmitRequest) (*eventsv1.Submitted, error) {
+func (g *gateway) validate(namespace *tenancy.Namespace, request *servicev1.SubmitRequest) (*eventsv1.Submitted, error) {
 	if size := int64(len(request.GetGoal())); size > g.Limits.Goal {
 		return nil, fmt.Errorf("the goal is %d bytes, over the limit of %d (limits.goal); pass it as a file with --input NAME=@PATH", size, g.Limits.Goal)
 	}
@@ -45,7 +73,11 @@ func (g *gateway) validate(request *servicev1.SubmitRequest) (*eventsv1.Submitte
 	if err != nil {
 		return nil, err
 	}
-	bound, inputs, agents, err := g.bind(request, language)
+	binding := admission.WithOperator(namespace, pipeline.Request{
+		Goal: request.GetGoal(), Inputs: request.GetInputs(), Agents: request.GetAgents(), Environment: request.GetEnvironment(),
+		Prices: request.GetPrices(), Budget: request.GetBudget(), Language: language,
+	})
+	bound, inputs, agents, err := g.bind(request, binding)
 	if err == nil {
 		// The pipeline may give the input a default.
 		language, err = languageOf(inputs, language)
@@ -53,9 +85,12 @@ func (g *gateway) validate(request *servicev1.SubmitRequest) (*eventsv1.Submitte
 	if err != nil {
 		return nil, err
 	}
-	planner, distiller, err := advisors(request, agents)
+	planner, distiller, err := advisors(request, agents, binding.Prices)
 	if err != nil {
 		return nil, err
+	}
+	if request.GetDistiller() == "" && admission.Agent(namespace, distiller) != nil {
+		distiller = nil // Nobody asked for it.
 	}
 	if (bound.GetWorkspace() == eventsv1.Workspace_WORKSPACE_PROJECT) != (request.GetSnapshot() != nil) {
 		return nil, fmt.Errorf("%s: send a snapshot with `workspace: project`, and only then", bound.GetName())
@@ -81,11 +116,7 @@ func languageOf(inputs map[string]*eventsv1.Input, project string) (string, erro
 }
 
 // bind also returns every agent that the request names, used or not.
-func (g *gateway) bind(request *servicev1.SubmitRequest, language string) (*eventsv1.Pipeline, map[string]*eventsv1.Input, map[string]*eventsv1.Agent, error) {
-	binding := pipeline.Request{
-		Goal: request.GetGoal(), Inputs: request.GetInputs(), Agents: pipeline.FromProject(request.GetAgents()), Environment: request.GetEnvironment(),
-		Prices: request.GetPrices(), Budget: request.GetBudget(), Language: language,
-	}
+func (g *gateway) bind(request *servicev1.SubmitRequest, binding pipeline.Request) (*eventsv1.Pipeline, map[string]*eventsv1.Input, map[string]*eventsv1.Agent, error) {
 	if request.GetPlanner() != "" {
 		undrafted, err := pipeline.Undrafted(binding)
 		return undrafted, request.GetInputs(), binding.Agents, err
@@ -100,12 +131,12 @@ func (g *gateway) bind(request *servicev1.SubmitRequest, language string) (*even
 }
 
 // advisors returns the agents that the planner and the compressor may ask.
-func advisors(request *servicev1.SubmitRequest, agents map[string]*eventsv1.Agent) (planner, distiller *eventsv1.Agent, err error) {
+func advisors(request *servicev1.SubmitRequest, agents map[string]*eventsv1.Agent, prices map[string]*eventsv1.Price) (planner, distiller *eventsv1.Agent, err error) {
 	named := func(setting, name string) *eventsv1.Agent {
 		if name != "" && agents[name] == nil {
 			err = fmt.Errorf("the %s is agent %q, which does not exist; add it under agents in agentloop.yaml", setting, name)
 		}
-		return pipeline.Priced(agents[name], request.GetPrices())
+		return pipeline.Priced(agents[name], prices)
 	}
 	name := request.GetDistiller()
 	if name == "" && agents[pipeline.DefaultAgent].GetModel() != nil {

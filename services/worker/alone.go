@@ -17,7 +17,7 @@ type Alone struct{ runner task.Runner }
 
 // NewAlone returns an Alone. It joins no pool.
 func NewAlone(config Config) *Alone {
-	return &Alone{newRunner(config, &ownPermits{})}
+	return &Alone{newRunner(config, &ownPermits{limiter: limits.New(nil)})}
 }
 
 // Do does one task.
@@ -28,16 +28,16 @@ func (a *Alone) Do(ctx context.Context, assigned *servicev1.Task) *servicev1.Rep
 // ownPermits answers what a running task asks of a dispatcher.
 type ownPermits struct {
 	servicev1.DispatcherServiceClient
-	coolDowns limits.CoolDowns
+	limiter *limits.Limiter
 }
 
 func (*ownPermits) Progress(context.Context, *servicev1.ProgressRequest, ...grpc.CallOption) (*servicev1.ProgressResponse, error) {
 	return &servicev1.ProgressResponse{}, nil
 }
 
-func (p *ownPermits) Permit(_ context.Context, request *servicev1.PermitRequest, _ ...grpc.CallOption) (*servicev1.PermitResponse, error) {
+func (p *ownPermits) Permit(ctx context.Context, request *servicev1.PermitRequest, _ ...grpc.CallOption) (*servicev1.PermitResponse, error) {
 	now := time.Now()
-	until := p.coolDowns.Extend(limits.Provider{Name: request.GetProvider()}, limits.CoolDown{Until: now.Add(request.GetCoolDown().AsDuration())}, now).Until
+	until := p.limiter.Extend(ctx, limits.Key{Name: request.GetProvider()}, limits.CoolDown{Until: now.Add(request.GetCoolDown().AsDuration())}, now).Until
 	if until.IsZero() {
 		return &servicev1.PermitResponse{}, nil
 	}

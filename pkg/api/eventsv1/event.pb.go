@@ -814,7 +814,9 @@ type Submitted struct {
 	// machine, the loop's pool runs everything.
 	ByPool bool `protobuf:"varint,14,opt,name=by_pool,json=byPool,proto3" json:"by_pool,omitempty"`
 	// Who submitted it, if the server knows.
-	By            string `protobuf:"bytes,15,opt,name=by,proto3" json:"by,omitempty"`
+	By string `protobuf:"bytes,15,opt,name=by,proto3" json:"by,omitempty"`
+	// What its namespace allowed when it was submitted. Unset if that was everything.
+	Allowance     *Allowance `protobuf:"bytes,16,opt,name=allowance,proto3" json:"allowance,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -954,6 +956,76 @@ func (x *Submitted) GetBy() string {
 	return ""
 }
 
+func (x *Submitted) GetAllowance() *Allowance {
+	if x != nil {
+		return x.Allowance
+	}
+	return nil
+}
+
+// Allowance is what a loop's stages may do, be they given or drafted.
+type Allowance struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Namespace string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	// Gates may run commands.
+	Commands bool `protobuf:"varint,2,opt,name=commands,proto3" json:"commands,omitempty"`
+	// The pools that stages and gates may name.
+	Pools         []string `protobuf:"bytes,3,rep,name=pools,proto3" json:"pools,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Allowance) Reset() {
+	*x = Allowance{}
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Allowance) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Allowance) ProtoMessage() {}
+
+func (x *Allowance) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Allowance.ProtoReflect.Descriptor instead.
+func (*Allowance) Descriptor() ([]byte, []int) {
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Allowance) GetNamespace() string {
+	if x != nil {
+		return x.Namespace
+	}
+	return ""
+}
+
+func (x *Allowance) GetCommands() bool {
+	if x != nil {
+		return x.Commands
+	}
+	return false
+}
+
+func (x *Allowance) GetPools() []string {
+	if x != nil {
+		return x.Pools
+	}
+	return nil
+}
+
 // CycleStarted opens the Learn step.
 type CycleStarted struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -965,7 +1037,7 @@ type CycleStarted struct {
 
 func (x *CycleStarted) Reset() {
 	*x = CycleStarted{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[3]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -977,7 +1049,7 @@ func (x *CycleStarted) String() string {
 func (*CycleStarted) ProtoMessage() {}
 
 func (x *CycleStarted) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[3]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -990,7 +1062,7 @@ func (x *CycleStarted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CycleStarted.ProtoReflect.Descriptor instead.
 func (*CycleStarted) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{3}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *CycleStarted) GetRetry() bool {
@@ -1012,7 +1084,7 @@ type Learned struct {
 
 func (x *Learned) Reset() {
 	*x = Learned{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[4]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1024,7 +1096,7 @@ func (x *Learned) String() string {
 func (*Learned) ProtoMessage() {}
 
 func (x *Learned) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[4]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1037,7 +1109,7 @@ func (x *Learned) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Learned.ProtoReflect.Descriptor instead.
 func (*Learned) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{4}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Learned) GetCases() []*Case {
@@ -1073,7 +1145,7 @@ type Planned struct {
 
 func (x *Planned) Reset() {
 	*x = Planned{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[5]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1085,7 +1157,7 @@ func (x *Planned) String() string {
 func (*Planned) ProtoMessage() {}
 
 func (x *Planned) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[5]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1098,7 +1170,7 @@ func (x *Planned) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Planned.ProtoReflect.Descriptor instead.
 func (*Planned) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{5}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Planned) GetStages() []*StagePlan {
@@ -1150,7 +1222,7 @@ type StagePlan struct {
 
 func (x *StagePlan) Reset() {
 	*x = StagePlan{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[6]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1162,7 +1234,7 @@ func (x *StagePlan) String() string {
 func (*StagePlan) ProtoMessage() {}
 
 func (x *StagePlan) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[6]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1175,7 +1247,7 @@ func (x *StagePlan) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StagePlan.ProtoReflect.Descriptor instead.
 func (*StagePlan) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{6}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *StagePlan) GetId() string {
@@ -1216,7 +1288,7 @@ type QuestionAsked struct {
 
 func (x *QuestionAsked) Reset() {
 	*x = QuestionAsked{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[7]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1228,7 +1300,7 @@ func (x *QuestionAsked) String() string {
 func (*QuestionAsked) ProtoMessage() {}
 
 func (x *QuestionAsked) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[7]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1241,7 +1313,7 @@ func (x *QuestionAsked) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use QuestionAsked.ProtoReflect.Descriptor instead.
 func (*QuestionAsked) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{7}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *QuestionAsked) GetQuestion() *Question {
@@ -1262,7 +1334,7 @@ type QuestionAnswered struct {
 
 func (x *QuestionAnswered) Reset() {
 	*x = QuestionAnswered{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[8]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1274,7 +1346,7 @@ func (x *QuestionAnswered) String() string {
 func (*QuestionAnswered) ProtoMessage() {}
 
 func (x *QuestionAnswered) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[8]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1287,7 +1359,7 @@ func (x *QuestionAnswered) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use QuestionAnswered.ProtoReflect.Descriptor instead.
 func (*QuestionAnswered) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{8}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *QuestionAnswered) GetAttempt() int32 {
@@ -1314,7 +1386,7 @@ type StageReady struct {
 
 func (x *StageReady) Reset() {
 	*x = StageReady{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[9]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1326,7 +1398,7 @@ func (x *StageReady) String() string {
 func (*StageReady) ProtoMessage() {}
 
 func (x *StageReady) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[9]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1339,7 +1411,7 @@ func (x *StageReady) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StageReady.ProtoReflect.Descriptor instead.
 func (*StageReady) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{9}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{10}
 }
 
 type TaskStarted struct {
@@ -1353,7 +1425,7 @@ type TaskStarted struct {
 
 func (x *TaskStarted) Reset() {
 	*x = TaskStarted{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[10]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1365,7 +1437,7 @@ func (x *TaskStarted) String() string {
 func (*TaskStarted) ProtoMessage() {}
 
 func (x *TaskStarted) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[10]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1378,7 +1450,7 @@ func (x *TaskStarted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TaskStarted.ProtoReflect.Descriptor instead.
 func (*TaskStarted) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{10}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *TaskStarted) GetAttempt() int32 {
@@ -1416,7 +1488,7 @@ type TaskProgressed struct {
 
 func (x *TaskProgressed) Reset() {
 	*x = TaskProgressed{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[11]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1428,7 +1500,7 @@ func (x *TaskProgressed) String() string {
 func (*TaskProgressed) ProtoMessage() {}
 
 func (x *TaskProgressed) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[11]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1441,7 +1513,7 @@ func (x *TaskProgressed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TaskProgressed.ProtoReflect.Descriptor instead.
 func (*TaskProgressed) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{11}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *TaskProgressed) GetAttempt() int32 {
@@ -1478,7 +1550,7 @@ type TaskPaused struct {
 
 func (x *TaskPaused) Reset() {
 	*x = TaskPaused{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[12]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1490,7 +1562,7 @@ func (x *TaskPaused) String() string {
 func (*TaskPaused) ProtoMessage() {}
 
 func (x *TaskPaused) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[12]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1503,7 +1575,7 @@ func (x *TaskPaused) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TaskPaused.ProtoReflect.Descriptor instead.
 func (*TaskPaused) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{12}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *TaskPaused) GetAttempt() int32 {
@@ -1539,7 +1611,7 @@ type TaskHalted struct {
 
 func (x *TaskHalted) Reset() {
 	*x = TaskHalted{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[13]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1551,7 +1623,7 @@ func (x *TaskHalted) String() string {
 func (*TaskHalted) ProtoMessage() {}
 
 func (x *TaskHalted) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[13]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1564,7 +1636,7 @@ func (x *TaskHalted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TaskHalted.ProtoReflect.Descriptor instead.
 func (*TaskHalted) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{13}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *TaskHalted) GetAttempt() int32 {
@@ -1599,7 +1671,7 @@ type WorkDelivered struct {
 
 func (x *WorkDelivered) Reset() {
 	*x = WorkDelivered{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[14]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1611,7 +1683,7 @@ func (x *WorkDelivered) String() string {
 func (*WorkDelivered) ProtoMessage() {}
 
 func (x *WorkDelivered) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[14]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1624,7 +1696,7 @@ func (x *WorkDelivered) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WorkDelivered.ProtoReflect.Descriptor instead.
 func (*WorkDelivered) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{14}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *WorkDelivered) GetAttempt() int32 {
@@ -1651,7 +1723,7 @@ type CheckRequested struct {
 
 func (x *CheckRequested) Reset() {
 	*x = CheckRequested{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[15]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1663,7 +1735,7 @@ func (x *CheckRequested) String() string {
 func (*CheckRequested) ProtoMessage() {}
 
 func (x *CheckRequested) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[15]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1676,7 +1748,7 @@ func (x *CheckRequested) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckRequested.ProtoReflect.Descriptor instead.
 func (*CheckRequested) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{15}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *CheckRequested) GetCheck() *Check {
@@ -1697,7 +1769,7 @@ type CheckFinished struct {
 
 func (x *CheckFinished) Reset() {
 	*x = CheckFinished{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[16]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1709,7 +1781,7 @@ func (x *CheckFinished) String() string {
 func (*CheckFinished) ProtoMessage() {}
 
 func (x *CheckFinished) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[16]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1722,7 +1794,7 @@ func (x *CheckFinished) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckFinished.ProtoReflect.Descriptor instead.
 func (*CheckFinished) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{16}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *CheckFinished) GetAttempt() int32 {
@@ -1750,7 +1822,7 @@ type StagePassed struct {
 
 func (x *StagePassed) Reset() {
 	*x = StagePassed{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[17]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1762,7 +1834,7 @@ func (x *StagePassed) String() string {
 func (*StagePassed) ProtoMessage() {}
 
 func (x *StagePassed) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[17]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1775,7 +1847,7 @@ func (x *StagePassed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StagePassed.ProtoReflect.Descriptor instead.
 func (*StagePassed) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{17}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *StagePassed) GetDigest() string {
@@ -1802,7 +1874,7 @@ type StageFailed struct {
 
 func (x *StageFailed) Reset() {
 	*x = StageFailed{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[18]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1814,7 +1886,7 @@ func (x *StageFailed) String() string {
 func (*StageFailed) ProtoMessage() {}
 
 func (x *StageFailed) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[18]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1827,7 +1899,7 @@ func (x *StageFailed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StageFailed.ProtoReflect.Descriptor instead.
 func (*StageFailed) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{18}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *StageFailed) GetDigest() string {
@@ -1855,7 +1927,7 @@ type ApprovalRequested struct {
 
 func (x *ApprovalRequested) Reset() {
 	*x = ApprovalRequested{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[19]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1867,7 +1939,7 @@ func (x *ApprovalRequested) String() string {
 func (*ApprovalRequested) ProtoMessage() {}
 
 func (x *ApprovalRequested) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[19]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1880,7 +1952,7 @@ func (x *ApprovalRequested) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ApprovalRequested.ProtoReflect.Descriptor instead.
 func (*ApprovalRequested) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{19}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *ApprovalRequested) GetDigest() string {
@@ -1909,7 +1981,7 @@ type StageRejected struct {
 
 func (x *StageRejected) Reset() {
 	*x = StageRejected{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[20]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1921,7 +1993,7 @@ func (x *StageRejected) String() string {
 func (*StageRejected) ProtoMessage() {}
 
 func (x *StageRejected) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[20]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1934,7 +2006,7 @@ func (x *StageRejected) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StageRejected.ProtoReflect.Descriptor instead.
 func (*StageRejected) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{20}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *StageRejected) GetDigest() string {
@@ -1972,7 +2044,7 @@ type StageApproved struct {
 
 func (x *StageApproved) Reset() {
 	*x = StageApproved{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[21]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1984,7 +2056,7 @@ func (x *StageApproved) String() string {
 func (*StageApproved) ProtoMessage() {}
 
 func (x *StageApproved) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[21]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1997,7 +2069,7 @@ func (x *StageApproved) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StageApproved.ProtoReflect.Descriptor instead.
 func (*StageApproved) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{21}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *StageApproved) GetDigest() string {
@@ -2039,7 +2111,7 @@ type CycleEnded struct {
 
 func (x *CycleEnded) Reset() {
 	*x = CycleEnded{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[22]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2051,7 +2123,7 @@ func (x *CycleEnded) String() string {
 func (*CycleEnded) ProtoMessage() {}
 
 func (x *CycleEnded) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[22]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2064,7 +2136,7 @@ func (x *CycleEnded) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CycleEnded.ProtoReflect.Descriptor instead.
 func (*CycleEnded) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{22}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *CycleEnded) GetEnding() Status {
@@ -2083,7 +2155,7 @@ type Compressed struct {
 
 func (x *Compressed) Reset() {
 	*x = Compressed{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[23]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2095,7 +2167,7 @@ func (x *Compressed) String() string {
 func (*Compressed) ProtoMessage() {}
 
 func (x *Compressed) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[23]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2108,7 +2180,7 @@ func (x *Compressed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Compressed.ProtoReflect.Descriptor instead.
 func (*Compressed) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{23}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Compressed) GetCases() []*SavedCase {
@@ -2129,7 +2201,7 @@ type Ended struct {
 
 func (x *Ended) Reset() {
 	*x = Ended{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[24]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2141,7 +2213,7 @@ func (x *Ended) String() string {
 func (*Ended) ProtoMessage() {}
 
 func (x *Ended) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[24]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2154,7 +2226,7 @@ func (x *Ended) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ended.ProtoReflect.Descriptor instead.
 func (*Ended) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{24}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Ended) GetStatus() Status {
@@ -2187,7 +2259,7 @@ type StepDeferred struct {
 
 func (x *StepDeferred) Reset() {
 	*x = StepDeferred{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[25]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2199,7 +2271,7 @@ func (x *StepDeferred) String() string {
 func (*StepDeferred) ProtoMessage() {}
 
 func (x *StepDeferred) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[25]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2212,7 +2284,7 @@ func (x *StepDeferred) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StepDeferred.ProtoReflect.Descriptor instead.
 func (*StepDeferred) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{25}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *StepDeferred) GetCause() string {
@@ -2259,7 +2331,7 @@ type StepDue struct {
 
 func (x *StepDue) Reset() {
 	*x = StepDue{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[26]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2271,7 +2343,7 @@ func (x *StepDue) String() string {
 func (*StepDue) ProtoMessage() {}
 
 func (x *StepDue) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[26]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2284,7 +2356,7 @@ func (x *StepDue) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StepDue.ProtoReflect.Descriptor instead.
 func (*StepDue) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{26}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{27}
 }
 
 // Escalated drops every open step and waits for a person.
@@ -2298,7 +2370,7 @@ type Escalated struct {
 
 func (x *Escalated) Reset() {
 	*x = Escalated{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[27]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2310,7 +2382,7 @@ func (x *Escalated) String() string {
 func (*Escalated) ProtoMessage() {}
 
 func (x *Escalated) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[27]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2323,7 +2395,7 @@ func (x *Escalated) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Escalated.ProtoReflect.Descriptor instead.
 func (*Escalated) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{27}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Escalated) GetReason() Reason {
@@ -2357,7 +2429,7 @@ type Resumed struct {
 
 func (x *Resumed) Reset() {
 	*x = Resumed{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[28]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2369,7 +2441,7 @@ func (x *Resumed) String() string {
 func (*Resumed) ProtoMessage() {}
 
 func (x *Resumed) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[28]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2382,7 +2454,7 @@ func (x *Resumed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Resumed.ProtoReflect.Descriptor instead.
 func (*Resumed) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{28}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *Resumed) GetPool() string {
@@ -2433,7 +2505,7 @@ type Settings struct {
 
 func (x *Settings) Reset() {
 	*x = Settings{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[29]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2445,7 +2517,7 @@ func (x *Settings) String() string {
 func (*Settings) ProtoMessage() {}
 
 func (x *Settings) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[29]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2458,7 +2530,7 @@ func (x *Settings) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Settings.ProtoReflect.Descriptor instead.
 func (*Settings) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{29}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *Settings) GetAgents() map[string]*Agent {
@@ -2498,7 +2570,7 @@ type CancelRequested struct {
 
 func (x *CancelRequested) Reset() {
 	*x = CancelRequested{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[30]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2510,7 +2582,7 @@ func (x *CancelRequested) String() string {
 func (*CancelRequested) ProtoMessage() {}
 
 func (x *CancelRequested) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[30]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2523,7 +2595,7 @@ func (x *CancelRequested) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRequested.ProtoReflect.Descriptor instead.
 func (*CancelRequested) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{30}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *CancelRequested) GetBy() string {
@@ -2582,7 +2654,7 @@ const file_agentloop_events_v1_event_proto_rawDesc = "" +
 	"\x11question_answered\x18\" \x01(\v2%.agentloop.events.v1.QuestionAnsweredH\x00R\x10questionAnswered\x12W\n" +
 	"\x12approval_requested\x18# \x01(\v2&.agentloop.events.v1.ApprovalRequestedH\x00R\x11approvalRequested\x12K\n" +
 	"\x0estage_rejected\x18$ \x01(\v2\".agentloop.events.v1.StageRejectedH\x00R\rstageRejectedB\x06\n" +
-	"\x04kind\"\x81\x06\n" +
+	"\x04kind\"\xbf\x06\n" +
 	"\tSubmitted\x129\n" +
 	"\bpipeline\x18\x01 \x01(\v2\x1d.agentloop.events.v1.PipelineR\bpipeline\x12\x12\n" +
 	"\x04goal\x18\x02 \x01(\tR\x04goal\x12B\n" +
@@ -2599,13 +2671,18 @@ const file_agentloop_events_v1_event_proto_rawDesc = "" +
 	"\aplanner\x18\f \x01(\v2\x1a.agentloop.events.v1.AgentR\aplanner\x128\n" +
 	"\tdistiller\x18\r \x01(\v2\x1a.agentloop.events.v1.AgentR\tdistiller\x12\x17\n" +
 	"\aby_pool\x18\x0e \x01(\bR\x06byPool\x12\x0e\n" +
-	"\x02by\x18\x0f \x01(\tR\x02by\x1aU\n" +
+	"\x02by\x18\x0f \x01(\tR\x02by\x12<\n" +
+	"\tallowance\x18\x10 \x01(\v2\x1e.agentloop.events.v1.AllowanceR\tallowance\x1aU\n" +
 	"\vInputsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
 	"\x05value\x18\x02 \x01(\v2\x1a.agentloop.events.v1.InputR\x05value:\x028\x01\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"$\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"[\n" +
+	"\tAllowance\x12\x1c\n" +
+	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x1a\n" +
+	"\bcommands\x18\x02 \x01(\bR\bcommands\x12\x14\n" +
+	"\x05pools\x18\x03 \x03(\tR\x05pools\"$\n" +
 	"\fCycleStarted\x12\x14\n" +
 	"\x05retry\x18\x01 \x01(\bR\x05retry\"V\n" +
 	"\aLearned\x12/\n" +
@@ -2746,7 +2823,7 @@ func file_agentloop_events_v1_event_proto_rawDescGZIP() []byte {
 }
 
 var file_agentloop_events_v1_event_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_agentloop_events_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 34)
+var file_agentloop_events_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 35)
 var file_agentloop_events_v1_event_proto_goTypes = []any{
 	(Phase)(0),                    // 0: agentloop.events.v1.Phase
 	(Status)(0),                   // 1: agentloop.events.v1.Status
@@ -2754,133 +2831,135 @@ var file_agentloop_events_v1_event_proto_goTypes = []any{
 	(*Entry)(nil),                 // 3: agentloop.events.v1.Entry
 	(*Event)(nil),                 // 4: agentloop.events.v1.Event
 	(*Submitted)(nil),             // 5: agentloop.events.v1.Submitted
-	(*CycleStarted)(nil),          // 6: agentloop.events.v1.CycleStarted
-	(*Learned)(nil),               // 7: agentloop.events.v1.Learned
-	(*Planned)(nil),               // 8: agentloop.events.v1.Planned
-	(*StagePlan)(nil),             // 9: agentloop.events.v1.StagePlan
-	(*QuestionAsked)(nil),         // 10: agentloop.events.v1.QuestionAsked
-	(*QuestionAnswered)(nil),      // 11: agentloop.events.v1.QuestionAnswered
-	(*StageReady)(nil),            // 12: agentloop.events.v1.StageReady
-	(*TaskStarted)(nil),           // 13: agentloop.events.v1.TaskStarted
-	(*TaskProgressed)(nil),        // 14: agentloop.events.v1.TaskProgressed
-	(*TaskPaused)(nil),            // 15: agentloop.events.v1.TaskPaused
-	(*TaskHalted)(nil),            // 16: agentloop.events.v1.TaskHalted
-	(*WorkDelivered)(nil),         // 17: agentloop.events.v1.WorkDelivered
-	(*CheckRequested)(nil),        // 18: agentloop.events.v1.CheckRequested
-	(*CheckFinished)(nil),         // 19: agentloop.events.v1.CheckFinished
-	(*StagePassed)(nil),           // 20: agentloop.events.v1.StagePassed
-	(*StageFailed)(nil),           // 21: agentloop.events.v1.StageFailed
-	(*ApprovalRequested)(nil),     // 22: agentloop.events.v1.ApprovalRequested
-	(*StageRejected)(nil),         // 23: agentloop.events.v1.StageRejected
-	(*StageApproved)(nil),         // 24: agentloop.events.v1.StageApproved
-	(*CycleEnded)(nil),            // 25: agentloop.events.v1.CycleEnded
-	(*Compressed)(nil),            // 26: agentloop.events.v1.Compressed
-	(*Ended)(nil),                 // 27: agentloop.events.v1.Ended
-	(*StepDeferred)(nil),          // 28: agentloop.events.v1.StepDeferred
-	(*StepDue)(nil),               // 29: agentloop.events.v1.StepDue
-	(*Escalated)(nil),             // 30: agentloop.events.v1.Escalated
-	(*Resumed)(nil),               // 31: agentloop.events.v1.Resumed
-	(*Settings)(nil),              // 32: agentloop.events.v1.Settings
-	(*CancelRequested)(nil),       // 33: agentloop.events.v1.CancelRequested
-	nil,                           // 34: agentloop.events.v1.Submitted.InputsEntry
-	nil,                           // 35: agentloop.events.v1.Submitted.LabelsEntry
-	nil,                           // 36: agentloop.events.v1.Settings.AgentsEntry
-	(*Blob)(nil),                  // 37: agentloop.events.v1.Blob
-	(*timestamppb.Timestamp)(nil), // 38: google.protobuf.Timestamp
-	(*Pipeline)(nil),              // 39: agentloop.events.v1.Pipeline
-	(*Snapshot)(nil),              // 40: agentloop.events.v1.Snapshot
-	(*Agent)(nil),                 // 41: agentloop.events.v1.Agent
-	(*Case)(nil),                  // 42: agentloop.events.v1.Case
-	(*Draft)(nil),                 // 43: agentloop.events.v1.Draft
-	(*Ban)(nil),                   // 44: agentloop.events.v1.Ban
-	(*Question)(nil),              // 45: agentloop.events.v1.Question
-	(*Work)(nil),                  // 46: agentloop.events.v1.Work
-	(*Usage)(nil),                 // 47: agentloop.events.v1.Usage
-	(*Check)(nil),                 // 48: agentloop.events.v1.Check
-	(*Outcome)(nil),               // 49: agentloop.events.v1.Outcome
-	(*Verdict)(nil),               // 50: agentloop.events.v1.Verdict
-	(*SavedCase)(nil),             // 51: agentloop.events.v1.SavedCase
-	(*Budget)(nil),                // 52: agentloop.events.v1.Budget
-	(*Environment)(nil),           // 53: agentloop.events.v1.Environment
-	(*Input)(nil),                 // 54: agentloop.events.v1.Input
+	(*Allowance)(nil),             // 6: agentloop.events.v1.Allowance
+	(*CycleStarted)(nil),          // 7: agentloop.events.v1.CycleStarted
+	(*Learned)(nil),               // 8: agentloop.events.v1.Learned
+	(*Planned)(nil),               // 9: agentloop.events.v1.Planned
+	(*StagePlan)(nil),             // 10: agentloop.events.v1.StagePlan
+	(*QuestionAsked)(nil),         // 11: agentloop.events.v1.QuestionAsked
+	(*QuestionAnswered)(nil),      // 12: agentloop.events.v1.QuestionAnswered
+	(*StageReady)(nil),            // 13: agentloop.events.v1.StageReady
+	(*TaskStarted)(nil),           // 14: agentloop.events.v1.TaskStarted
+	(*TaskProgressed)(nil),        // 15: agentloop.events.v1.TaskProgressed
+	(*TaskPaused)(nil),            // 16: agentloop.events.v1.TaskPaused
+	(*TaskHalted)(nil),            // 17: agentloop.events.v1.TaskHalted
+	(*WorkDelivered)(nil),         // 18: agentloop.events.v1.WorkDelivered
+	(*CheckRequested)(nil),        // 19: agentloop.events.v1.CheckRequested
+	(*CheckFinished)(nil),         // 20: agentloop.events.v1.CheckFinished
+	(*StagePassed)(nil),           // 21: agentloop.events.v1.StagePassed
+	(*StageFailed)(nil),           // 22: agentloop.events.v1.StageFailed
+	(*ApprovalRequested)(nil),     // 23: agentloop.events.v1.ApprovalRequested
+	(*StageRejected)(nil),         // 24: agentloop.events.v1.StageRejected
+	(*StageApproved)(nil),         // 25: agentloop.events.v1.StageApproved
+	(*CycleEnded)(nil),            // 26: agentloop.events.v1.CycleEnded
+	(*Compressed)(nil),            // 27: agentloop.events.v1.Compressed
+	(*Ended)(nil),                 // 28: agentloop.events.v1.Ended
+	(*StepDeferred)(nil),          // 29: agentloop.events.v1.StepDeferred
+	(*StepDue)(nil),               // 30: agentloop.events.v1.StepDue
+	(*Escalated)(nil),             // 31: agentloop.events.v1.Escalated
+	(*Resumed)(nil),               // 32: agentloop.events.v1.Resumed
+	(*Settings)(nil),              // 33: agentloop.events.v1.Settings
+	(*CancelRequested)(nil),       // 34: agentloop.events.v1.CancelRequested
+	nil,                           // 35: agentloop.events.v1.Submitted.InputsEntry
+	nil,                           // 36: agentloop.events.v1.Submitted.LabelsEntry
+	nil,                           // 37: agentloop.events.v1.Settings.AgentsEntry
+	(*Blob)(nil),                  // 38: agentloop.events.v1.Blob
+	(*timestamppb.Timestamp)(nil), // 39: google.protobuf.Timestamp
+	(*Pipeline)(nil),              // 40: agentloop.events.v1.Pipeline
+	(*Snapshot)(nil),              // 41: agentloop.events.v1.Snapshot
+	(*Agent)(nil),                 // 42: agentloop.events.v1.Agent
+	(*Case)(nil),                  // 43: agentloop.events.v1.Case
+	(*Draft)(nil),                 // 44: agentloop.events.v1.Draft
+	(*Ban)(nil),                   // 45: agentloop.events.v1.Ban
+	(*Question)(nil),              // 46: agentloop.events.v1.Question
+	(*Work)(nil),                  // 47: agentloop.events.v1.Work
+	(*Usage)(nil),                 // 48: agentloop.events.v1.Usage
+	(*Check)(nil),                 // 49: agentloop.events.v1.Check
+	(*Outcome)(nil),               // 50: agentloop.events.v1.Outcome
+	(*Verdict)(nil),               // 51: agentloop.events.v1.Verdict
+	(*SavedCase)(nil),             // 52: agentloop.events.v1.SavedCase
+	(*Budget)(nil),                // 53: agentloop.events.v1.Budget
+	(*Environment)(nil),           // 54: agentloop.events.v1.Environment
+	(*Input)(nil),                 // 55: agentloop.events.v1.Input
 }
 var file_agentloop_events_v1_event_proto_depIdxs = []int32{
 	4,  // 0: agentloop.events.v1.Entry.events:type_name -> agentloop.events.v1.Event
-	37, // 1: agentloop.events.v1.Entry.spilled:type_name -> agentloop.events.v1.Blob
-	38, // 2: agentloop.events.v1.Event.time:type_name -> google.protobuf.Timestamp
+	38, // 1: agentloop.events.v1.Entry.spilled:type_name -> agentloop.events.v1.Blob
+	39, // 2: agentloop.events.v1.Event.time:type_name -> google.protobuf.Timestamp
 	0,  // 3: agentloop.events.v1.Event.phase:type_name -> agentloop.events.v1.Phase
 	5,  // 4: agentloop.events.v1.Event.submitted:type_name -> agentloop.events.v1.Submitted
-	6,  // 5: agentloop.events.v1.Event.cycle_started:type_name -> agentloop.events.v1.CycleStarted
-	7,  // 6: agentloop.events.v1.Event.learned:type_name -> agentloop.events.v1.Learned
-	8,  // 7: agentloop.events.v1.Event.planned:type_name -> agentloop.events.v1.Planned
-	12, // 8: agentloop.events.v1.Event.stage_ready:type_name -> agentloop.events.v1.StageReady
-	13, // 9: agentloop.events.v1.Event.task_started:type_name -> agentloop.events.v1.TaskStarted
-	17, // 10: agentloop.events.v1.Event.work_delivered:type_name -> agentloop.events.v1.WorkDelivered
-	18, // 11: agentloop.events.v1.Event.check_requested:type_name -> agentloop.events.v1.CheckRequested
-	19, // 12: agentloop.events.v1.Event.check_finished:type_name -> agentloop.events.v1.CheckFinished
-	20, // 13: agentloop.events.v1.Event.stage_passed:type_name -> agentloop.events.v1.StagePassed
-	21, // 14: agentloop.events.v1.Event.stage_failed:type_name -> agentloop.events.v1.StageFailed
-	24, // 15: agentloop.events.v1.Event.stage_approved:type_name -> agentloop.events.v1.StageApproved
-	25, // 16: agentloop.events.v1.Event.cycle_ended:type_name -> agentloop.events.v1.CycleEnded
-	26, // 17: agentloop.events.v1.Event.compressed:type_name -> agentloop.events.v1.Compressed
-	27, // 18: agentloop.events.v1.Event.ended:type_name -> agentloop.events.v1.Ended
-	28, // 19: agentloop.events.v1.Event.step_deferred:type_name -> agentloop.events.v1.StepDeferred
-	29, // 20: agentloop.events.v1.Event.step_due:type_name -> agentloop.events.v1.StepDue
-	30, // 21: agentloop.events.v1.Event.escalated:type_name -> agentloop.events.v1.Escalated
-	31, // 22: agentloop.events.v1.Event.resumed:type_name -> agentloop.events.v1.Resumed
-	33, // 23: agentloop.events.v1.Event.cancel_requested:type_name -> agentloop.events.v1.CancelRequested
-	14, // 24: agentloop.events.v1.Event.task_progressed:type_name -> agentloop.events.v1.TaskProgressed
-	15, // 25: agentloop.events.v1.Event.task_paused:type_name -> agentloop.events.v1.TaskPaused
-	16, // 26: agentloop.events.v1.Event.task_halted:type_name -> agentloop.events.v1.TaskHalted
-	10, // 27: agentloop.events.v1.Event.question_asked:type_name -> agentloop.events.v1.QuestionAsked
-	11, // 28: agentloop.events.v1.Event.question_answered:type_name -> agentloop.events.v1.QuestionAnswered
-	22, // 29: agentloop.events.v1.Event.approval_requested:type_name -> agentloop.events.v1.ApprovalRequested
-	23, // 30: agentloop.events.v1.Event.stage_rejected:type_name -> agentloop.events.v1.StageRejected
-	39, // 31: agentloop.events.v1.Submitted.pipeline:type_name -> agentloop.events.v1.Pipeline
-	34, // 32: agentloop.events.v1.Submitted.inputs:type_name -> agentloop.events.v1.Submitted.InputsEntry
-	35, // 33: agentloop.events.v1.Submitted.labels:type_name -> agentloop.events.v1.Submitted.LabelsEntry
-	40, // 34: agentloop.events.v1.Submitted.snapshot:type_name -> agentloop.events.v1.Snapshot
-	41, // 35: agentloop.events.v1.Submitted.planner:type_name -> agentloop.events.v1.Agent
-	41, // 36: agentloop.events.v1.Submitted.distiller:type_name -> agentloop.events.v1.Agent
-	42, // 37: agentloop.events.v1.Learned.cases:type_name -> agentloop.events.v1.Case
-	9,  // 38: agentloop.events.v1.Planned.stages:type_name -> agentloop.events.v1.StagePlan
-	42, // 39: agentloop.events.v1.Planned.cases:type_name -> agentloop.events.v1.Case
-	43, // 40: agentloop.events.v1.Planned.draft:type_name -> agentloop.events.v1.Draft
-	44, // 41: agentloop.events.v1.Planned.bans:type_name -> agentloop.events.v1.Ban
-	45, // 42: agentloop.events.v1.QuestionAsked.question:type_name -> agentloop.events.v1.Question
-	46, // 43: agentloop.events.v1.QuestionAnswered.work:type_name -> agentloop.events.v1.Work
-	38, // 44: agentloop.events.v1.TaskStarted.deadline:type_name -> google.protobuf.Timestamp
-	47, // 45: agentloop.events.v1.TaskProgressed.usage:type_name -> agentloop.events.v1.Usage
-	37, // 46: agentloop.events.v1.TaskProgressed.output:type_name -> agentloop.events.v1.Blob
-	38, // 47: agentloop.events.v1.TaskPaused.until:type_name -> google.protobuf.Timestamp
-	37, // 48: agentloop.events.v1.TaskHalted.log:type_name -> agentloop.events.v1.Blob
-	47, // 49: agentloop.events.v1.TaskHalted.usage:type_name -> agentloop.events.v1.Usage
-	46, // 50: agentloop.events.v1.WorkDelivered.work:type_name -> agentloop.events.v1.Work
-	48, // 51: agentloop.events.v1.CheckRequested.check:type_name -> agentloop.events.v1.Check
-	49, // 52: agentloop.events.v1.CheckFinished.outcome:type_name -> agentloop.events.v1.Outcome
-	50, // 53: agentloop.events.v1.StagePassed.verdicts:type_name -> agentloop.events.v1.Verdict
-	50, // 54: agentloop.events.v1.StageFailed.verdicts:type_name -> agentloop.events.v1.Verdict
-	50, // 55: agentloop.events.v1.ApprovalRequested.verdicts:type_name -> agentloop.events.v1.Verdict
-	1,  // 56: agentloop.events.v1.CycleEnded.ending:type_name -> agentloop.events.v1.Status
-	51, // 57: agentloop.events.v1.Compressed.cases:type_name -> agentloop.events.v1.SavedCase
-	1,  // 58: agentloop.events.v1.Ended.status:type_name -> agentloop.events.v1.Status
-	38, // 59: agentloop.events.v1.StepDeferred.not_before:type_name -> google.protobuf.Timestamp
-	37, // 60: agentloop.events.v1.StepDeferred.log:type_name -> agentloop.events.v1.Blob
-	47, // 61: agentloop.events.v1.StepDeferred.usage:type_name -> agentloop.events.v1.Usage
-	2,  // 62: agentloop.events.v1.Escalated.reason:type_name -> agentloop.events.v1.Reason
-	52, // 63: agentloop.events.v1.Resumed.budget:type_name -> agentloop.events.v1.Budget
-	32, // 64: agentloop.events.v1.Resumed.settings:type_name -> agentloop.events.v1.Settings
-	36, // 65: agentloop.events.v1.Settings.agents:type_name -> agentloop.events.v1.Settings.AgentsEntry
-	53, // 66: agentloop.events.v1.Settings.environment:type_name -> agentloop.events.v1.Environment
-	41, // 67: agentloop.events.v1.Settings.planner:type_name -> agentloop.events.v1.Agent
-	41, // 68: agentloop.events.v1.Settings.distiller:type_name -> agentloop.events.v1.Agent
-	54, // 69: agentloop.events.v1.Submitted.InputsEntry.value:type_name -> agentloop.events.v1.Input
-	41, // 70: agentloop.events.v1.Settings.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
-	71, // [71:71] is the sub-list for method output_type
-	71, // [71:71] is the sub-list for method input_type
-	71, // [71:71] is the sub-list for extension type_name
-	71, // [71:71] is the sub-list for extension extendee
-	0,  // [0:71] is the sub-list for field type_name
+	7,  // 5: agentloop.events.v1.Event.cycle_started:type_name -> agentloop.events.v1.CycleStarted
+	8,  // 6: agentloop.events.v1.Event.learned:type_name -> agentloop.events.v1.Learned
+	9,  // 7: agentloop.events.v1.Event.planned:type_name -> agentloop.events.v1.Planned
+	13, // 8: agentloop.events.v1.Event.stage_ready:type_name -> agentloop.events.v1.StageReady
+	14, // 9: agentloop.events.v1.Event.task_started:type_name -> agentloop.events.v1.TaskStarted
+	18, // 10: agentloop.events.v1.Event.work_delivered:type_name -> agentloop.events.v1.WorkDelivered
+	19, // 11: agentloop.events.v1.Event.check_requested:type_name -> agentloop.events.v1.CheckRequested
+	20, // 12: agentloop.events.v1.Event.check_finished:type_name -> agentloop.events.v1.CheckFinished
+	21, // 13: agentloop.events.v1.Event.stage_passed:type_name -> agentloop.events.v1.StagePassed
+	22, // 14: agentloop.events.v1.Event.stage_failed:type_name -> agentloop.events.v1.StageFailed
+	25, // 15: agentloop.events.v1.Event.stage_approved:type_name -> agentloop.events.v1.StageApproved
+	26, // 16: agentloop.events.v1.Event.cycle_ended:type_name -> agentloop.events.v1.CycleEnded
+	27, // 17: agentloop.events.v1.Event.compressed:type_name -> agentloop.events.v1.Compressed
+	28, // 18: agentloop.events.v1.Event.ended:type_name -> agentloop.events.v1.Ended
+	29, // 19: agentloop.events.v1.Event.step_deferred:type_name -> agentloop.events.v1.StepDeferred
+	30, // 20: agentloop.events.v1.Event.step_due:type_name -> agentloop.events.v1.StepDue
+	31, // 21: agentloop.events.v1.Event.escalated:type_name -> agentloop.events.v1.Escalated
+	32, // 22: agentloop.events.v1.Event.resumed:type_name -> agentloop.events.v1.Resumed
+	34, // 23: agentloop.events.v1.Event.cancel_requested:type_name -> agentloop.events.v1.CancelRequested
+	15, // 24: agentloop.events.v1.Event.task_progressed:type_name -> agentloop.events.v1.TaskProgressed
+	16, // 25: agentloop.events.v1.Event.task_paused:type_name -> agentloop.events.v1.TaskPaused
+	17, // 26: agentloop.events.v1.Event.task_halted:type_name -> agentloop.events.v1.TaskHalted
+	11, // 27: agentloop.events.v1.Event.question_asked:type_name -> agentloop.events.v1.QuestionAsked
+	12, // 28: agentloop.events.v1.Event.question_answered:type_name -> agentloop.events.v1.QuestionAnswered
+	23, // 29: agentloop.events.v1.Event.approval_requested:type_name -> agentloop.events.v1.ApprovalRequested
+	24, // 30: agentloop.events.v1.Event.stage_rejected:type_name -> agentloop.events.v1.StageRejected
+	40, // 31: agentloop.events.v1.Submitted.pipeline:type_name -> agentloop.events.v1.Pipeline
+	35, // 32: agentloop.events.v1.Submitted.inputs:type_name -> agentloop.events.v1.Submitted.InputsEntry
+	36, // 33: agentloop.events.v1.Submitted.labels:type_name -> agentloop.events.v1.Submitted.LabelsEntry
+	41, // 34: agentloop.events.v1.Submitted.snapshot:type_name -> agentloop.events.v1.Snapshot
+	42, // 35: agentloop.events.v1.Submitted.planner:type_name -> agentloop.events.v1.Agent
+	42, // 36: agentloop.events.v1.Submitted.distiller:type_name -> agentloop.events.v1.Agent
+	6,  // 37: agentloop.events.v1.Submitted.allowance:type_name -> agentloop.events.v1.Allowance
+	43, // 38: agentloop.events.v1.Learned.cases:type_name -> agentloop.events.v1.Case
+	10, // 39: agentloop.events.v1.Planned.stages:type_name -> agentloop.events.v1.StagePlan
+	43, // 40: agentloop.events.v1.Planned.cases:type_name -> agentloop.events.v1.Case
+	44, // 41: agentloop.events.v1.Planned.draft:type_name -> agentloop.events.v1.Draft
+	45, // 42: agentloop.events.v1.Planned.bans:type_name -> agentloop.events.v1.Ban
+	46, // 43: agentloop.events.v1.QuestionAsked.question:type_name -> agentloop.events.v1.Question
+	47, // 44: agentloop.events.v1.QuestionAnswered.work:type_name -> agentloop.events.v1.Work
+	39, // 45: agentloop.events.v1.TaskStarted.deadline:type_name -> google.protobuf.Timestamp
+	48, // 46: agentloop.events.v1.TaskProgressed.usage:type_name -> agentloop.events.v1.Usage
+	38, // 47: agentloop.events.v1.TaskProgressed.output:type_name -> agentloop.events.v1.Blob
+	39, // 48: agentloop.events.v1.TaskPaused.until:type_name -> google.protobuf.Timestamp
+	38, // 49: agentloop.events.v1.TaskHalted.log:type_name -> agentloop.events.v1.Blob
+	48, // 50: agentloop.events.v1.TaskHalted.usage:type_name -> agentloop.events.v1.Usage
+	47, // 51: agentloop.events.v1.WorkDelivered.work:type_name -> agentloop.events.v1.Work
+	49, // 52: agentloop.events.v1.CheckRequested.check:type_name -> agentloop.events.v1.Check
+	50, // 53: agentloop.events.v1.CheckFinished.outcome:type_name -> agentloop.events.v1.Outcome
+	51, // 54: agentloop.events.v1.StagePassed.verdicts:type_name -> agentloop.events.v1.Verdict
+	51, // 55: agentloop.events.v1.StageFailed.verdicts:type_name -> agentloop.events.v1.Verdict
+	51, // 56: agentloop.events.v1.ApprovalRequested.verdicts:type_name -> agentloop.events.v1.Verdict
+	1,  // 57: agentloop.events.v1.CycleEnded.ending:type_name -> agentloop.events.v1.Status
+	52, // 58: agentloop.events.v1.Compressed.cases:type_name -> agentloop.events.v1.SavedCase
+	1,  // 59: agentloop.events.v1.Ended.status:type_name -> agentloop.events.v1.Status
+	39, // 60: agentloop.events.v1.StepDeferred.not_before:type_name -> google.protobuf.Timestamp
+	38, // 61: agentloop.events.v1.StepDeferred.log:type_name -> agentloop.events.v1.Blob
+	48, // 62: agentloop.events.v1.StepDeferred.usage:type_name -> agentloop.events.v1.Usage
+	2,  // 63: agentloop.events.v1.Escalated.reason:type_name -> agentloop.events.v1.Reason
+	53, // 64: agentloop.events.v1.Resumed.budget:type_name -> agentloop.events.v1.Budget
+	33, // 65: agentloop.events.v1.Resumed.settings:type_name -> agentloop.events.v1.Settings
+	37, // 66: agentloop.events.v1.Settings.agents:type_name -> agentloop.events.v1.Settings.AgentsEntry
+	54, // 67: agentloop.events.v1.Settings.environment:type_name -> agentloop.events.v1.Environment
+	42, // 68: agentloop.events.v1.Settings.planner:type_name -> agentloop.events.v1.Agent
+	42, // 69: agentloop.events.v1.Settings.distiller:type_name -> agentloop.events.v1.Agent
+	55, // 70: agentloop.events.v1.Submitted.InputsEntry.value:type_name -> agentloop.events.v1.Input
+	42, // 71: agentloop.events.v1.Settings.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
+	72, // [72:72] is the sub-list for method output_type
+	72, // [72:72] is the sub-list for method input_type
+	72, // [72:72] is the sub-list for extension type_name
+	72, // [72:72] is the sub-list for extension extendee
+	0,  // [0:72] is the sub-list for field type_name
 }
 
 func init() { file_agentloop_events_v1_event_proto_init() }
@@ -2927,7 +3006,7 @@ func file_agentloop_events_v1_event_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_agentloop_events_v1_event_proto_rawDesc), len(file_agentloop_events_v1_event_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   34,
+			NumMessages:   35,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

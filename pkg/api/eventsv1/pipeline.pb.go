@@ -693,8 +693,12 @@ type ModelAgent struct {
 	Mcp map[string]*McpServer `protobuf:"bytes,8,rep,name=mcp,proto3" json:"mcp,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The size of the model's context, for a server that would overflow in silence.
 	ContextTokens int64 `protobuf:"varint,9,opt,name=context_tokens,json=contextTokens,proto3" json:"context_tokens,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	// The server is sent only the key that api_key_env names, never the provider's usual one.
+	WithoutUsualKey bool `protobuf:"varint,10,opt,name=without_usual_key,json=withoutUsualKey,proto3" json:"without_usual_key,omitempty"`
+	// The model is not offered the tool that runs commands.
+	WithoutCommands bool `protobuf:"varint,11,opt,name=without_commands,json=withoutCommands,proto3" json:"without_commands,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *ModelAgent) Reset() {
@@ -788,6 +792,20 @@ func (x *ModelAgent) GetContextTokens() int64 {
 		return x.ContextTokens
 	}
 	return 0
+}
+
+func (x *ModelAgent) GetWithoutUsualKey() bool {
+	if x != nil {
+		return x.WithoutUsualKey
+	}
+	return false
+}
+
+func (x *ModelAgent) GetWithoutCommands() bool {
+	if x != nil {
+		return x.WithoutCommands
+	}
+	return false
 }
 
 // McpServer is either a program that speaks on its standard streams, or a URL.
@@ -1358,7 +1376,7 @@ const file_agentloop_events_v1_pipeline_proto_rawDesc = "" +
 	"\vcache_write\x18\x04 \x01(\x01H\x01R\n" +
 	"cacheWrite\x88\x01\x01B\r\n" +
 	"\v_cache_readB\x0e\n" +
-	"\f_cache_write\"\x93\x03\n" +
+	"\f_cache_write\"\xea\x03\n" +
 	"\n" +
 	"ModelAgent\x12\x1a\n" +
 	"\bprovider\x18\x01 \x01(\tR\bprovider\x12\x12\n" +
@@ -1370,7 +1388,10 @@ const file_agentloop_events_v1_pipeline_proto_rawDesc = "" +
 	"max_tokens\x18\x06 \x01(\x03R\tmaxTokens\x12#\n" +
 	"\rwithout_tools\x18\a \x01(\bR\fwithoutTools\x12:\n" +
 	"\x03mcp\x18\b \x03(\v2(.agentloop.events.v1.ModelAgent.McpEntryR\x03mcp\x12%\n" +
-	"\x0econtext_tokens\x18\t \x01(\x03R\rcontextTokens\x1aV\n" +
+	"\x0econtext_tokens\x18\t \x01(\x03R\rcontextTokens\x12*\n" +
+	"\x11without_usual_key\x18\n" +
+	" \x01(\bR\x0fwithoutUsualKey\x12)\n" +
+	"\x10without_commands\x18\v \x01(\bR\x0fwithoutCommands\x1aV\n" +
 	"\bMcpEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x124\n" +
 	"\x05value\x18\x02 \x01(\v2\x1e.agentloop.events.v1.McpServerR\x05value:\x028\x01\"\x89\x01\n" +

@@ -25,3 +25,10 @@ func (approvalGate) Judge(context.Context, Work) (*eventsv1.Verdict, error) {
 	j.fail("no person has approved; run `agentloop approve` or `agentloop reject` on a loop that waits")
 	return j.verdict(), nil
 }
+
+// GroupOf returns the group that an approval gate names, or "".
+func GroupOf(spec *eventsv1.Gate) string {
+	built, _ := build(spec, nil, false) // Bind has refused a broken gate
+	approval, _ := built.(approvalGate)
+	return approval.by
+}

@@ -72,3 +72,8 @@ func inconclusive(run string, outcome Outcome) string {
 		return ""
 	}
 }
+
+// RunsCommand reports whether a gate of any kind has a worker run a shell line.
+func RunsCommand(spec *eventsv1.Gate) bool {
+	return NeedsProject(spec) || isSet(spec.GetOptions().GetFields()["run"])
+}

@@ -110,7 +110,11 @@ func readLimits(mapping yamlfile.Value) Limits {
 	fields := mapping.Fields([]string{"submissions_per_minute", "tokens_per_minute"})
 	limits := Limits{SubmissionsPerMinute: fields.Get("submissions_per_minute").Int(0, 1, math.MaxInt32), TokensPerMinute: map[string]int64{}}
 	for _, pair := range fields.Get("tokens_per_minute").Pairs() {
-		limits.TokensPerMinute[strings.ToLower(pair.Key)] = pair.Value.Int(0, 1, math.MaxInt32)
+		provider := strings.ToLower(pair.Key)
+		if !slices.Contains(providers, provider) {
+			mapping.Problems().Add(pair.KeyAt, "there is no provider %s; %s", yamlfile.Quote(pair.Key), yamlfile.Suggest(provider, providers))
+		}
+		limits.TokensPerMinute[provider] = pair.Value.Int(0, 1, math.MaxInt32)
 	}
 	return limits
 }

@@ -78,7 +78,7 @@ func (a *app) run(ctx context.Context, name, goal string, options runOptions) er
 	if request.Pool, err = a.startWorker(ctx); err != nil {
 		return err
 	}
-	submitted, err := a.engine.Gateway.Submit(ctx, request)
+	submitted, err := a.submit(ctx, request)
 	if err != nil {
 		return err
 	}

@@ -16,6 +16,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/admission"
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/builtin"
 	"github.com/agentloop-dev/agentloop/services/internal/evidence"
@@ -146,6 +147,9 @@ func (p Planner) bind(text string) (*eventsv1.Draft, error) {
 	}
 	if parsed.Spec().GetWorkspace() != eventsv1.Workspace_WORKSPACE_PROJECT {
 		request.Environment = pipeline.WithoutProject(request.Environment)
+	}
+	if err := admission.Stages(p.State.Request.GetAllowance(), parsed.Spec().GetStages()); err != nil {
+		return nil, err
 	}
 	draft.Pipeline, draft.Inputs, err = parsed.Bind(request)
 	return draft, err

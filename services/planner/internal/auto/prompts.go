@@ -57,6 +57,7 @@ func (p Planner) draftPrompt(last, why string) (string, error) {
 	return fill("draft.tmpl", map[string]any{
 		"File": draftFile, "Archetypes": archetypes, "Gates": gate.Synopses(), "Inputs": inputs,
 		"Agents": slices.Sorted(maps.Keys(p.State.Pipeline().GetAgents())), "Last": last, "Why": why,
+		"Allowance": p.State.Request.GetAllowance(),
 	})
 }
 

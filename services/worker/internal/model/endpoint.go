@@ -57,6 +57,10 @@ func locate(agent *eventsv1.ModelAgent, getenv func(string) string) (endpoint, e
 	}
 
 	variables := provider.keyVariables
+	if agent.GetWithoutUsualKey() && agent.GetApiKeyEnv() == "" {
+		at.keyVariable, at.organization, at.project = "an allowed variable that api_key_env names", "", ""
+		return at, nil
+	}
 	if agent.GetApiKeyEnv() != "" {
 		variables = []string{agent.GetApiKeyEnv()}
 	}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -37,7 +36,7 @@ type modelRun struct {
 // modelAgent has a model do the task, with tools or by its answer alone.
 func (r *run) modelAgent(ctx context.Context, agent *eventsv1.ModelAgent, tree []*eventsv1.FileChange, work *eventsv1.Work) (err error) {
 	m := &modelRun{run: r, agent: agent, tree: tree}
-	if m.client, err = model.New(agent, os.Getenv); err != nil {
+	if m.client, err = model.New(agent, secretVariable); err != nil {
 		return err
 	}
 	if m.space, err = r.open(ctx, tree); err != nil {
@@ -49,6 +48,9 @@ func (r *run) modelAgent(ctx context.Context, agent *eventsv1.ModelAgent, tree [
 		return err
 	}
 	defer m.tools.Close()
+	if agent.GetWithoutCommands() {
+		m.tools.ForbidCommands()
+	}
 
 	timeout := r.task.GetTimeout().AsDuration()
 	limited, cancel := r.meter.WithTimeout(ctx, timeout)
@@ -103,7 +105,7 @@ func (m *modelRun) ask(ctx context.Context, request model.Request, out io.Writer
 func (m *modelRun) connect(ctx context.Context) error {
 	for _, name := range slices.Sorted(maps.Keys(m.agent.GetMcp())) {
 		spec := m.agent.GetMcp()[name]
-		server := toolbox.Server{Name: name, URL: spec.GetUrl(), Token: os.Getenv(spec.GetTokenEnv())}
+		server := toolbox.Server{Name: name, URL: spec.GetUrl(), Token: secretVariable(spec.GetTokenEnv())}
 		if spec.GetTokenEnv() != "" && server.Token == "" {
 			return &meter.Outage{Cause: fmt.Sprintf("MCP server %s needs a token, and %s is not set; export it, then resume", name, spec.GetTokenEnv()), Permanent: true}
 		}

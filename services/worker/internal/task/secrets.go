@@ -28,6 +28,14 @@ func secretsOf(task *servicev1.Task) []string {
 	return secret.FromEnvironment(os.Environ(), named)
 }
 
+// secretVariable is os.Getenv for a variable that an agent names. The worker's own token is not among them.
+func secretVariable(name string) string {
+	if strings.HasPrefix(name, "AGENTLOOP_") {
+		return ""
+	}
+	return os.Getenv(name)
+}
+
 // clean makes text fit to be stored and shown.
 func (r *run) clean(text string) string {
 	return rpc.Text(r.masker.Text(text))

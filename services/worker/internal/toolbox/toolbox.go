@@ -65,6 +65,11 @@ func Open(dir string, shell func(line string) sandbox.Command) (*Box, error) {
 	return b, nil
 }
 
+// ForbidCommands takes away the tool that runs them.
+func (b *Box) ForbidCommands() {
+	b.tools = slices.DeleteFunc(b.tools, func(tool tool) bool { return tool.Name == "run_command" })
+}
+
 // Disconnect stops the MCP servers.
 func (b *Box) Disconnect() {
 	for _, stop := range b.closers {
