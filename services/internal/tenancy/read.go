@@ -17,6 +17,8 @@ type reading struct {
 	path   string
 	grants map[string]Grants
 	files  files
+	// elsewhere is for an editor: the file may be unfinished, and only the server may have its token files.
+	elsewhere bool
 }
 
 func newReading(path string) *reading {
@@ -51,7 +53,7 @@ func (r *reading) parse(content []byte) (*edition, error) {
 		}
 		read.namespaces[pair.Key] = r.namespace(pair)
 	}
-	if len(read.namespaces) == 0 && problems.Count() == 0 {
+	if len(read.namespaces) == 0 && problems.Count() == 0 && !r.elsewhere {
 		namespaces.Problem("there is no namespace, so nobody could call; add one with `agentloop token NAME --role admin --config FILE`")
 	}
 	return read, problems.Err()

@@ -36,6 +36,7 @@ func (r *reading) token(namespace string, item yamlfile.Value) {
 	switch hashed, file := fields.Get("sha256"), fields.Get("token_file"); {
 	case hashed.Given() == file.Given():
 		item.Problem("token %s needs either a sha256 or a token_file; give one of the two", yamlfile.Quote(grant.Name))
+	case file.Given() && r.elsewhere:
 	case file.Given():
 		hash = r.hashOfFile(file)
 	default:
