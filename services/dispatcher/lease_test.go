@@ -34,7 +34,10 @@ func withReadyTask(t *testing.T, lease time.Duration) (first, second *Service) {
 	}
 	first, second = replica(), replica()
 	must(first.Join(ctx, &servicev1.JoinRequest{Namespace: "n", Pool: "p"}))
-	pipeline := &eventsv1.Pipeline{Stages: []*eventsv1.Stage{{Id: "a", Timeout: durationpb.New(time.Hour)}}}
+	pipeline := &eventsv1.Pipeline{
+		Stages: []*eventsv1.Stage{{Id: "a", Agent: "coder", Timeout: durationpb.New(time.Hour)}},
+		Agents: map[string]*eventsv1.Agent{"coder": {Kind: &eventsv1.Agent_Cli{Cli: &eventsv1.CliAgent{Preset: "claude"}}}},
+	}
 	log := first.config.Log
 	state := must(log.Update(ctx, ref, loop.Submit{Request: &eventsv1.Submitted{Pipeline: pipeline, Pool: "p", MaxRedeliveries: 5}}))
 	state = must(log.Update(ctx, ref, loop.Learnt{Step: state.Steps[0].ID, Learned: &eventsv1.Learned{}}))
