@@ -57,6 +57,7 @@ linters:
             # Go itself keeps these from every other service.
             - github.com/agentloop-dev/agentloop/services/internal/
             - github.com/agentloop-dev/agentloop/services/compressor/internal/
+            - github.com/agentloop-dev/agentloop/services/gateway/internal/
             - github.com/agentloop-dev/agentloop/services/memory/internal/
             - github.com/agentloop-dev/agentloop/services/planner/internal/
             - github.com/agentloop-dev/agentloop/services/worker/internal/

@@ -38,17 +38,20 @@ bench:
 	go test -run '^$$' -bench Loop -benchtime 300x ./services/agentloop/internal/embedded
 	go test -run '^$$' -bench . -benchtime 20x ./test/e2e
 
+HTTP := services/gateway/internal/httpapi
+
 lint: tools
 	golangci-lint run ./... ./test/e2e/...
 	buf lint
 	buf format --diff --exit-code
 	GOWORK=off go mod tidy -diff
 	rm -rf .tools/generated && buf generate --output .tools/generated && diff -r .tools/generated/pkg/api pkg/api
+	diff -r .tools/generated/$(HTTP)/servicev1 $(HTTP)/servicev1 && diff .tools/generated/$(HTTP)/openapi.json $(HTTP)/openapi.json
 
 generate: tools
-	rm -rf pkg/api/*v1 && buf format --write && buf generate
+	rm -rf pkg/api/*v1 $(HTTP)/servicev1 && buf format --write && buf generate
 
-tools: $(TOOLS)/golangci-lint $(TOOLS)/buf $(TOOLS)/protoc-gen-go $(TOOLS)/protoc-gen-go-grpc
+tools: $(TOOLS)/golangci-lint $(TOOLS)/buf $(TOOLS)/protoc-gen-go $(TOOLS)/protoc-gen-go-grpc $(TOOLS)/protoc-gen-grpc-gateway $(TOOLS)/protoc-gen-openapiv2
 
 $(TOOLS)/golangci-lint:
 	GOBIN=$(TOOLS) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
@@ -58,3 +61,5 @@ $(TOOLS)/protoc-gen-go:
 	GOBIN=$(TOOLS) go install google.golang.org/protobuf/cmd/protoc-gen-go@v1.36.12
 $(TOOLS)/protoc-gen-go-grpc:
 	GOBIN=$(TOOLS) go install google.golang.org/grpc/cmd/protoc-gen-go-grpc@v1.6.2
+$(TOOLS)/protoc-gen-grpc-gateway $(TOOLS)/protoc-gen-openapiv2:
+	GOBIN=$(TOOLS) go install github.com/grpc-ecosystem/grpc-gateway/v2/$(@F)@v2.34.0

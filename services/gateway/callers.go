@@ -61,7 +61,7 @@ func (g *gateway) judgeOf(ctx context.Context, request verdict) (string, error) 
 	case err != nil:
 		return "", err
 	case who.by(request) == "":
-		return "", invalid("a verdict must say who gives it")
+		return "", badField("by", "a verdict must say who gives it")
 	case !who.authenticated:
 		return who.by(request), nil
 	}

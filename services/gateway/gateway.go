@@ -8,6 +8,7 @@ import (
 	"errors"
 	"regexp"
 
+	"github.com/redis/go-redis/v9"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -16,6 +17,7 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
 	"github.com/agentloop-dev/agentloop/services/internal/limits"
+	"github.com/agentloop-dev/agentloop/services/internal/listing"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
 	"github.com/agentloop-dev/agentloop/services/internal/settings"
 	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
@@ -33,12 +35,14 @@ type Config struct {
 	Limiter *limits.Limiter
 	// PoolAlive reports whether a pool's workers may still come for its tasks.
 	PoolAlive func(eventlog.Pool) bool
+	// Redis holds the index of loops. Without it, lists read the log.
+	Redis redis.UniversalClient
 }
 
 // Register adds the gateway and artifact services to a server.
 func Register(server grpc.ServiceRegistrar, config Config) {
 	config.Limiter = cmp.Or(config.Limiter, limits.New(nil))
-	servicev1.RegisterGatewayServiceServer(server, &gateway{Config: config})
+	servicev1.RegisterGatewayServiceServer(server, checked{&gateway{Config: config, index: listing.New(config.Log, config.Redis)}})
 	servicev1.RegisterCaseServiceServer(server, &caseFiles{memory: config.Memory})
 	servicev1.RegisterArtifactServiceServer(server, &artifacts{blobs: config.Blobs})
 }
@@ -46,6 +50,7 @@ func Register(server grpc.ServiceRegistrar, config Config) {
 type gateway struct {
 	servicev1.UnimplementedGatewayServiceServer
 	Config
+	index listing.Index
 }
 
 type namespaced interface{ GetNamespace() string }
@@ -60,7 +65,7 @@ var namespaceName = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,62}$`)
 func namespaceOf(request namespaced) (string, error) {
 	namespace := cmp.Or(request.GetNamespace(), "default")
 	if !namespaceName.MatchString(namespace) {
-		return "", invalid("the namespace %q is not usable; use up to 63 lower-case letters, digits and hyphens", namespace)
+		return "", badField("namespace", "%.70q is not usable; use up to 63 lower-case letters, digits and hyphens", namespace)
 	}
 	return namespace, nil
 }

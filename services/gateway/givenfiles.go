@@ -13,21 +13,6 @@ import (
 
 const maxGivenBytes = 1 << 20
 
-// checkSnapshot refuses a pack that the namespace does not hold, though a worker's cache may.
-func (g *gateway) checkSnapshot(ctx context.Context, namespace string, snapshot *eventsv1.Snapshot) error {
-	for _, pack := range snapshot.GetPacks() {
-		if !sha256Hex.MatchString(pack.GetSha256()) {
-			return invalid("the snapshot names a pack %.70q, which is no SHA-256", pack.GetSha256())
-		}
-		if present, err := g.Blobs.Store(namespace).Has(ctx, pack); err != nil {
-			return err
-		} else if !present {
-			return invalid("the snapshot's pack %.12s is no artifact of this namespace; upload it first", pack.GetSha256())
-		}
-	}
-	return nil
-}
-
 // checkGivenFiles refuses an input, such as a brand guide, that a gate cannot use.
 // No agent could
 // mend it, so it would otherwise spend every retry and leave false lessons.

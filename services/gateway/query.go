@@ -1,21 +1,14 @@
 package gateway
 
 import (
-	"cmp"
 	"context"
-	"slices"
-	"strings"
 
-	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
-	"github.com/agentloop-dev/agentloop/services/internal/loop"
 )
-
-const eventsPerMessage = 100
 
 func (g *gateway) GetLoop(ctx context.Context, request *servicev1.GetLoopRequest) (*servicev1.GetLoopResponse, error) {
 	ref, state, err := g.load(ctx, request)
@@ -23,62 +16,6 @@ func (g *gateway) GetLoop(ctx context.Context, request *servicev1.GetLoopRequest
 		return nil, err
 	}
 	return &servicev1.GetLoopResponse{Loop: g.view(ref, state)}, nil
-}
-
-func (g *gateway) ListLoops(ctx context.Context, request *servicev1.ListLoopsRequest) (*servicev1.ListLoopsResponse, error) {
-	namespace, err := namespaceOf(request)
-	if err != nil {
-		return nil, err
-	}
-	refs, err := g.Log.Loops(ctx, namespace)
-	if err != nil {
-		return nil, err
-	}
-	var loops []*servicev1.Loop
-	for _, ref := range refs {
-		state, err := g.Log.Load(ctx, ref)
-		if err != nil {
-			return nil, err
-		}
-		if selected(request, state) {
-			loops = append(loops, g.summary(ref, state))
-		}
-	}
-	slices.SortFunc(loops, func(a, b *servicev1.Loop) int {
-		return cmp.Or(b.GetCreatedAt().AsTime().Compare(a.GetCreatedAt().AsTime()), strings.Compare(a.GetId(), b.GetId()))
-	})
-	return &servicev1.ListLoopsResponse{Loops: loops}, nil
-}
-
-func selected(filter *servicev1.ListLoopsRequest, state *loop.State) bool {
-	for key, want := range filter.GetLabels() {
-		if got, ok := state.Request.GetLabels()[key]; !ok || got != want {
-			return false
-		}
-	}
-	return (len(filter.GetStatuses()) == 0 || slices.Contains(filter.GetStatuses(), state.Status)) &&
-		(len(filter.GetReasons()) == 0 || slices.Contains(filter.GetReasons(), state.Escalation.GetReason()))
-}
-
-func (g *gateway) WatchLoop(request *servicev1.WatchLoopRequest, stream grpc.ServerStreamingServer[servicev1.WatchLoopResponse]) error {
-	ref, err := refOf(request)
-	if err != nil {
-		return err
-	}
-	sent := request.GetAfterSeq()
-	var sendErr error
-	err = g.Log.Watch(stream.Context(), ref, func(state *loop.State, events []*eventsv1.Event) bool {
-		unsent := events[min(sent, state.Seq):]
-		for ; len(unsent) > eventsPerMessage && sendErr == nil; unsent = unsent[eventsPerMessage:] {
-			sendErr = stream.Send(&servicev1.WatchLoopResponse{Events: unsent[:eventsPerMessage]})
-		}
-		if sendErr == nil {
-			sendErr = stream.Send(&servicev1.WatchLoopResponse{Events: unsent, Loop: g.view(ref, state)})
-		}
-		sent = max(sent, state.Seq)
-		return sendErr == nil && !state.Ended()
-	})
-	return cmp.Or(sendErr, named(ref, err))
 }
 
 func (g *gateway) GetFiles(ctx context.Context, request *servicev1.GetFilesRequest) (*servicev1.GetFilesResponse, error) {

@@ -53,7 +53,7 @@ func (g *gateway) Submit(ctx context.Context, request *servicev1.SubmitRequest) 
 	if err != nil {
 		return nil, invalid("%v", err)
 	}
-	if err := cmp.Or(g.checkSnapshot(ctx, who.namespace.Name, request.GetSnapshot()), g.checkGivenFiles(ctx, request, submitted)); err != nil {
+	if err := cmp.Or(checkSources(submitted), g.checkGivenFiles(ctx, request, submitted)); err != nil {
 		return nil, err
 	}
 	if err := g.countSubmission(ctx, who.namespace); err != nil {
@@ -151,7 +151,7 @@ func advisors(request *servicev1.SubmitRequest, agents map[string]*eventsv1.Agen
 
 func checkID(id string) error {
 	if id == "" || len(id) > maxIDBytes || strings.ContainsFunc(id, unicode.IsControl) {
-		return invalid("%.40q is not usable as a loop's ID; use 1 to %d bytes of text on one line", id, maxIDBytes)
+		return badField("id", "%.40q is not usable as a loop's ID; use 1 to %d bytes of text on one line", id, maxIDBytes)
 	}
 	return nil
 }

@@ -59,7 +59,7 @@ func (g *gateway) view(ref eventlog.Ref, state *loop.State) *servicev1.Loop {
 
 func stageView(state *loop.State, stage *loop.Stage) *servicev1.StageState {
 	view := &servicev1.StageState{
-		Id: stage.Spec.GetId(), Role: stage.Spec.GetRole(), Needs: stage.Spec.GetNeeds(), PassCriteria: stage.Spec.GetPassCriteria(),
+		Id: stage.Spec.GetId(), Role: stage.Spec.GetRole(), Needs: stage.Spec.GetNeeds(), PassCriteria: maskedIn(stage.Spec.GetPassCriteria(), state.Request.GetInputs()),
 		Files: paths(stage.Work.GetFiles()), Summary: stage.Work.GetSummary(),
 		Attempts: stage.Attempts, Evidence: stage.Verdicts, Digest: stage.Digest, Approval: stage.Approval,
 		AwaitsApproval: stage.Status == loop.Awaiting && state.Ending == eventsv1.Status_STATUS_UNSPECIFIED,

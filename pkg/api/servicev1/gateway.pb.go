@@ -522,16 +522,17 @@ func (x *StageState) GetAwaitsApproval() bool {
 type SubmitRequest struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Namespace string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
-	// The same pipeline, goal and inputs under one ID are one loop.
+	// The same pipeline, goal and inputs under one ID are one loop. Empty for a new ID.
 	Id string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
-	// The pipeline file, and the name by which errors refer to it.
-	PipelineSource []byte                     `protobuf:"bytes,3,opt,name=pipeline_source,json=pipelineSource,proto3" json:"pipeline_source,omitempty"`
-	PipelineFile   string                     `protobuf:"bytes,4,opt,name=pipeline_file,json=pipelineFile,proto3" json:"pipeline_file,omitempty"`
-	Goal           string                     `protobuf:"bytes,5,opt,name=goal,proto3" json:"goal,omitempty"`
-	Inputs         map[string]*eventsv1.Input `protobuf:"bytes,6,rep,name=inputs,proto3" json:"inputs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	Labels         map[string]string          `protobuf:"bytes,7,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	Project        string                     `protobuf:"bytes,8,opt,name=project,proto3" json:"project,omitempty"`
-	Language       string                     `protobuf:"bytes,9,opt,name=language,proto3" json:"language,omitempty"`
+	// The pipeline file as bytes. Give this, pipeline_text or pipeline.
+	PipelineSource []byte `protobuf:"bytes,3,opt,name=pipeline_source,json=pipelineSource,proto3" json:"pipeline_source,omitempty"`
+	// The name by which errors refer to the pipeline file.
+	PipelineFile string                     `protobuf:"bytes,4,opt,name=pipeline_file,json=pipelineFile,proto3" json:"pipeline_file,omitempty"`
+	Goal         string                     `protobuf:"bytes,5,opt,name=goal,proto3" json:"goal,omitempty"`
+	Inputs       map[string]*eventsv1.Input `protobuf:"bytes,6,rep,name=inputs,proto3" json:"inputs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Labels       map[string]string          `protobuf:"bytes,7,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Project      string                     `protobuf:"bytes,8,opt,name=project,proto3" json:"project,omitempty"`
+	Language     string                     `protobuf:"bytes,9,opt,name=language,proto3" json:"language,omitempty"`
 	// The project's settings, which the pipeline's own override.
 	Agents          map[string]*eventsv1.Agent `protobuf:"bytes,10,rep,name=agents,proto3" json:"agents,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	Environment     *eventsv1.Environment      `protobuf:"bytes,11,opt,name=environment,proto3" json:"environment,omitempty"`
@@ -546,7 +547,14 @@ type SubmitRequest struct {
 	Planner string `protobuf:"bytes,17,opt,name=planner,proto3" json:"planner,omitempty"`
 	// The name of the agent that generalises lessons, or "none". Empty for the
 	// default agent, if that is a model.
-	Distiller     string `protobuf:"bytes,18,opt,name=distiller,proto3" json:"distiller,omitempty"`
+	Distiller string `protobuf:"bytes,18,opt,name=distiller,proto3" json:"distiller,omitempty"`
+	// The pipeline file as text.
+	PipelineText string `protobuf:"bytes,19,opt,name=pipeline_text,json=pipelineText,proto3" json:"pipeline_text,omitempty"`
+	// The name of a built-in pipeline, or "auto".
+	Pipeline string `protobuf:"bytes,20,opt,name=pipeline,proto3" json:"pipeline,omitempty"`
+	// Inputs made of uploaded artifacts, each given by its SHA-256. The key NAME
+	// makes that input a file, and NAME/PATH puts a file in that input's folder.
+	Files         map[string]string `protobuf:"bytes,21,rep,name=files,proto3" json:"files,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -707,6 +715,27 @@ func (x *SubmitRequest) GetDistiller() string {
 	return ""
 }
 
+func (x *SubmitRequest) GetPipelineText() string {
+	if x != nil {
+		return x.PipelineText
+	}
+	return ""
+}
+
+func (x *SubmitRequest) GetPipeline() string {
+	if x != nil {
+		return x.Pipeline
+	}
+	return ""
+}
+
+func (x *SubmitRequest) GetFiles() map[string]string {
+	if x != nil {
+		return x.Files
+	}
+	return nil
+}
+
 type SubmitResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Loop          *Loop                  `protobuf:"bytes,1,opt,name=loop,proto3" json:"loop,omitempty"`
@@ -851,9 +880,19 @@ type ListLoopsRequest struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Namespace string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
 	// Each filter that is set must match.
-	Statuses      []eventsv1.Status `protobuf:"varint,2,rep,packed,name=statuses,proto3,enum=agentloop.events.v1.Status" json:"statuses,omitempty"`
-	Reasons       []eventsv1.Reason `protobuf:"varint,3,rep,packed,name=reasons,proto3,enum=agentloop.events.v1.Reason" json:"reasons,omitempty"`
-	Labels        map[string]string `protobuf:"bytes,4,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Statuses []eventsv1.Status `protobuf:"varint,2,rep,packed,name=statuses,proto3,enum=agentloop.events.v1.Status" json:"statuses,omitempty"`
+	Reasons  []eventsv1.Reason `protobuf:"varint,3,rep,packed,name=reasons,proto3,enum=agentloop.events.v1.Reason" json:"reasons,omitempty"`
+	Labels   map[string]string `protobuf:"bytes,4,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The pipeline's name.
+	Pipeline string `protobuf:"bytes,5,opt,name=pipeline,proto3" json:"pipeline,omitempty"`
+	// Created at or after this time.
+	Since *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=since,proto3" json:"since,omitempty"`
+	// Created before this time.
+	Until *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=until,proto3" json:"until,omitempty"`
+	// The most loops in the page: 100 by default, and never over 1,000.
+	PageSize int32 `protobuf:"varint,8,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	// The next_page_token of the page before, which must have had the same filters.
+	PageToken     string `protobuf:"bytes,9,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -916,10 +955,47 @@ func (x *ListLoopsRequest) GetLabels() map[string]string {
 	return nil
 }
 
+func (x *ListLoopsRequest) GetPipeline() string {
+	if x != nil {
+		return x.Pipeline
+	}
+	return ""
+}
+
+func (x *ListLoopsRequest) GetSince() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Since
+	}
+	return nil
+}
+
+func (x *ListLoopsRequest) GetUntil() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Until
+	}
+	return nil
+}
+
+func (x *ListLoopsRequest) GetPageSize() int32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *ListLoopsRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
 type ListLoopsResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Newest first, without their stages.
-	Loops         []*Loop `protobuf:"bytes,1,rep,name=loops,proto3" json:"loops,omitempty"`
+	Loops []*Loop `protobuf:"bytes,1,rep,name=loops,proto3" json:"loops,omitempty"`
+	// Empty on the last page. Any page may be shorter than page_size.
+	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -961,11 +1037,19 @@ func (x *ListLoopsResponse) GetLoops() []*Loop {
 	return nil
 }
 
+func (x *ListLoopsResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
 type WatchLoopRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Namespace     string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
-	Id            string                 `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
-	AfterSeq      uint64                 `protobuf:"varint,3,opt,name=after_seq,json=afterSeq,proto3" json:"after_seq,omitempty"`
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Namespace string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	Id        string                 `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	// The cursor: the seq of the last event that the caller has.
+	AfterSeq      uint64 `protobuf:"varint,3,opt,name=after_seq,json=afterSeq,proto3" json:"after_seq,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1074,6 +1158,192 @@ func (x *WatchLoopResponse) GetLoop() *Loop {
 	return nil
 }
 
+type WatchEventsRequest struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Namespace string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	// The cursor of the last message that the caller has. Empty for new events
+	// only, and "0" for all.
+	Cursor string `protobuf:"bytes,2,opt,name=cursor,proto3" json:"cursor,omitempty"`
+	// Each filter that is set must match.
+	Phases []eventsv1.Phase `protobuf:"varint,3,rep,packed,name=phases,proto3,enum=agentloop.events.v1.Phase" json:"phases,omitempty"`
+	// Names of Event.kind's fields, such as "stage_passed".
+	Types         []string `protobuf:"bytes,4,rep,name=types,proto3" json:"types,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WatchEventsRequest) Reset() {
+	*x = WatchEventsRequest{}
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WatchEventsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WatchEventsRequest) ProtoMessage() {}
+
+func (x *WatchEventsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WatchEventsRequest.ProtoReflect.Descriptor instead.
+func (*WatchEventsRequest) Descriptor() ([]byte, []int) {
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *WatchEventsRequest) GetNamespace() string {
+	if x != nil {
+		return x.Namespace
+	}
+	return ""
+}
+
+func (x *WatchEventsRequest) GetCursor() string {
+	if x != nil {
+		return x.Cursor
+	}
+	return ""
+}
+
+func (x *WatchEventsRequest) GetPhases() []eventsv1.Phase {
+	if x != nil {
+		return x.Phases
+	}
+	return nil
+}
+
+func (x *WatchEventsRequest) GetTypes() []string {
+	if x != nil {
+		return x.Types
+	}
+	return nil
+}
+
+type WatchEventsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Empty in the first message, and in those that only show that the feed is alive.
+	Events        []*LoopEvent `protobuf:"bytes,1,rep,name=events,proto3" json:"events,omitempty"`
+	Cursor        string       `protobuf:"bytes,2,opt,name=cursor,proto3" json:"cursor,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WatchEventsResponse) Reset() {
+	*x = WatchEventsResponse{}
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WatchEventsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WatchEventsResponse) ProtoMessage() {}
+
+func (x *WatchEventsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WatchEventsResponse.ProtoReflect.Descriptor instead.
+func (*WatchEventsResponse) Descriptor() ([]byte, []int) {
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *WatchEventsResponse) GetEvents() []*LoopEvent {
+	if x != nil {
+		return x.Events
+	}
+	return nil
+}
+
+func (x *WatchEventsResponse) GetCursor() string {
+	if x != nil {
+		return x.Cursor
+	}
+	return ""
+}
+
+type LoopEvent struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	LoopId string                 `protobuf:"bytes,1,opt,name=loop_id,json=loopId,proto3" json:"loop_id,omitempty"`
+	// The name of the field of Event.kind that is set.
+	Type          string          `protobuf:"bytes,2,opt,name=type,proto3" json:"type,omitempty"`
+	Event         *eventsv1.Event `protobuf:"bytes,3,opt,name=event,proto3" json:"event,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *LoopEvent) Reset() {
+	*x = LoopEvent{}
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LoopEvent) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LoopEvent) ProtoMessage() {}
+
+func (x *LoopEvent) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LoopEvent.ProtoReflect.Descriptor instead.
+func (*LoopEvent) Descriptor() ([]byte, []int) {
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *LoopEvent) GetLoopId() string {
+	if x != nil {
+		return x.LoopId
+	}
+	return ""
+}
+
+func (x *LoopEvent) GetType() string {
+	if x != nil {
+		return x.Type
+	}
+	return ""
+}
+
+func (x *LoopEvent) GetEvent() *eventsv1.Event {
+	if x != nil {
+		return x.Event
+	}
+	return nil
+}
+
 type GetFilesRequest struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Namespace string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
@@ -1087,7 +1357,7 @@ type GetFilesRequest struct {
 
 func (x *GetFilesRequest) Reset() {
 	*x = GetFilesRequest{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[11]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1099,7 +1369,7 @@ func (x *GetFilesRequest) String() string {
 func (*GetFilesRequest) ProtoMessage() {}
 
 func (x *GetFilesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[11]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1112,7 +1382,7 @@ func (x *GetFilesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetFilesRequest.ProtoReflect.Descriptor instead.
 func (*GetFilesRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{11}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *GetFilesRequest) GetNamespace() string {
@@ -1147,7 +1417,7 @@ type GetFilesResponse struct {
 
 func (x *GetFilesResponse) Reset() {
 	*x = GetFilesResponse{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[12]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1159,7 +1429,7 @@ func (x *GetFilesResponse) String() string {
 func (*GetFilesResponse) ProtoMessage() {}
 
 func (x *GetFilesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[12]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1172,7 +1442,7 @@ func (x *GetFilesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetFilesResponse.ProtoReflect.Descriptor instead.
 func (*GetFilesResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{12}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *GetFilesResponse) GetFiles() []*eventsv1.FileChange {
@@ -1209,7 +1479,7 @@ type ResumeRequest struct {
 
 func (x *ResumeRequest) Reset() {
 	*x = ResumeRequest{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[13]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1221,7 +1491,7 @@ func (x *ResumeRequest) String() string {
 func (*ResumeRequest) ProtoMessage() {}
 
 func (x *ResumeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[13]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1234,7 +1504,7 @@ func (x *ResumeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeRequest.ProtoReflect.Descriptor instead.
 func (*ResumeRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{13}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ResumeRequest) GetNamespace() string {
@@ -1316,7 +1586,7 @@ type ResumeResponse struct {
 
 func (x *ResumeResponse) Reset() {
 	*x = ResumeResponse{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[14]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1328,7 +1598,7 @@ func (x *ResumeResponse) String() string {
 func (*ResumeResponse) ProtoMessage() {}
 
 func (x *ResumeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[14]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1341,7 +1611,7 @@ func (x *ResumeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeResponse.ProtoReflect.Descriptor instead.
 func (*ResumeResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{14}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *ResumeResponse) GetLoop() *Loop {
@@ -1369,7 +1639,7 @@ type ApproveRequest struct {
 
 func (x *ApproveRequest) Reset() {
 	*x = ApproveRequest{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[15]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1381,7 +1651,7 @@ func (x *ApproveRequest) String() string {
 func (*ApproveRequest) ProtoMessage() {}
 
 func (x *ApproveRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[15]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1394,7 +1664,7 @@ func (x *ApproveRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ApproveRequest.ProtoReflect.Descriptor instead.
 func (*ApproveRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{15}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *ApproveRequest) GetNamespace() string {
@@ -1462,7 +1732,7 @@ type ApproveResponse struct {
 
 func (x *ApproveResponse) Reset() {
 	*x = ApproveResponse{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[16]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1474,7 +1744,7 @@ func (x *ApproveResponse) String() string {
 func (*ApproveResponse) ProtoMessage() {}
 
 func (x *ApproveResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[16]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1487,7 +1757,7 @@ func (x *ApproveResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ApproveResponse.ProtoReflect.Descriptor instead.
 func (*ApproveResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{16}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *ApproveResponse) GetLoop() *Loop {
@@ -1515,7 +1785,7 @@ type RejectRequest struct {
 
 func (x *RejectRequest) Reset() {
 	*x = RejectRequest{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[17]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1527,7 +1797,7 @@ func (x *RejectRequest) String() string {
 func (*RejectRequest) ProtoMessage() {}
 
 func (x *RejectRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[17]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1540,7 +1810,7 @@ func (x *RejectRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RejectRequest.ProtoReflect.Descriptor instead.
 func (*RejectRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{17}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *RejectRequest) GetNamespace() string {
@@ -1601,7 +1871,7 @@ type RejectResponse struct {
 
 func (x *RejectResponse) Reset() {
 	*x = RejectResponse{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[18]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1613,7 +1883,7 @@ func (x *RejectResponse) String() string {
 func (*RejectResponse) ProtoMessage() {}
 
 func (x *RejectResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[18]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1626,7 +1896,7 @@ func (x *RejectResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RejectResponse.ProtoReflect.Descriptor instead.
 func (*RejectResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{18}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *RejectResponse) GetLoop() *Loop {
@@ -1647,7 +1917,7 @@ type CancelRequest struct {
 
 func (x *CancelRequest) Reset() {
 	*x = CancelRequest{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[19]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1659,7 +1929,7 @@ func (x *CancelRequest) String() string {
 func (*CancelRequest) ProtoMessage() {}
 
 func (x *CancelRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[19]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1672,7 +1942,7 @@ func (x *CancelRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRequest.ProtoReflect.Descriptor instead.
 func (*CancelRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{19}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *CancelRequest) GetNamespace() string {
@@ -1705,7 +1975,7 @@ type CancelResponse struct {
 
 func (x *CancelResponse) Reset() {
 	*x = CancelResponse{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[20]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1717,7 +1987,7 @@ func (x *CancelResponse) String() string {
 func (*CancelResponse) ProtoMessage() {}
 
 func (x *CancelResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[20]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1730,7 +2000,7 @@ func (x *CancelResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelResponse.ProtoReflect.Descriptor instead.
 func (*CancelResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{20}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *CancelResponse) GetLoop() *Loop {
@@ -1749,7 +2019,7 @@ type ListCasesRequest struct {
 
 func (x *ListCasesRequest) Reset() {
 	*x = ListCasesRequest{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[21]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1761,7 +2031,7 @@ func (x *ListCasesRequest) String() string {
 func (*ListCasesRequest) ProtoMessage() {}
 
 func (x *ListCasesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[21]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1774,7 +2044,7 @@ func (x *ListCasesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCasesRequest.ProtoReflect.Descriptor instead.
 func (*ListCasesRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{21}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *ListCasesRequest) GetNamespace() string {
@@ -1794,7 +2064,7 @@ type ListCasesResponse struct {
 
 func (x *ListCasesResponse) Reset() {
 	*x = ListCasesResponse{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[22]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1806,7 +2076,7 @@ func (x *ListCasesResponse) String() string {
 func (*ListCasesResponse) ProtoMessage() {}
 
 func (x *ListCasesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[22]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1819,7 +2089,7 @@ func (x *ListCasesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCasesResponse.ProtoReflect.Descriptor instead.
 func (*ListCasesResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{22}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *ListCasesResponse) GetCases() []*CaseSummary {
@@ -1847,7 +2117,7 @@ type SearchCasesRequest struct {
 
 func (x *SearchCasesRequest) Reset() {
 	*x = SearchCasesRequest{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[23]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1859,7 +2129,7 @@ func (x *SearchCasesRequest) String() string {
 func (*SearchCasesRequest) ProtoMessage() {}
 
 func (x *SearchCasesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[23]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1872,7 +2142,7 @@ func (x *SearchCasesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SearchCasesRequest.ProtoReflect.Descriptor instead.
 func (*SearchCasesRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{23}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *SearchCasesRequest) GetNamespace() string {
@@ -1906,7 +2176,7 @@ type SearchCasesResponse struct {
 
 func (x *SearchCasesResponse) Reset() {
 	*x = SearchCasesResponse{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[24]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1918,7 +2188,7 @@ func (x *SearchCasesResponse) String() string {
 func (*SearchCasesResponse) ProtoMessage() {}
 
 func (x *SearchCasesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[24]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1931,7 +2201,7 @@ func (x *SearchCasesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SearchCasesResponse.ProtoReflect.Descriptor instead.
 func (*SearchCasesResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{24}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *SearchCasesResponse) GetRankings() []*Ranking {
@@ -1957,7 +2227,7 @@ type ListPoolsRequest struct {
 
 func (x *ListPoolsRequest) Reset() {
 	*x = ListPoolsRequest{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[25]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1969,7 +2239,7 @@ func (x *ListPoolsRequest) String() string {
 func (*ListPoolsRequest) ProtoMessage() {}
 
 func (x *ListPoolsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[25]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1982,7 +2252,7 @@ func (x *ListPoolsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListPoolsRequest.ProtoReflect.Descriptor instead.
 func (*ListPoolsRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{25}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *ListPoolsRequest) GetNamespace() string {
@@ -2001,7 +2271,7 @@ type ListPoolsResponse struct {
 
 func (x *ListPoolsResponse) Reset() {
 	*x = ListPoolsResponse{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[26]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2013,7 +2283,7 @@ func (x *ListPoolsResponse) String() string {
 func (*ListPoolsResponse) ProtoMessage() {}
 
 func (x *ListPoolsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[26]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2026,7 +2296,7 @@ func (x *ListPoolsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListPoolsResponse.ProtoReflect.Descriptor instead.
 func (*ListPoolsResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{26}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *ListPoolsResponse) GetPools() []*Pool {
@@ -2051,7 +2321,7 @@ type Pool struct {
 
 func (x *Pool) Reset() {
 	*x = Pool{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[27]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2063,7 +2333,7 @@ func (x *Pool) String() string {
 func (*Pool) ProtoMessage() {}
 
 func (x *Pool) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[27]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2076,7 +2346,7 @@ func (x *Pool) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pool.ProtoReflect.Descriptor instead.
 func (*Pool) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{27}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *Pool) GetName() string {
@@ -2171,7 +2441,8 @@ const file_agentloop_service_v1_gateway_proto_rawDesc = "" +
 	" \x01(\tR\x06digest\x12>\n" +
 	"\bapproval\x18\v \x01(\v2\".agentloop.events.v1.StageApprovedR\bapproval\x12\x18\n" +
 	"\asummary\x18\f \x01(\tR\asummary\x12'\n" +
-	"\x0fawaits_approval\x18\r \x01(\bR\x0eawaitsApproval\"\xfe\b\n" +
+	"\x0fawaits_approval\x18\r \x01(\bR\x0eawaitsApproval\"\xbf\n" +
+	"\n" +
 	"\rSubmitRequest\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12'\n" +
@@ -2191,7 +2462,10 @@ const file_agentloop_service_v1_gateway_proto_rawDesc = "" +
 	"\x06prices\x18\x0f \x03(\v2/.agentloop.service.v1.SubmitRequest.PricesEntryR\x06prices\x123\n" +
 	"\x06budget\x18\x10 \x01(\v2\x1b.agentloop.events.v1.BudgetR\x06budget\x12\x18\n" +
 	"\aplanner\x18\x11 \x01(\tR\aplanner\x12\x1c\n" +
-	"\tdistiller\x18\x12 \x01(\tR\tdistiller\x1aU\n" +
+	"\tdistiller\x18\x12 \x01(\tR\tdistiller\x12#\n" +
+	"\rpipeline_text\x18\x13 \x01(\tR\fpipelineText\x12\x1a\n" +
+	"\bpipeline\x18\x14 \x01(\tR\bpipeline\x12D\n" +
+	"\x05files\x18\x15 \x03(\v2..agentloop.service.v1.SubmitRequest.FilesEntryR\x05files\x1aU\n" +
 	"\vInputsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
 	"\x05value\x18\x02 \x01(\v2\x1a.agentloop.events.v1.InputR\x05value:\x028\x01\x1a9\n" +
@@ -2203,7 +2477,11 @@ const file_agentloop_service_v1_gateway_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x1a.agentloop.events.v1.AgentR\x05value:\x028\x01\x1aU\n" +
 	"\vPricesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
-	"\x05value\x18\x02 \x01(\v2\x1a.agentloop.events.v1.PriceR\x05value:\x028\x01B\x13\n" +
+	"\x05value\x18\x02 \x01(\v2\x1a.agentloop.events.v1.PriceR\x05value:\x028\x01\x1a8\n" +
+	"\n" +
+	"FilesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\x13\n" +
 	"\x11_max_redeliveries\"@\n" +
 	"\x0eSubmitResponse\x12.\n" +
 	"\x04loop\x18\x01 \x01(\v2\x1a.agentloop.service.v1.LoopR\x04loop\">\n" +
@@ -2211,24 +2489,43 @@ const file_agentloop_service_v1_gateway_proto_rawDesc = "" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\"A\n" +
 	"\x0fGetLoopResponse\x12.\n" +
-	"\x04loop\x18\x01 \x01(\v2\x1a.agentloop.service.v1.LoopR\x04loop\"\xa7\x02\n" +
+	"\x04loop\x18\x01 \x01(\v2\x1a.agentloop.service.v1.LoopR\x04loop\"\xe3\x03\n" +
 	"\x10ListLoopsRequest\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x127\n" +
 	"\bstatuses\x18\x02 \x03(\x0e2\x1b.agentloop.events.v1.StatusR\bstatuses\x125\n" +
 	"\areasons\x18\x03 \x03(\x0e2\x1b.agentloop.events.v1.ReasonR\areasons\x12J\n" +
-	"\x06labels\x18\x04 \x03(\v22.agentloop.service.v1.ListLoopsRequest.LabelsEntryR\x06labels\x1a9\n" +
+	"\x06labels\x18\x04 \x03(\v22.agentloop.service.v1.ListLoopsRequest.LabelsEntryR\x06labels\x12\x1a\n" +
+	"\bpipeline\x18\x05 \x01(\tR\bpipeline\x120\n" +
+	"\x05since\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x120\n" +
+	"\x05until\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\x05until\x12\x1b\n" +
+	"\tpage_size\x18\b \x01(\x05R\bpageSize\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\t \x01(\tR\tpageToken\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"E\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"m\n" +
 	"\x11ListLoopsResponse\x120\n" +
-	"\x05loops\x18\x01 \x03(\v2\x1a.agentloop.service.v1.LoopR\x05loops\"]\n" +
+	"\x05loops\x18\x01 \x03(\v2\x1a.agentloop.service.v1.LoopR\x05loops\x12&\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"]\n" +
 	"\x10WatchLoopRequest\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x1b\n" +
 	"\tafter_seq\x18\x03 \x01(\x04R\bafterSeq\"w\n" +
 	"\x11WatchLoopResponse\x122\n" +
 	"\x06events\x18\x01 \x03(\v2\x1a.agentloop.events.v1.EventR\x06events\x12.\n" +
-	"\x04loop\x18\x02 \x01(\v2\x1a.agentloop.service.v1.LoopR\x04loop\"U\n" +
+	"\x04loop\x18\x02 \x01(\v2\x1a.agentloop.service.v1.LoopR\x04loop\"\x94\x01\n" +
+	"\x12WatchEventsRequest\x12\x1c\n" +
+	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x16\n" +
+	"\x06cursor\x18\x02 \x01(\tR\x06cursor\x122\n" +
+	"\x06phases\x18\x03 \x03(\x0e2\x1a.agentloop.events.v1.PhaseR\x06phases\x12\x14\n" +
+	"\x05types\x18\x04 \x03(\tR\x05types\"f\n" +
+	"\x13WatchEventsResponse\x127\n" +
+	"\x06events\x18\x01 \x03(\v2\x1f.agentloop.service.v1.LoopEventR\x06events\x12\x16\n" +
+	"\x06cursor\x18\x02 \x01(\tR\x06cursor\"j\n" +
+	"\tLoopEvent\x12\x17\n" +
+	"\aloop_id\x18\x01 \x01(\tR\x06loopId\x12\x12\n" +
+	"\x04type\x18\x02 \x01(\tR\x04type\x120\n" +
+	"\x05event\x18\x03 \x01(\v2\x1a.agentloop.events.v1.EventR\x05event\"U\n" +
 	"\x0fGetFilesRequest\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x14\n" +
@@ -2311,12 +2608,13 @@ const file_agentloop_service_v1_gateway_proto_rawDesc = "" +
 	"\x18STAGE_STATUS_IN_PROGRESS\x10\x02\x12\x1a\n" +
 	"\x16STAGE_STATUS_COMPLETED\x10\x03\x12\x17\n" +
 	"\x13STAGE_STATUS_FAILED\x10\x04\x12\x18\n" +
-	"\x14STAGE_STATUS_SKIPPED\x10\x052\xcd\b\n" +
+	"\x14STAGE_STATUS_SKIPPED\x10\x052\xb3\t\n" +
 	"\x0eGatewayService\x12S\n" +
 	"\x06Submit\x12#.agentloop.service.v1.SubmitRequest\x1a$.agentloop.service.v1.SubmitResponse\x12V\n" +
 	"\aGetLoop\x12$.agentloop.service.v1.GetLoopRequest\x1a%.agentloop.service.v1.GetLoopResponse\x12\\\n" +
 	"\tListLoops\x12&.agentloop.service.v1.ListLoopsRequest\x1a'.agentloop.service.v1.ListLoopsResponse\x12^\n" +
-	"\tWatchLoop\x12&.agentloop.service.v1.WatchLoopRequest\x1a'.agentloop.service.v1.WatchLoopResponse0\x01\x12Y\n" +
+	"\tWatchLoop\x12&.agentloop.service.v1.WatchLoopRequest\x1a'.agentloop.service.v1.WatchLoopResponse0\x01\x12d\n" +
+	"\vWatchEvents\x12(.agentloop.service.v1.WatchEventsRequest\x1a).agentloop.service.v1.WatchEventsResponse0\x01\x12Y\n" +
 	"\bGetFiles\x12%.agentloop.service.v1.GetFilesRequest\x1a&.agentloop.service.v1.GetFilesResponse\x12S\n" +
 	"\x06Resume\x12#.agentloop.service.v1.ResumeRequest\x1a$.agentloop.service.v1.ResumeResponse\x12V\n" +
 	"\aApprove\x12$.agentloop.service.v1.ApproveRequest\x1a%.agentloop.service.v1.ApproveResponse\x12S\n" +
@@ -2339,7 +2637,7 @@ func file_agentloop_service_v1_gateway_proto_rawDescGZIP() []byte {
 }
 
 var file_agentloop_service_v1_gateway_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_agentloop_service_v1_gateway_proto_msgTypes = make([]protoimpl.MessageInfo, 36)
+var file_agentloop_service_v1_gateway_proto_msgTypes = make([]protoimpl.MessageInfo, 40)
 var file_agentloop_service_v1_gateway_proto_goTypes = []any{
 	(StageStatus)(0),               // 0: agentloop.service.v1.StageStatus
 	(*Loop)(nil),                   // 1: agentloop.service.v1.Loop
@@ -2353,133 +2651,145 @@ var file_agentloop_service_v1_gateway_proto_goTypes = []any{
 	(*ListLoopsResponse)(nil),      // 9: agentloop.service.v1.ListLoopsResponse
 	(*WatchLoopRequest)(nil),       // 10: agentloop.service.v1.WatchLoopRequest
 	(*WatchLoopResponse)(nil),      // 11: agentloop.service.v1.WatchLoopResponse
-	(*GetFilesRequest)(nil),        // 12: agentloop.service.v1.GetFilesRequest
-	(*GetFilesResponse)(nil),       // 13: agentloop.service.v1.GetFilesResponse
-	(*ResumeRequest)(nil),          // 14: agentloop.service.v1.ResumeRequest
-	(*ResumeResponse)(nil),         // 15: agentloop.service.v1.ResumeResponse
-	(*ApproveRequest)(nil),         // 16: agentloop.service.v1.ApproveRequest
-	(*ApproveResponse)(nil),        // 17: agentloop.service.v1.ApproveResponse
-	(*RejectRequest)(nil),          // 18: agentloop.service.v1.RejectRequest
-	(*RejectResponse)(nil),         // 19: agentloop.service.v1.RejectResponse
-	(*CancelRequest)(nil),          // 20: agentloop.service.v1.CancelRequest
-	(*CancelResponse)(nil),         // 21: agentloop.service.v1.CancelResponse
-	(*ListCasesRequest)(nil),       // 22: agentloop.service.v1.ListCasesRequest
-	(*ListCasesResponse)(nil),      // 23: agentloop.service.v1.ListCasesResponse
-	(*SearchCasesRequest)(nil),     // 24: agentloop.service.v1.SearchCasesRequest
-	(*SearchCasesResponse)(nil),    // 25: agentloop.service.v1.SearchCasesResponse
-	(*ListPoolsRequest)(nil),       // 26: agentloop.service.v1.ListPoolsRequest
-	(*ListPoolsResponse)(nil),      // 27: agentloop.service.v1.ListPoolsResponse
-	(*Pool)(nil),                   // 28: agentloop.service.v1.Pool
-	nil,                            // 29: agentloop.service.v1.Loop.LabelsEntry
-	nil,                            // 30: agentloop.service.v1.SubmitRequest.InputsEntry
-	nil,                            // 31: agentloop.service.v1.SubmitRequest.LabelsEntry
-	nil,                            // 32: agentloop.service.v1.SubmitRequest.AgentsEntry
-	nil,                            // 33: agentloop.service.v1.SubmitRequest.PricesEntry
-	nil,                            // 34: agentloop.service.v1.ListLoopsRequest.LabelsEntry
-	nil,                            // 35: agentloop.service.v1.ResumeRequest.AgentsEntry
-	nil,                            // 36: agentloop.service.v1.ResumeRequest.PricesEntry
-	(eventsv1.Status)(0),           // 37: agentloop.events.v1.Status
-	(eventsv1.Phase)(0),            // 38: agentloop.events.v1.Phase
-	(*timestamppb.Timestamp)(nil),  // 39: google.protobuf.Timestamp
-	(*eventsv1.Escalated)(nil),     // 40: agentloop.events.v1.Escalated
-	(*eventsv1.SavedCase)(nil),     // 41: agentloop.events.v1.SavedCase
-	(*eventsv1.Usage)(nil),         // 42: agentloop.events.v1.Usage
-	(eventsv1.Workspace)(0),        // 43: agentloop.events.v1.Workspace
-	(*eventsv1.Verdict)(nil),       // 44: agentloop.events.v1.Verdict
-	(*eventsv1.StageApproved)(nil), // 45: agentloop.events.v1.StageApproved
-	(*eventsv1.Environment)(nil),   // 46: agentloop.events.v1.Environment
-	(*eventsv1.Snapshot)(nil),      // 47: agentloop.events.v1.Snapshot
-	(*eventsv1.Budget)(nil),        // 48: agentloop.events.v1.Budget
-	(eventsv1.Reason)(0),           // 49: agentloop.events.v1.Reason
-	(*eventsv1.Event)(nil),         // 50: agentloop.events.v1.Event
-	(*eventsv1.FileChange)(nil),    // 51: agentloop.events.v1.FileChange
-	(*CaseSummary)(nil),            // 52: agentloop.service.v1.CaseSummary
-	(*Ranking)(nil),                // 53: agentloop.service.v1.Ranking
-	(*Worker)(nil),                 // 54: agentloop.service.v1.Worker
-	(*eventsv1.Input)(nil),         // 55: agentloop.events.v1.Input
-	(*eventsv1.Agent)(nil),         // 56: agentloop.events.v1.Agent
-	(*eventsv1.Price)(nil),         // 57: agentloop.events.v1.Price
+	(*WatchEventsRequest)(nil),     // 12: agentloop.service.v1.WatchEventsRequest
+	(*WatchEventsResponse)(nil),    // 13: agentloop.service.v1.WatchEventsResponse
+	(*LoopEvent)(nil),              // 14: agentloop.service.v1.LoopEvent
+	(*GetFilesRequest)(nil),        // 15: agentloop.service.v1.GetFilesRequest
+	(*GetFilesResponse)(nil),       // 16: agentloop.service.v1.GetFilesResponse
+	(*ResumeRequest)(nil),          // 17: agentloop.service.v1.ResumeRequest
+	(*ResumeResponse)(nil),         // 18: agentloop.service.v1.ResumeResponse
+	(*ApproveRequest)(nil),         // 19: agentloop.service.v1.ApproveRequest
+	(*ApproveResponse)(nil),        // 20: agentloop.service.v1.ApproveResponse
+	(*RejectRequest)(nil),          // 21: agentloop.service.v1.RejectRequest
+	(*RejectResponse)(nil),         // 22: agentloop.service.v1.RejectResponse
+	(*CancelRequest)(nil),          // 23: agentloop.service.v1.CancelRequest
+	(*CancelResponse)(nil),         // 24: agentloop.service.v1.CancelResponse
+	(*ListCasesRequest)(nil),       // 25: agentloop.service.v1.ListCasesRequest
+	(*ListCasesResponse)(nil),      // 26: agentloop.service.v1.ListCasesResponse
+	(*SearchCasesRequest)(nil),     // 27: agentloop.service.v1.SearchCasesRequest
+	(*SearchCasesResponse)(nil),    // 28: agentloop.service.v1.SearchCasesResponse
+	(*ListPoolsRequest)(nil),       // 29: agentloop.service.v1.ListPoolsRequest
+	(*ListPoolsResponse)(nil),      // 30: agentloop.service.v1.ListPoolsResponse
+	(*Pool)(nil),                   // 31: agentloop.service.v1.Pool
+	nil,                            // 32: agentloop.service.v1.Loop.LabelsEntry
+	nil,                            // 33: agentloop.service.v1.SubmitRequest.InputsEntry
+	nil,                            // 34: agentloop.service.v1.SubmitRequest.LabelsEntry
+	nil,                            // 35: agentloop.service.v1.SubmitRequest.AgentsEntry
+	nil,                            // 36: agentloop.service.v1.SubmitRequest.PricesEntry
+	nil,                            // 37: agentloop.service.v1.SubmitRequest.FilesEntry
+	nil,                            // 38: agentloop.service.v1.ListLoopsRequest.LabelsEntry
+	nil,                            // 39: agentloop.service.v1.ResumeRequest.AgentsEntry
+	nil,                            // 40: agentloop.service.v1.ResumeRequest.PricesEntry
+	(eventsv1.Status)(0),           // 41: agentloop.events.v1.Status
+	(eventsv1.Phase)(0),            // 42: agentloop.events.v1.Phase
+	(*timestamppb.Timestamp)(nil),  // 43: google.protobuf.Timestamp
+	(*eventsv1.Escalated)(nil),     // 44: agentloop.events.v1.Escalated
+	(*eventsv1.SavedCase)(nil),     // 45: agentloop.events.v1.SavedCase
+	(*eventsv1.Usage)(nil),         // 46: agentloop.events.v1.Usage
+	(eventsv1.Workspace)(0),        // 47: agentloop.events.v1.Workspace
+	(*eventsv1.Verdict)(nil),       // 48: agentloop.events.v1.Verdict
+	(*eventsv1.StageApproved)(nil), // 49: agentloop.events.v1.StageApproved
+	(*eventsv1.Environment)(nil),   // 50: agentloop.events.v1.Environment
+	(*eventsv1.Snapshot)(nil),      // 51: agentloop.events.v1.Snapshot
+	(*eventsv1.Budget)(nil),        // 52: agentloop.events.v1.Budget
+	(eventsv1.Reason)(0),           // 53: agentloop.events.v1.Reason
+	(*eventsv1.Event)(nil),         // 54: agentloop.events.v1.Event
+	(*eventsv1.FileChange)(nil),    // 55: agentloop.events.v1.FileChange
+	(*CaseSummary)(nil),            // 56: agentloop.service.v1.CaseSummary
+	(*Ranking)(nil),                // 57: agentloop.service.v1.Ranking
+	(*Worker)(nil),                 // 58: agentloop.service.v1.Worker
+	(*eventsv1.Input)(nil),         // 59: agentloop.events.v1.Input
+	(*eventsv1.Agent)(nil),         // 60: agentloop.events.v1.Agent
+	(*eventsv1.Price)(nil),         // 61: agentloop.events.v1.Price
 }
 var file_agentloop_service_v1_gateway_proto_depIdxs = []int32{
-	29, // 0: agentloop.service.v1.Loop.labels:type_name -> agentloop.service.v1.Loop.LabelsEntry
-	37, // 1: agentloop.service.v1.Loop.status:type_name -> agentloop.events.v1.Status
-	38, // 2: agentloop.service.v1.Loop.phase:type_name -> agentloop.events.v1.Phase
-	39, // 3: agentloop.service.v1.Loop.created_at:type_name -> google.protobuf.Timestamp
-	39, // 4: agentloop.service.v1.Loop.updated_at:type_name -> google.protobuf.Timestamp
-	39, // 5: agentloop.service.v1.Loop.completed_at:type_name -> google.protobuf.Timestamp
-	40, // 6: agentloop.service.v1.Loop.escalation:type_name -> agentloop.events.v1.Escalated
+	32, // 0: agentloop.service.v1.Loop.labels:type_name -> agentloop.service.v1.Loop.LabelsEntry
+	41, // 1: agentloop.service.v1.Loop.status:type_name -> agentloop.events.v1.Status
+	42, // 2: agentloop.service.v1.Loop.phase:type_name -> agentloop.events.v1.Phase
+	43, // 3: agentloop.service.v1.Loop.created_at:type_name -> google.protobuf.Timestamp
+	43, // 4: agentloop.service.v1.Loop.updated_at:type_name -> google.protobuf.Timestamp
+	43, // 5: agentloop.service.v1.Loop.completed_at:type_name -> google.protobuf.Timestamp
+	44, // 6: agentloop.service.v1.Loop.escalation:type_name -> agentloop.events.v1.Escalated
 	2,  // 7: agentloop.service.v1.Loop.waiting:type_name -> agentloop.service.v1.Waiting
 	3,  // 8: agentloop.service.v1.Loop.stages:type_name -> agentloop.service.v1.StageState
-	41, // 9: agentloop.service.v1.Loop.cases:type_name -> agentloop.events.v1.SavedCase
-	42, // 10: agentloop.service.v1.Loop.usage:type_name -> agentloop.events.v1.Usage
-	43, // 11: agentloop.service.v1.Loop.workspace:type_name -> agentloop.events.v1.Workspace
-	39, // 12: agentloop.service.v1.Waiting.since:type_name -> google.protobuf.Timestamp
+	45, // 9: agentloop.service.v1.Loop.cases:type_name -> agentloop.events.v1.SavedCase
+	46, // 10: agentloop.service.v1.Loop.usage:type_name -> agentloop.events.v1.Usage
+	47, // 11: agentloop.service.v1.Loop.workspace:type_name -> agentloop.events.v1.Workspace
+	43, // 12: agentloop.service.v1.Waiting.since:type_name -> google.protobuf.Timestamp
 	0,  // 13: agentloop.service.v1.StageState.status:type_name -> agentloop.service.v1.StageStatus
-	44, // 14: agentloop.service.v1.StageState.evidence:type_name -> agentloop.events.v1.Verdict
-	45, // 15: agentloop.service.v1.StageState.approval:type_name -> agentloop.events.v1.StageApproved
-	30, // 16: agentloop.service.v1.SubmitRequest.inputs:type_name -> agentloop.service.v1.SubmitRequest.InputsEntry
-	31, // 17: agentloop.service.v1.SubmitRequest.labels:type_name -> agentloop.service.v1.SubmitRequest.LabelsEntry
-	32, // 18: agentloop.service.v1.SubmitRequest.agents:type_name -> agentloop.service.v1.SubmitRequest.AgentsEntry
-	46, // 19: agentloop.service.v1.SubmitRequest.environment:type_name -> agentloop.events.v1.Environment
-	47, // 20: agentloop.service.v1.SubmitRequest.snapshot:type_name -> agentloop.events.v1.Snapshot
-	33, // 21: agentloop.service.v1.SubmitRequest.prices:type_name -> agentloop.service.v1.SubmitRequest.PricesEntry
-	48, // 22: agentloop.service.v1.SubmitRequest.budget:type_name -> agentloop.events.v1.Budget
-	1,  // 23: agentloop.service.v1.SubmitResponse.loop:type_name -> agentloop.service.v1.Loop
-	1,  // 24: agentloop.service.v1.GetLoopResponse.loop:type_name -> agentloop.service.v1.Loop
-	37, // 25: agentloop.service.v1.ListLoopsRequest.statuses:type_name -> agentloop.events.v1.Status
-	49, // 26: agentloop.service.v1.ListLoopsRequest.reasons:type_name -> agentloop.events.v1.Reason
-	34, // 27: agentloop.service.v1.ListLoopsRequest.labels:type_name -> agentloop.service.v1.ListLoopsRequest.LabelsEntry
-	1,  // 28: agentloop.service.v1.ListLoopsResponse.loops:type_name -> agentloop.service.v1.Loop
-	50, // 29: agentloop.service.v1.WatchLoopResponse.events:type_name -> agentloop.events.v1.Event
-	1,  // 30: agentloop.service.v1.WatchLoopResponse.loop:type_name -> agentloop.service.v1.Loop
-	51, // 31: agentloop.service.v1.GetFilesResponse.files:type_name -> agentloop.events.v1.FileChange
-	51, // 32: agentloop.service.v1.GetFilesResponse.notes:type_name -> agentloop.events.v1.FileChange
-	48, // 33: agentloop.service.v1.ResumeRequest.budget:type_name -> agentloop.events.v1.Budget
-	35, // 34: agentloop.service.v1.ResumeRequest.agents:type_name -> agentloop.service.v1.ResumeRequest.AgentsEntry
-	46, // 35: agentloop.service.v1.ResumeRequest.environment:type_name -> agentloop.events.v1.Environment
-	36, // 36: agentloop.service.v1.ResumeRequest.prices:type_name -> agentloop.service.v1.ResumeRequest.PricesEntry
-	1,  // 37: agentloop.service.v1.ResumeResponse.loop:type_name -> agentloop.service.v1.Loop
-	1,  // 38: agentloop.service.v1.ApproveResponse.loop:type_name -> agentloop.service.v1.Loop
-	1,  // 39: agentloop.service.v1.RejectResponse.loop:type_name -> agentloop.service.v1.Loop
-	1,  // 40: agentloop.service.v1.CancelResponse.loop:type_name -> agentloop.service.v1.Loop
-	52, // 41: agentloop.service.v1.ListCasesResponse.cases:type_name -> agentloop.service.v1.CaseSummary
-	53, // 42: agentloop.service.v1.SearchCasesResponse.rankings:type_name -> agentloop.service.v1.Ranking
-	28, // 43: agentloop.service.v1.ListPoolsResponse.pools:type_name -> agentloop.service.v1.Pool
-	54, // 44: agentloop.service.v1.Pool.workers:type_name -> agentloop.service.v1.Worker
-	55, // 45: agentloop.service.v1.SubmitRequest.InputsEntry.value:type_name -> agentloop.events.v1.Input
-	56, // 46: agentloop.service.v1.SubmitRequest.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
-	57, // 47: agentloop.service.v1.SubmitRequest.PricesEntry.value:type_name -> agentloop.events.v1.Price
-	56, // 48: agentloop.service.v1.ResumeRequest.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
-	57, // 49: agentloop.service.v1.ResumeRequest.PricesEntry.value:type_name -> agentloop.events.v1.Price
-	4,  // 50: agentloop.service.v1.GatewayService.Submit:input_type -> agentloop.service.v1.SubmitRequest
-	6,  // 51: agentloop.service.v1.GatewayService.GetLoop:input_type -> agentloop.service.v1.GetLoopRequest
-	8,  // 52: agentloop.service.v1.GatewayService.ListLoops:input_type -> agentloop.service.v1.ListLoopsRequest
-	10, // 53: agentloop.service.v1.GatewayService.WatchLoop:input_type -> agentloop.service.v1.WatchLoopRequest
-	12, // 54: agentloop.service.v1.GatewayService.GetFiles:input_type -> agentloop.service.v1.GetFilesRequest
-	14, // 55: agentloop.service.v1.GatewayService.Resume:input_type -> agentloop.service.v1.ResumeRequest
-	16, // 56: agentloop.service.v1.GatewayService.Approve:input_type -> agentloop.service.v1.ApproveRequest
-	18, // 57: agentloop.service.v1.GatewayService.Reject:input_type -> agentloop.service.v1.RejectRequest
-	20, // 58: agentloop.service.v1.GatewayService.Cancel:input_type -> agentloop.service.v1.CancelRequest
-	22, // 59: agentloop.service.v1.GatewayService.ListCases:input_type -> agentloop.service.v1.ListCasesRequest
-	24, // 60: agentloop.service.v1.GatewayService.SearchCases:input_type -> agentloop.service.v1.SearchCasesRequest
-	26, // 61: agentloop.service.v1.GatewayService.ListPools:input_type -> agentloop.service.v1.ListPoolsRequest
-	5,  // 62: agentloop.service.v1.GatewayService.Submit:output_type -> agentloop.service.v1.SubmitResponse
-	7,  // 63: agentloop.service.v1.GatewayService.GetLoop:output_type -> agentloop.service.v1.GetLoopResponse
-	9,  // 64: agentloop.service.v1.GatewayService.ListLoops:output_type -> agentloop.service.v1.ListLoopsResponse
-	11, // 65: agentloop.service.v1.GatewayService.WatchLoop:output_type -> agentloop.service.v1.WatchLoopResponse
-	13, // 66: agentloop.service.v1.GatewayService.GetFiles:output_type -> agentloop.service.v1.GetFilesResponse
-	15, // 67: agentloop.service.v1.GatewayService.Resume:output_type -> agentloop.service.v1.ResumeResponse
-	17, // 68: agentloop.service.v1.GatewayService.Approve:output_type -> agentloop.service.v1.ApproveResponse
-	19, // 69: agentloop.service.v1.GatewayService.Reject:output_type -> agentloop.service.v1.RejectResponse
-	21, // 70: agentloop.service.v1.GatewayService.Cancel:output_type -> agentloop.service.v1.CancelResponse
-	23, // 71: agentloop.service.v1.GatewayService.ListCases:output_type -> agentloop.service.v1.ListCasesResponse
-	25, // 72: agentloop.service.v1.GatewayService.SearchCases:output_type -> agentloop.service.v1.SearchCasesResponse
-	27, // 73: agentloop.service.v1.GatewayService.ListPools:output_type -> agentloop.service.v1.ListPoolsResponse
-	62, // [62:74] is the sub-list for method output_type
-	50, // [50:62] is the sub-list for method input_type
-	50, // [50:50] is the sub-list for extension type_name
-	50, // [50:50] is the sub-list for extension extendee
-	0,  // [0:50] is the sub-list for field type_name
+	48, // 14: agentloop.service.v1.StageState.evidence:type_name -> agentloop.events.v1.Verdict
+	49, // 15: agentloop.service.v1.StageState.approval:type_name -> agentloop.events.v1.StageApproved
+	33, // 16: agentloop.service.v1.SubmitRequest.inputs:type_name -> agentloop.service.v1.SubmitRequest.InputsEntry
+	34, // 17: agentloop.service.v1.SubmitRequest.labels:type_name -> agentloop.service.v1.SubmitRequest.LabelsEntry
+	35, // 18: agentloop.service.v1.SubmitRequest.agents:type_name -> agentloop.service.v1.SubmitRequest.AgentsEntry
+	50, // 19: agentloop.service.v1.SubmitRequest.environment:type_name -> agentloop.events.v1.Environment
+	51, // 20: agentloop.service.v1.SubmitRequest.snapshot:type_name -> agentloop.events.v1.Snapshot
+	36, // 21: agentloop.service.v1.SubmitRequest.prices:type_name -> agentloop.service.v1.SubmitRequest.PricesEntry
+	52, // 22: agentloop.service.v1.SubmitRequest.budget:type_name -> agentloop.events.v1.Budget
+	37, // 23: agentloop.service.v1.SubmitRequest.files:type_name -> agentloop.service.v1.SubmitRequest.FilesEntry
+	1,  // 24: agentloop.service.v1.SubmitResponse.loop:type_name -> agentloop.service.v1.Loop
+	1,  // 25: agentloop.service.v1.GetLoopResponse.loop:type_name -> agentloop.service.v1.Loop
+	41, // 26: agentloop.service.v1.ListLoopsRequest.statuses:type_name -> agentloop.events.v1.Status
+	53, // 27: agentloop.service.v1.ListLoopsRequest.reasons:type_name -> agentloop.events.v1.Reason
+	38, // 28: agentloop.service.v1.ListLoopsRequest.labels:type_name -> agentloop.service.v1.ListLoopsRequest.LabelsEntry
+	43, // 29: agentloop.service.v1.ListLoopsRequest.since:type_name -> google.protobuf.Timestamp
+	43, // 30: agentloop.service.v1.ListLoopsRequest.until:type_name -> google.protobuf.Timestamp
+	1,  // 31: agentloop.service.v1.ListLoopsResponse.loops:type_name -> agentloop.service.v1.Loop
+	54, // 32: agentloop.service.v1.WatchLoopResponse.events:type_name -> agentloop.events.v1.Event
+	1,  // 33: agentloop.service.v1.WatchLoopResponse.loop:type_name -> agentloop.service.v1.Loop
+	42, // 34: agentloop.service.v1.WatchEventsRequest.phases:type_name -> agentloop.events.v1.Phase
+	14, // 35: agentloop.service.v1.WatchEventsResponse.events:type_name -> agentloop.service.v1.LoopEvent
+	54, // 36: agentloop.service.v1.LoopEvent.event:type_name -> agentloop.events.v1.Event
+	55, // 37: agentloop.service.v1.GetFilesResponse.files:type_name -> agentloop.events.v1.FileChange
+	55, // 38: agentloop.service.v1.GetFilesResponse.notes:type_name -> agentloop.events.v1.FileChange
+	52, // 39: agentloop.service.v1.ResumeRequest.budget:type_name -> agentloop.events.v1.Budget
+	39, // 40: agentloop.service.v1.ResumeRequest.agents:type_name -> agentloop.service.v1.ResumeRequest.AgentsEntry
+	50, // 41: agentloop.service.v1.ResumeRequest.environment:type_name -> agentloop.events.v1.Environment
+	40, // 42: agentloop.service.v1.ResumeRequest.prices:type_name -> agentloop.service.v1.ResumeRequest.PricesEntry
+	1,  // 43: agentloop.service.v1.ResumeResponse.loop:type_name -> agentloop.service.v1.Loop
+	1,  // 44: agentloop.service.v1.ApproveResponse.loop:type_name -> agentloop.service.v1.Loop
+	1,  // 45: agentloop.service.v1.RejectResponse.loop:type_name -> agentloop.service.v1.Loop
+	1,  // 46: agentloop.service.v1.CancelResponse.loop:type_name -> agentloop.service.v1.Loop
+	56, // 47: agentloop.service.v1.ListCasesResponse.cases:type_name -> agentloop.service.v1.CaseSummary
+	57, // 48: agentloop.service.v1.SearchCasesResponse.rankings:type_name -> agentloop.service.v1.Ranking
+	31, // 49: agentloop.service.v1.ListPoolsResponse.pools:type_name -> agentloop.service.v1.Pool
+	58, // 50: agentloop.service.v1.Pool.workers:type_name -> agentloop.service.v1.Worker
+	59, // 51: agentloop.service.v1.SubmitRequest.InputsEntry.value:type_name -> agentloop.events.v1.Input
+	60, // 52: agentloop.service.v1.SubmitRequest.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
+	61, // 53: agentloop.service.v1.SubmitRequest.PricesEntry.value:type_name -> agentloop.events.v1.Price
+	60, // 54: agentloop.service.v1.ResumeRequest.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
+	61, // 55: agentloop.service.v1.ResumeRequest.PricesEntry.value:type_name -> agentloop.events.v1.Price
+	4,  // 56: agentloop.service.v1.GatewayService.Submit:input_type -> agentloop.service.v1.SubmitRequest
+	6,  // 57: agentloop.service.v1.GatewayService.GetLoop:input_type -> agentloop.service.v1.GetLoopRequest
+	8,  // 58: agentloop.service.v1.GatewayService.ListLoops:input_type -> agentloop.service.v1.ListLoopsRequest
+	10, // 59: agentloop.service.v1.GatewayService.WatchLoop:input_type -> agentloop.service.v1.WatchLoopRequest
+	12, // 60: agentloop.service.v1.GatewayService.WatchEvents:input_type -> agentloop.service.v1.WatchEventsRequest
+	15, // 61: agentloop.service.v1.GatewayService.GetFiles:input_type -> agentloop.service.v1.GetFilesRequest
+	17, // 62: agentloop.service.v1.GatewayService.Resume:input_type -> agentloop.service.v1.ResumeRequest
+	19, // 63: agentloop.service.v1.GatewayService.Approve:input_type -> agentloop.service.v1.ApproveRequest
+	21, // 64: agentloop.service.v1.GatewayService.Reject:input_type -> agentloop.service.v1.RejectRequest
+	23, // 65: agentloop.service.v1.GatewayService.Cancel:input_type -> agentloop.service.v1.CancelRequest
+	25, // 66: agentloop.service.v1.GatewayService.ListCases:input_type -> agentloop.service.v1.ListCasesRequest
+	27, // 67: agentloop.service.v1.GatewayService.SearchCases:input_type -> agentloop.service.v1.SearchCasesRequest
+	29, // 68: agentloop.service.v1.GatewayService.ListPools:input_type -> agentloop.service.v1.ListPoolsRequest
+	5,  // 69: agentloop.service.v1.GatewayService.Submit:output_type -> agentloop.service.v1.SubmitResponse
+	7,  // 70: agentloop.service.v1.GatewayService.GetLoop:output_type -> agentloop.service.v1.GetLoopResponse
+	9,  // 71: agentloop.service.v1.GatewayService.ListLoops:output_type -> agentloop.service.v1.ListLoopsResponse
+	11, // 72: agentloop.service.v1.GatewayService.WatchLoop:output_type -> agentloop.service.v1.WatchLoopResponse
+	13, // 73: agentloop.service.v1.GatewayService.WatchEvents:output_type -> agentloop.service.v1.WatchEventsResponse
+	16, // 74: agentloop.service.v1.GatewayService.GetFiles:output_type -> agentloop.service.v1.GetFilesResponse
+	18, // 75: agentloop.service.v1.GatewayService.Resume:output_type -> agentloop.service.v1.ResumeResponse
+	20, // 76: agentloop.service.v1.GatewayService.Approve:output_type -> agentloop.service.v1.ApproveResponse
+	22, // 77: agentloop.service.v1.GatewayService.Reject:output_type -> agentloop.service.v1.RejectResponse
+	24, // 78: agentloop.service.v1.GatewayService.Cancel:output_type -> agentloop.service.v1.CancelResponse
+	26, // 79: agentloop.service.v1.GatewayService.ListCases:output_type -> agentloop.service.v1.ListCasesResponse
+	28, // 80: agentloop.service.v1.GatewayService.SearchCases:output_type -> agentloop.service.v1.SearchCasesResponse
+	30, // 81: agentloop.service.v1.GatewayService.ListPools:output_type -> agentloop.service.v1.ListPoolsResponse
+	69, // [69:82] is the sub-list for method output_type
+	56, // [56:69] is the sub-list for method input_type
+	56, // [56:56] is the sub-list for extension type_name
+	56, // [56:56] is the sub-list for extension extendee
+	0,  // [0:56] is the sub-list for field type_name
 }
 
 func init() { file_agentloop_service_v1_gateway_proto_init() }
@@ -2496,7 +2806,7 @@ func file_agentloop_service_v1_gateway_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_agentloop_service_v1_gateway_proto_rawDesc), len(file_agentloop_service_v1_gateway_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   36,
+			NumMessages:   40,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -23,6 +23,7 @@ const (
 	GatewayService_GetLoop_FullMethodName     = "/agentloop.service.v1.GatewayService/GetLoop"
 	GatewayService_ListLoops_FullMethodName   = "/agentloop.service.v1.GatewayService/ListLoops"
 	GatewayService_WatchLoop_FullMethodName   = "/agentloop.service.v1.GatewayService/WatchLoop"
+	GatewayService_WatchEvents_FullMethodName = "/agentloop.service.v1.GatewayService/WatchEvents"
 	GatewayService_GetFiles_FullMethodName    = "/agentloop.service.v1.GatewayService/GetFiles"
 	GatewayService_Resume_FullMethodName      = "/agentloop.service.v1.GatewayService/Resume"
 	GatewayService_Approve_FullMethodName     = "/agentloop.service.v1.GatewayService/Approve"
@@ -41,20 +42,34 @@ const (
 //
 // Errors: INVALID_ARGUMENT for a bad request, NOT_FOUND for an unknown loop,
 // ALREADY_EXISTS for an ID in use by another request, FAILED_PRECONDITION when
-// the loop is in no state for the call. Every call is safe to repeat.
+// the loop is in no state for the call. Every call is safe to repeat, but for a
+// Submit without an ID.
 type GatewayServiceClient interface {
+	// Submit starts a loop, or returns the one that the same request started.
 	Submit(ctx context.Context, in *SubmitRequest, opts ...grpc.CallOption) (*SubmitResponse, error)
+	// GetLoop returns a loop with its stages.
 	GetLoop(ctx context.Context, in *GetLoopRequest, opts ...grpc.CallOption) (*GetLoopResponse, error)
+	// ListLoops returns one page of a namespace's loops, newest first.
 	ListLoops(ctx context.Context, in *ListLoopsRequest, opts ...grpc.CallOption) (*ListLoopsResponse, error)
 	// WatchLoop sends the events after a cursor, each batch with the loop as it
 	// then stands. The first message comes at once.
 	WatchLoop(ctx context.Context, in *WatchLoopRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchLoopResponse], error)
+	// WatchEvents sends the events of all a namespace's loops, in the log's order,
+	// until the caller hangs up. The first message comes at once.
+	WatchEvents(ctx context.Context, in *WatchEventsRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchEventsResponse], error)
+	// GetFiles lists a loop's verified change, or one stage's work.
 	GetFiles(ctx context.Context, in *GetFilesRequest, opts ...grpc.CallOption) (*GetFilesResponse, error)
+	// Resume gives an escalated loop fresh retries.
 	Resume(ctx context.Context, in *ResumeRequest, opts ...grpc.CallOption) (*ResumeResponse, error)
+	// Approve accepts the work that waits at a stage.
 	Approve(ctx context.Context, in *ApproveRequest, opts ...grpc.CallOption) (*ApproveResponse, error)
+	// Reject refuses the work that waits at a stage, which spends a retry.
 	Reject(ctx context.Context, in *RejectRequest, opts ...grpc.CallOption) (*RejectResponse, error)
+	// Cancel stops a loop's agents and ends it through Compress.
 	Cancel(ctx context.Context, in *CancelRequest, opts ...grpc.CallOption) (*CancelResponse, error)
+	// ListCases returns a summary of each of a namespace's cases.
 	ListCases(ctx context.Context, in *ListCasesRequest, opts ...grpc.CallOption) (*ListCasesResponse, error)
+	// SearchCases ranks the cases for each query, as Learn does.
 	SearchCases(ctx context.Context, in *SearchCasesRequest, opts ...grpc.CallOption) (*SearchCasesResponse, error)
 	// ListPools returns a namespace's pools, each with its backlog and its workers.
 	ListPools(ctx context.Context, in *ListPoolsRequest, opts ...grpc.CallOption) (*ListPoolsResponse, error)
@@ -116,6 +131,25 @@ func (c *gatewayServiceClient) WatchLoop(ctx context.Context, in *WatchLoopReque
 
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type GatewayService_WatchLoopClient = grpc.ServerStreamingClient[WatchLoopResponse]
+
+func (c *gatewayServiceClient) WatchEvents(ctx context.Context, in *WatchEventsRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchEventsResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &GatewayService_ServiceDesc.Streams[1], GatewayService_WatchEvents_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[WatchEventsRequest, WatchEventsResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type GatewayService_WatchEventsClient = grpc.ServerStreamingClient[WatchEventsResponse]
 
 func (c *gatewayServiceClient) GetFiles(ctx context.Context, in *GetFilesRequest, opts ...grpc.CallOption) (*GetFilesResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
@@ -205,20 +239,34 @@ func (c *gatewayServiceClient) ListPools(ctx context.Context, in *ListPoolsReque
 //
 // Errors: INVALID_ARGUMENT for a bad request, NOT_FOUND for an unknown loop,
 // ALREADY_EXISTS for an ID in use by another request, FAILED_PRECONDITION when
-// the loop is in no state for the call. Every call is safe to repeat.
+// the loop is in no state for the call. Every call is safe to repeat, but for a
+// Submit without an ID.
 type GatewayServiceServer interface {
+	// Submit starts a loop, or returns the one that the same request started.
 	Submit(context.Context, *SubmitRequest) (*SubmitResponse, error)
+	// GetLoop returns a loop with its stages.
 	GetLoop(context.Context, *GetLoopRequest) (*GetLoopResponse, error)
+	// ListLoops returns one page of a namespace's loops, newest first.
 	ListLoops(context.Context, *ListLoopsRequest) (*ListLoopsResponse, error)
 	// WatchLoop sends the events after a cursor, each batch with the loop as it
 	// then stands. The first message comes at once.
 	WatchLoop(*WatchLoopRequest, grpc.ServerStreamingServer[WatchLoopResponse]) error
+	// WatchEvents sends the events of all a namespace's loops, in the log's order,
+	// until the caller hangs up. The first message comes at once.
+	WatchEvents(*WatchEventsRequest, grpc.ServerStreamingServer[WatchEventsResponse]) error
+	// GetFiles lists a loop's verified change, or one stage's work.
 	GetFiles(context.Context, *GetFilesRequest) (*GetFilesResponse, error)
+	// Resume gives an escalated loop fresh retries.
 	Resume(context.Context, *ResumeRequest) (*ResumeResponse, error)
+	// Approve accepts the work that waits at a stage.
 	Approve(context.Context, *ApproveRequest) (*ApproveResponse, error)
+	// Reject refuses the work that waits at a stage, which spends a retry.
 	Reject(context.Context, *RejectRequest) (*RejectResponse, error)
+	// Cancel stops a loop's agents and ends it through Compress.
 	Cancel(context.Context, *CancelRequest) (*CancelResponse, error)
+	// ListCases returns a summary of each of a namespace's cases.
 	ListCases(context.Context, *ListCasesRequest) (*ListCasesResponse, error)
+	// SearchCases ranks the cases for each query, as Learn does.
 	SearchCases(context.Context, *SearchCasesRequest) (*SearchCasesResponse, error)
 	// ListPools returns a namespace's pools, each with its backlog and its workers.
 	ListPools(context.Context, *ListPoolsRequest) (*ListPoolsResponse, error)
@@ -243,6 +291,9 @@ func (UnimplementedGatewayServiceServer) ListLoops(context.Context, *ListLoopsRe
 }
 func (UnimplementedGatewayServiceServer) WatchLoop(*WatchLoopRequest, grpc.ServerStreamingServer[WatchLoopResponse]) error {
 	return status.Error(codes.Unimplemented, "method WatchLoop not implemented")
+}
+func (UnimplementedGatewayServiceServer) WatchEvents(*WatchEventsRequest, grpc.ServerStreamingServer[WatchEventsResponse]) error {
+	return status.Error(codes.Unimplemented, "method WatchEvents not implemented")
 }
 func (UnimplementedGatewayServiceServer) GetFiles(context.Context, *GetFilesRequest) (*GetFilesResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetFiles not implemented")
@@ -353,6 +404,17 @@ func _GatewayService_WatchLoop_Handler(srv interface{}, stream grpc.ServerStream
 
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type GatewayService_WatchLoopServer = grpc.ServerStreamingServer[WatchLoopResponse]
+
+func _GatewayService_WatchEvents_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(WatchEventsRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(GatewayServiceServer).WatchEvents(m, &grpc.GenericServerStream[WatchEventsRequest, WatchEventsResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type GatewayService_WatchEventsServer = grpc.ServerStreamingServer[WatchEventsResponse]
 
 func _GatewayService_GetFiles_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(GetFilesRequest)
@@ -554,6 +616,11 @@ var GatewayService_ServiceDesc = grpc.ServiceDesc{
 		{
 			StreamName:    "WatchLoop",
 			Handler:       _GatewayService_WatchLoop_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "WatchEvents",
+			Handler:       _GatewayService_WatchEvents_Handler,
 			ServerStreams: true,
 		},
 	},

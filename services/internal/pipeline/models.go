@@ -10,7 +10,10 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/yamlfile"
 )
 
-var providers = []string{"anthropic", "openai"}
+var (
+	providers = []string{"anthropic", "openai"}
+	presets   = []string{"claude", "codex", "gemini", "opencode"}
+)
 
 func readModel(fields yamlfile.Fields) *eventsv1.ModelAgent {
 	value := fields.Get("model")
@@ -55,7 +58,7 @@ func readMCPServer(server yamlfile.Pair) *eventsv1.McpServer {
 }
 
 func readCLI(fields yamlfile.Fields) *eventsv1.CliAgent {
-	agent := &eventsv1.CliAgent{Preset: fields.Get("cli").Choice("claude", "codex", "gemini", "opencode"), Model: fields.Get("model").Word("")}
+	agent := &eventsv1.CliAgent{Preset: fields.Get("cli").Choice(presets...), Model: fields.Get("model").Word("")}
 	for _, argument := range fields.Get("args").Items() {
 		agent.Args = append(agent.Args, argument.Spelling())
 	}

@@ -112,20 +112,20 @@ func (a *app) checkFolders(ctx context.Context, r *report) {
 	}
 
 	const anew = "run in a folder that you can write to; if .agentloop/ is damaged, move it away, which forgets the loops and keeps the cases"
-	var loops *servicev1.ListLoopsResponse
+	var loops []*servicev1.Loop
 	var cases *servicev1.ListCasesResponse
 	err := unix.Access(a.dir, unix.W_OK)
 	if err != nil {
 		err = fmt.Errorf("%s cannot be written to: %w", a.dir, err)
-	} else if err = a.connectToRead(ctx); err == nil {
-		loops, err = a.engine.Gateway.ListLoops(ctx, &servicev1.ListLoopsRequest{})
+	} else {
+		loops, err = a.list(ctx, &servicev1.ListLoopsRequest{}, 0)
 	}
 	if err != nil {
 		_, message := explain(err)
 		r.Checks = append(r.Checks, doctor.FromError("store", errors.New(message), anew))
 		return
 	}
-	r.add("store", doctor.OK, progress.Count(len(loops.GetLoops()), "loop"), "")
+	r.add("store", doctor.OK, progress.Count(len(loops), "loop"), "")
 
 	if cases, err = a.engine.Gateway.ListCases(ctx, &servicev1.ListCasesRequest{}); err != nil {
 		_, message := explain(err)

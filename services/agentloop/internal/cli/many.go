@@ -7,43 +7,11 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/spf13/cobra"
-
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/etapas"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/progress"
 )
-
-func (a *app) listCommand() *cobra.Command {
-	var many selection
-	command := &cobra.Command{
-		Use:   "list",
-		Short: "List this folder's loops, newest first",
-		Args:  arguments(0, 0),
-		RunE: func(command *cobra.Command, _ []string) error {
-			loops, err := a.list(command.Context(), many)
-			if err != nil {
-				return err
-			}
-			return a.printLoops(loops)
-		},
-	}
-	many.bind(command)
-	return command
-}
-
-func (a *app) list(ctx context.Context, many selection) ([]*servicev1.Loop, error) {
-	request, err := many.request()
-	if err != nil {
-		return nil, err
-	}
-	if err := a.connectToRead(ctx); err != nil {
-		return nil, err
-	}
-	response, err := a.engine.Gateway.ListLoops(ctx, request)
-	return response.GetLoops(), err
-}
 
 // choose connects, and returns the loops that the flags select, or else the one that args name.
 func (a *app) choose(ctx context.Context, args []string, many selection) ([]*servicev1.Loop, error) {
@@ -54,7 +22,11 @@ func (a *app) choose(ctx context.Context, args []string, many selection) ([]*ser
 	if len(args) > 0 {
 		return nil, errors.New("give an ID, or select with --status, --cause and --label, but not both")
 	}
-	return a.list(ctx, many)
+	request, err := many.request()
+	if err != nil {
+		return nil, err
+	}
+	return a.list(ctx, request, 0)
 }
 
 // each acts on many loops at once, waits until all have settled, and lists them.

@@ -1,0 +1,46 @@
+# The HTTP route of each public method. The routes that carry raw bytes are
+# written by hand, and described in openapi/additions.yaml.
+type: google.api.Service
+config_version: 3
+http:
+  rules:
+    - selector: agentloop.service.v1.GatewayService.Submit
+      post: /v1/namespaces/{namespace}/loops
+      body: "*"
+    - selector: agentloop.service.v1.GatewayService.ListLoops
+      get: /v1/namespaces/{namespace}/loops
+    - selector: agentloop.service.v1.GatewayService.GetLoop
+      get: /v1/namespaces/{namespace}/loops/{id}
+    - selector: agentloop.service.v1.GatewayService.WatchLoop
+      get: /v1/namespaces/{namespace}/loops/{id}/watch
+    - selector: agentloop.service.v1.GatewayService.GetFiles
+      get: /v1/namespaces/{namespace}/loops/{id}/files
+    - selector: agentloop.service.v1.GatewayService.Resume
+      post: /v1/namespaces/{namespace}/loops/{id}/resume
+      body: "*"
+    - selector: agentloop.service.v1.GatewayService.Approve
+      post: /v1/namespaces/{namespace}/loops/{id}/approve
+      body: "*"
+    - selector: agentloop.service.v1.GatewayService.Reject
+      post: /v1/namespaces/{namespace}/loops/{id}/reject
+      body: "*"
+    - selector: agentloop.service.v1.GatewayService.Cancel
+      post: /v1/namespaces/{namespace}/loops/{id}/cancel
+      body: "*"
+    - selector: agentloop.service.v1.GatewayService.WatchEvents
+      get: /v1/namespaces/{namespace}/events
+    - selector: agentloop.service.v1.GatewayService.ListCases
+      get: /v1/namespaces/{namespace}/cases
+    - selector: agentloop.service.v1.GatewayService.SearchCases
+      get: /v1/namespaces/{namespace}/cases/search
+    - selector: agentloop.service.v1.GatewayService.ListPools
+      get: /v1/namespaces/{namespace}/pools
+    - selector: agentloop.service.v1.CaseService.ListCaseFiles
+      get: /v1/namespaces/{namespace}/case-files
+    - selector: agentloop.service.v1.CaseService.ReadCaseFile
+      get: /v1/namespaces/{namespace}/case-files/{file}
+    - selector: agentloop.service.v1.CaseService.WriteCaseFile
+      put: /v1/namespaces/{namespace}/case-files/{file}
+      body: "*"
+    - selector: agentloop.service.v1.CaseService.DeleteCaseFile
+      delete: /v1/namespaces/{namespace}/case-files/{file}

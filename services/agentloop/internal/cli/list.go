@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+)
+
+const pageSize = 500
+
+type listOptions struct {
+	many                   selection
+	pipeline, since, until string
+	limit                  int
+}
+
+func (a *app) listCommand() *cobra.Command {
+	var options listOptions
+	command := &cobra.Command{
+		Use:   "list",
+		Short: "List the loops, newest first",
+		Args:  arguments(0, 0),
+		RunE: func(command *cobra.Command, _ []string) error {
+			request, err := options.request(time.Now())
+			if err != nil {
+				return err
+			}
+			loops, err := a.list(command.Context(), request, options.limit)
+			if err != nil {
+				return err
+			}
+			return a.printLoops(loops)
+		},
+	}
+	options.many.bind(command)
+	command.Flags().StringVar(&options.pipeline, "pipeline", "", "select loops of the pipeline with this `name`")
+	command.Flags().StringVar(&options.since, "since", "", "select loops started at or after this `time`: 2026-01-31, \"2026-01-31 09:00\", or an age like 90m or 7d")
+	command.Flags().StringVar(&options.until, "until", "", "select loops started before this `time`; a date alone includes its day")
+	command.Flags().IntVar(&options.limit, "limit", 0, "list only the newest `N`")
+	return command
+}
+
+func (o listOptions) request(now time.Time) (*servicev1.ListLoopsRequest, error) {
+	if o.limit < 0 {
+		return nil, fmt.Errorf("--limit %d is negative; leave it out to list all", o.limit)
+	}
+	request, err := o.many.request()
+	if err != nil {
+		return nil, err
+	}
+	var sinceErr, untilErr error
+	request.Pipeline = o.pipeline
+	request.Since, sinceErr = moment("since", o.since, now)
+	request.Until, untilErr = moment("until", o.until, now)
+	return request, errors.Join(checkText("--pipeline", o.pipeline), sinceErr, untilErr)
+}
+
+// moment reads a time, in the local zone unless it names one, or an age.
+func moment(flag, text string, now time.Time) (*timestamppb.Timestamp, error) {
+	if text = strings.TrimSpace(text); text == "" {
+		return nil, nil
+	}
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
+		if at, err := time.ParseInLocation(layout, strings.Replace(strings.ToUpper(text), " ", "T", 1), now.Location()); err == nil {
+			if layout == time.DateOnly && flag == "until" {
+				at = at.AddDate(0, 0, 1)
+			}
+			return timestamppb.New(at), nil
+		}
+	}
+	if count, inDays := strings.CutSuffix(strings.ToLower(text), "d"); inDays {
+		if days, err := strconv.ParseUint(count, 10, 16); err == nil {
+			return timestamppb.New(now.AddDate(0, 0, -int(days))), nil
+		}
+	} else if age, err := time.ParseDuration(count); err == nil && age >= 0 {
+		return timestamppb.New(now.Add(-age)), nil
+	}
+	return nil, fmt.Errorf("--%s %.60q is no time; write 2026-01-31, \"2026-01-31 09:00\", 2026-01-31T09:00:00Z, or an age like 90m or 7d", flag, text)
+}
+
+// list connects and walks the pages, until it has limit loops if that is not zero.
+func (a *app) list(ctx context.Context, request *servicev1.ListLoopsRequest, limit int) ([]*servicev1.Loop, error) {
+	if err := a.connectToRead(ctx); err != nil {
+		return nil, err
+	}
+	var loops []*servicev1.Loop
+	for {
+		if request.PageSize = pageSize; limit > 0 {
+			request.PageSize = int32(min(pageSize, limit-len(loops)))
+		}
+		page, err := a.engine.Gateway.ListLoops(ctx, request)
+		if err != nil {
+			return nil, err
+		}
+		loops, request.PageToken = append(loops, page.GetLoops()...), page.GetNextPageToken()
+		if request.GetPageToken() == "" || limit > 0 && len(loops) >= limit {
+			return loops, nil
+		}
+	}
+}

@@ -1,0 +1,110 @@
+package httpapi
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"mime"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/metadata"
+
+	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
+)
+
+const (
+	maxBody  = 16 << 20
+	bodyTime = 2 * time.Minute
+)
+
+// guarded refuses what no route should see, and notes the headers to pass on.
+func guarded(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		// An agent's file must never run as a page of this origin.
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		w.Header().Set("Content-Security-Policy", "sandbox")
+		w.Header().Set("Cache-Control", "no-store")
+		err := checkSender(r)
+		if err == nil {
+			err = checkText(r)
+		}
+		if err == nil && (r.Method == http.MethodPost || r.Method == http.MethodPut && !isUpload(r)) {
+			err = readJSON(w, r)
+		}
+		if err != nil {
+			writeError(w, err)
+			return
+		}
+		headers := metadata.MD{}
+		if token := r.Header.Values("Authorization"); token != nil {
+			headers.Set("authorization", token...)
+		}
+		// The connection sends the trace context that it finds.
+		ctx := telemetry.WithTraceparent(r.Context(), r.Header.Get(telemetry.Header))
+		next.ServeHTTP(w, r.WithContext(context.WithValue(ctx, headersKey{}, headers)))
+	})
+}
+
+// checkSender keeps out web pages, since a server without tokens runs anyone's
+// commands. A page whose own name has been pointed at 127.0.0.1 counts as the
+// same origin, and only its Host gives it away.
+func checkSender(r *http.Request) error {
+	if r.TLS == nil && !isLoopback((&url.URL{Host: r.Host}).Hostname()) {
+		return refusal(http.StatusForbidden, codes.PermissionDenied, "without TLS, the Host must be localhost or a loopback address, not %.80q", r.Host)
+	}
+	origin, own := r.Header.Get("Origin"), "https://"+r.Host
+	if r.TLS == nil {
+		own = "http://" + r.Host
+	}
+	site := r.Header.Get("Sec-Fetch-Site")
+	if origin != "" && !strings.EqualFold(origin, own) || site == "cross-site" || site == "same-site" {
+		return refusal(http.StatusForbidden, codes.PermissionDenied, "a web page of another origin may not call this API")
+	}
+	return nil
+}
+
+func isLoopback(host string) bool {
+	address, err := netip.ParseAddr(host)
+	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
+}
+
+// checkText refuses what gRPC could not carry.
+func checkText(r *http.Request) error {
+	query, err := url.QueryUnescape(r.URL.RawQuery)
+	if err != nil || !utf8.ValidString(query) || !utf8.ValidString(r.URL.Path) {
+		return badRequest("the URL is not percent-encoded UTF-8 text")
+	}
+	if strings.ContainsFunc(strings.Join(r.Header.Values("Authorization"), ""), func(r rune) bool { return r < ' ' || r > '~' }) {
+		return refusal(http.StatusUnauthorized, codes.Unauthenticated, "the Authorization header is not plain ASCII; send Bearer TOKEN")
+	}
+	return nil
+}
+
+// readJSON demands a content type that no form can send, even with no body.
+func readJSON(w http.ResponseWriter, r *http.Request) error {
+	if kind, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); kind != jsonType {
+		return refusal(http.StatusUnsupportedMediaType, codes.InvalidArgument, "a %s needs Content-Type: application/json; with curl, use --json in place of -d", r.Method)
+	}
+	if r.URL.RawQuery != "" {
+		return badRequest("a %s takes no query; put the fields in its JSON body", r.Method)
+	}
+	// Not every connection takes a deadline.
+	control := http.NewResponseController(w)
+	_ = control.SetReadDeadline(time.Now().Add(bodyTime))
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return refusal(http.StatusRequestEntityTooLarge, codes.InvalidArgument, "the body is over %d MiB; upload large inputs as artifacts", maxBody>>20)
+	} else if err != nil {
+		return badRequest("reading the body: %v", err)
+	}
+	_ = control.SetReadDeadline(time.Time{})
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	return nil
+}

@@ -1,0 +1,63 @@
+package gateway
+
+import (
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+)
+
+const (
+	masked = "[private]"
+	// Masking a shorter value would garble words that merely hold it.
+	minMaskedBytes = 4
+)
+
+// withoutPrivate returns events with no private input in them. What agents and
+// gates made of one is their work, and stays. The log's own events are not changed.
+func withoutPrivate(events []*eventsv1.Event) []*eventsv1.Event {
+	shown := slices.Clone(events)
+	for i, event := range events {
+		if event.GetSubmitted() != nil {
+			shown[i] = proto.CloneOf(event)
+			mask(shown[i].GetSubmitted().GetInputs(), shown[i].GetSubmitted().GetPipeline())
+			// It would let a short value be guessed.
+			shown[i].GetSubmitted().Fingerprint = ""
+		} else if event.GetPlanned().GetDraft() != nil {
+			shown[i] = proto.CloneOf(event)
+			mask(shown[i].GetPlanned().GetDraft().GetInputs(), shown[i].GetPlanned().GetDraft().GetPipeline())
+		}
+	}
+	return shown
+}
+
+func mask(inputs map[string]*eventsv1.Input, pipeline *eventsv1.Pipeline) {
+	for _, stage := range pipeline.GetStages() {
+		stage.PassCriteria = maskedIn(stage.GetPassCriteria(), inputs)
+	}
+	for _, spec := range pipeline.GetInputs() {
+		if spec.GetPrivate() && spec.GetDefault() != "" {
+			spec.Default = new(masked)
+		}
+	}
+	for name, input := range inputs {
+		if input.GetPrivate() {
+			inputs[name] = &eventsv1.Input{Text: masked, Private: true}
+		}
+	}
+}
+
+// maskedIn returns criteria, which are filled in from inputs, without the private ones.
+func maskedIn(criteria []string, inputs map[string]*eventsv1.Input) []string {
+	criteria = slices.Clone(criteria)
+	for _, input := range inputs {
+		if text := strings.TrimSpace(input.GetText()); input.GetPrivate() && len(input.GetFiles()) == 0 && len(text) >= minMaskedBytes {
+			for i := range criteria {
+				criteria[i] = strings.ReplaceAll(criteria[i], text, masked)
+			}
+		}
+	}
+	return criteria
+}

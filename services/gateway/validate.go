@@ -1,0 +1,145 @@
+package gateway
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/internal/rpc"
+)
+
+const (
+	maxLabels     = 64
+	maxLabelKey   = 128
+	maxLabelValue = 1024
+	maxNameBytes  = 4096
+	maxTextBytes  = 1 << 20
+	maxQueries    = 100_000
+)
+
+// checked refuses a malformed request before the gateway acts on it.
+type checked struct{ *gateway }
+
+func (c checked) Resume(ctx context.Context, request *servicev1.ResumeRequest) (*servicev1.ResumeResponse, error) {
+	if err := checkFields(request); err != nil {
+		return nil, err
+	}
+	return c.gateway.Resume(ctx, request)
+}
+
+func (c checked) Approve(ctx context.Context, request *servicev1.ApproveRequest) (*servicev1.ApproveResponse, error) {
+	if err := checkVerdict(request); err != nil {
+		return nil, err
+	}
+	return c.gateway.Approve(ctx, request)
+}
+
+func (c checked) Reject(ctx context.Context, request *servicev1.RejectRequest) (*servicev1.RejectResponse, error) {
+	if err := checkVerdict(request); err != nil {
+		return nil, err
+	}
+	return c.gateway.Reject(ctx, request)
+}
+
+func (c checked) Cancel(ctx context.Context, request *servicev1.CancelRequest) (*servicev1.CancelResponse, error) {
+	if err := checkFields(request); err != nil {
+		return nil, err
+	}
+	return c.gateway.Cancel(ctx, request)
+}
+
+func (c checked) GetFiles(ctx context.Context, request *servicev1.GetFilesRequest) (*servicev1.GetFilesResponse, error) {
+	if err := checkFields(request); err != nil {
+		return nil, err
+	}
+	return c.gateway.GetFiles(ctx, request)
+}
+
+func (c checked) SearchCases(ctx context.Context, request *servicev1.SearchCasesRequest) (*servicev1.SearchCasesResponse, error) {
+	if err := checkFields(request); err != nil {
+		return nil, err
+	}
+	if len(request.GetQueries()) > maxQueries {
+		return nil, badField("queries", "there are over %d; send them in several calls", maxQueries)
+	}
+	return c.gateway.SearchCases(ctx, request)
+}
+
+func checkVerdict(request interface {
+	message
+	GetStage() string
+	GetDigest() string
+},
+) error {
+	switch {
+	case request.GetStage() == "":
+		return badField("stage", "name the stage whose work waits")
+	case request.GetDigest() == "":
+		return badField("digest", "give the digest of the stage, as the loop shows it, so that the verdict holds for the work that you saw")
+	}
+	return checkFields(request)
+}
+
+var poolName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,62}$`)
+
+// checkString knows a request's own strings by their names.
+func checkString(field, text string) error {
+	switch field {
+	case "pool":
+		if text != "" && !poolName.MatchString(text) {
+			return badField(field, "%.70q is no pool's name; use up to 63 letters, digits, _ and -", text)
+		}
+	case "by", "project", "stage", "digest", "language", "pipeline", "pipeline_file", "planner", "distiller":
+		return checkLength(field, text, maxNameBytes)
+	case "feedback", "reason":
+		return checkLength(field, text, maxTextBytes)
+	}
+	return nil
+}
+
+func checkLength(field, text string, limit int64) error {
+	if int64(len(text)) > limit {
+		return badField(field, "it is %d bytes, over the limit of %d; shorten it", len(text), limit)
+	}
+	return nil
+}
+
+func checkLabels(labels map[string]string) error {
+	if len(labels) > maxLabels {
+		return badField("labels", "there are %d, over the limit of %d; keep fewer", len(labels), maxLabels)
+	}
+	for _, key := range slices.Sorted(maps.Keys(labels)) {
+		if strings.TrimSpace(key) == "" || len(key) > maxLabelKey || strings.Contains(key, "=") || strings.ContainsFunc(key, unicode.IsControl) {
+			return badField("labels", "%.40q is not usable as a key; use 1 to %d bytes of text on one line, without =", key, maxLabelKey)
+		}
+		if err := checkLength(keyed("labels", key), labels[key], maxLabelValue); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func keyed(field, key string) string {
+	return fmt.Sprintf("%s[%.80q]", field, key)
+}
+
+// badField names the field in the message, and again in the status's details for programs.
+func badField(field, format string, args ...any) error {
+	cause := rpc.Text(fmt.Sprintf(format, args...))
+	violation := &errdetails.BadRequest_FieldViolation{Field: field, Description: cause}
+	detailed, err := status.New(codes.InvalidArgument, field+": "+cause).
+		WithDetails(&errdetails.BadRequest{FieldViolations: []*errdetails.BadRequest_FieldViolation{violation}})
+	if err != nil {
+		return err
+	}
+	return detailed.Err()
+}

@@ -1,0 +1,143 @@
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/internal/blob"
+	"github.com/agentloop-dev/agentloop/services/internal/workspace"
+)
+
+const (
+	maxPacks = 16
+	// parallelReads is how many reads of the store one request has in flight.
+	parallelReads = 16
+)
+
+func (c checked) Submit(ctx context.Context, request *servicev1.SubmitRequest) (*servicev1.SubmitResponse, error) {
+	request.Id = cmp.Or(request.GetId(), newID())
+	ref, err := refOf(request)
+	if err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(checkFields(request), checkLabels(request.GetLabels()), spellOutPipeline(request), c.checkInputs(request.GetInputs())); err != nil {
+		return nil, err
+	}
+	if err := c.checkUploaded(ctx, ref.Namespace, request); err != nil {
+		return nil, err
+	}
+	if err := c.checkSnapshot(ctx, ref.Namespace, request.GetSnapshot()); err != nil {
+		return nil, err
+	}
+	if err := c.spellOutFiles(ctx, ref.Namespace, request); err != nil {
+		return nil, err
+	}
+	return c.gateway.Submit(ctx, request)
+}
+
+func (g *gateway) checkInputs(inputs map[string]*eventsv1.Input) error {
+	for _, name := range slices.Sorted(maps.Keys(inputs)) {
+		field, input := keyed("inputs", name), inputs[name]
+		if err := checkLength(field+".text", input.GetText(), max(g.Limits.Goal, maxTextBytes)); err != nil {
+			return err
+		}
+		if err := workspace.CheckInput(name, input); err != nil {
+			return badField(field, "%v", err)
+		}
+		// Their order must not change the fingerprint.
+		slices.SortFunc(input.GetFiles(), func(a, b *eventsv1.FileChange) int { return strings.Compare(a.GetPath(), b.GetPath()) })
+	}
+	return nil
+}
+
+// checkUploaded spares a loop that could only wait for bytes that never come.
+func (g *gateway) checkUploaded(ctx context.Context, namespace string, request *servicev1.SubmitRequest) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(parallelReads)
+	check := func(field string, named *eventsv1.Blob) {
+		if isInline(named) {
+			return
+		}
+		group.Go(func() error {
+			size, err := g.Blobs.Size(ctx, namespace, named.GetSha256())
+			if errors.Is(err, blob.ErrNotFound) {
+				return neverUploaded(field, named.GetSha256())
+			} else if err == nil && size != named.GetSize() {
+				return badField(field, "the artifact %.12s has %d bytes, not %d; correct its size", named.GetSha256(), size, named.GetSize())
+			}
+			return err
+		})
+	}
+	for name, input := range request.GetInputs() {
+		for _, file := range input.GetFiles() {
+			check(keyed(keyed("inputs", name)+".files", file.GetPath()), file.GetAfter().GetBlob())
+		}
+	}
+	for i, pack := range request.GetSnapshot().GetPacks() {
+		check(fmt.Sprintf("snapshot.packs[%d]", i), pack)
+	}
+	return group.Wait()
+}
+
+func neverUploaded(field, sha256 string) error {
+	return badField(field, "the artifact %.12s is not in this namespace; upload it first", sha256)
+}
+
+func checkHash(field, sha256 string) error {
+	if !sha256Hex.MatchString(sha256) {
+		return badField(field, "%.70q is not a SHA-256 in lower-case hex", sha256)
+	}
+	return nil
+}
+
+var treeID = regexp.MustCompile(`^[0-9a-f]{40}$`)
+
+// checkSnapshot goes as far as it can without git, which only workers have.
+func (g *gateway) checkSnapshot(ctx context.Context, namespace string, snapshot *eventsv1.Snapshot) error {
+	switch packs := len(snapshot.GetPacks()); {
+	case snapshot == nil:
+		return nil
+	case !treeID.MatchString(snapshot.GetTree()):
+		return badField("snapshot.tree", "%.70q is not the ID of a git tree; give what `git rev-parse HEAD^{tree}` prints", snapshot.GetTree())
+	case packs == 0 || packs > maxPacks:
+		return badField("snapshot.packs", "there are %d; give 1 to %d git packs that hold the tree", packs, maxPacks)
+	}
+	for i, pack := range snapshot.GetPacks() {
+		content, err := g.Blobs.Store(namespace).Open(ctx, pack)
+		if err != nil {
+			return err
+		}
+		head, err := io.ReadAll(io.LimitReader(content, 4))
+		if err = errors.Join(err, content.Close()); err != nil {
+			return err
+		}
+		if string(head) != "PACK" {
+			return badField(fmt.Sprintf("snapshot.packs[%d]", i), "it is no git pack; make one with `git pack-objects --stdout`")
+		}
+	}
+	return nil
+}
+
+// checkSources refuses text where documents are wanted. The CLI fetches URLs and
+// packs a single file before it submits; no gate could cite them as they are.
+func checkSources(submitted *eventsv1.Submitted) error {
+	for _, spec := range submitted.GetPipeline().GetInputs() {
+		input := submitted.GetInputs()[spec.GetName()]
+		isFolder := len(input.GetFiles()) > 0 && input.GetFiles()[0].GetPath() != input.GetText()
+		if spec.GetSources() && strings.TrimSpace(input.GetText()) != "" && !isFolder {
+			return badField(keyed("inputs", spec.GetName()), `it must be a folder of documents; upload each, and name it in files as "%s/FILE"`, spec.GetName())
+		}
+	}
+	return nil
+}

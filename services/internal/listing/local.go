@@ -1,0 +1,70 @@
+package listing
+
+import (
+	"context"
+	"slices"
+
+	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
+)
+
+// local reads a namespace's log when first asked, and after that only its tail.
+type local struct {
+	log        *eventlog.Log
+	namespaces turns[folded]
+}
+
+type folded struct {
+	position uint64
+	entries  map[string]*Entry
+	// order rises. New loops nearly always belong at its end.
+	order []Key
+}
+
+func (l *local) Find(ctx context.Context, query Query) ([]Entry, error) {
+	known, done, err := l.namespaces.take(ctx, query.Namespace)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
+	head, err := l.log.Head(ctx, query.Namespace)
+	if err != nil {
+		return nil, err
+	}
+	if known.entries == nil || head < known.position {
+		*known = folded{entries: map[string]*Entry{}}
+	}
+	if err := l.log.Scan(ctx, query.Namespace, known.position, head, known.add); err != nil {
+		return nil, err
+	}
+	from, below := query.bounds()
+	end, _ := slices.BinarySearch(known.order, below)
+	var found []Entry
+	for _, key := range slices.Backward(known.order[:end]) {
+		if key < from || len(found) == query.Limit {
+			break
+		}
+		if entry := *known.entries[key.id()]; query.Matches(entry) {
+			found = append(found, entry)
+		}
+	}
+	return found, nil
+}
+
+func (f *folded) add(transition eventlog.Transition) error {
+	id := transition.Ref.ID
+	for _, event := range transition.Events {
+		switch apply, entry := change(event), f.entries[id]; {
+		case apply == nil:
+		case entry != nil:
+			apply(entry)
+		default:
+			entry = &Entry{ID: id}
+			if apply(entry); entry.exists() {
+				at, _ := slices.BinarySearch(f.order, entry.Key())
+				f.entries[id], f.order = entry, slices.Insert(f.order, at, entry.Key())
+			}
+		}
+	}
+	f.position = transition.Position
+	return nil
+}
