@@ -37,14 +37,14 @@ func (c checked) Resume(ctx context.Context, request *servicev1.ResumeRequest) (
 }
 
 func (c checked) Approve(ctx context.Context, request *servicev1.ApproveRequest) (*servicev1.ApproveResponse, error) {
-	if err := checkVerdict(request); err != nil {
+	if err := c.checkVerdict(ctx, request); err != nil {
 		return nil, err
 	}
 	return c.gateway.Approve(ctx, request)
 }
 
 func (c checked) Reject(ctx context.Context, request *servicev1.RejectRequest) (*servicev1.RejectResponse, error) {
-	if err := checkVerdict(request); err != nil {
+	if err := c.checkVerdict(ctx, request); err != nil {
 		return nil, err
 	}
 	return c.gateway.Reject(ctx, request)
@@ -74,19 +74,28 @@ func (c checked) SearchCases(ctx context.Context, request *servicev1.SearchCases
 	return c.gateway.SearchCases(ctx, request)
 }
 
-func checkVerdict(request interface {
+type signedVerdict interface {
 	message
-	GetStage() string
+	verdict
 	GetDigest() string
-},
-) error {
-	switch {
-	case request.GetStage() == "":
+}
+
+func (g *gateway) checkVerdict(ctx context.Context, request signedVerdict) error {
+	if request.GetStage() == "" {
 		return badField("stage", "name the stage whose work waits")
-	case request.GetDigest() == "":
-		return badField("digest", "give the digest of the stage, as the loop shows it, so that the verdict holds for the work that you saw")
 	}
-	return checkFields(request)
+	if err := checkFields(request); err != nil || request.GetDigest() != "" {
+		return err
+	}
+	// A stage with no work has no digest to give, and the state machine says so better.
+	_, state, err := g.load(ctx, request)
+	if err != nil {
+		return err
+	}
+	if stage := state.Stage(request.GetStage()); stage != nil && stage.Digest != "" {
+		return badField("digest", "give the stage's digest, as the loop shows it, so that the verdict holds for the work that you saw")
+	}
+	return nil
 }
 
 var poolName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,62}$`)
