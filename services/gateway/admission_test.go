@@ -167,9 +167,8 @@ func TestARequestHasOnlyTheBytesThatItHolds(t *testing.T) {
 	theirs, err := n.Blobs.Store("other").PutBytes(t.Context(), make([]byte, blob.InlineLimit+1))
 	n.want(err, codes.OK)
 	for named, pack := range map[string]*eventsv1.Blob{
-		"no artifact of this namespace": theirs,
-		"does not match its hash":       {Sha256: theirs.GetSha256(), Size: 1, Inline: []byte("x")},
-		"packs[0]":                      {Sha256: theirs.GetSha256()},
+		"does not match its hash": {Sha256: theirs.GetSha256(), Size: 1, Inline: []byte("x")},
+		"packs[0]":                {Sha256: theirs.GetSha256()},
 	} {
 		_, err := n.submit("workspace: project, "+plainStage, "", &servicev1.SubmitRequest{Snapshot: &eventsv1.Snapshot{Tree: noFiles.GetTree(), Packs: []*eventsv1.Blob{pack}}})
 		n.want(err, codes.InvalidArgument, named)

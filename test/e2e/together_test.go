@@ -5,6 +5,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 )
 
 // waits is an agent that notes its run, and waits for its loop's name to be put in the box.
@@ -102,7 +103,7 @@ func TestSelectingManyLoops(t *testing.T) {
 	equal(t, listed("--label", "team=red"), "completed completed")
 	equal(t, listed("--label", "team=blue"), "cancelled")
 	equal(t, listed("--limit", "2"), listed()[:len("cancelled completed")])
-	equal(t, listed("--since", "1d", "--until", time.Now().Format(time.DateOnly), "--pipeline", p.status("c").Pipeline), listed())
+	equal(t, listed("--since", "1d", "--until", time.Now().Format(time.DateOnly), "--pipeline", "p"), listed())
 	equal(t, listed("--until", "1h")+listed("--since", "2999-01-01 09:00")+listed("--pipeline", "other"), "")
 	contains(t, p.run(2, "list", "--since", "last week").err(), "--since", "2026-01-31")
 }
