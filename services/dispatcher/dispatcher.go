@@ -6,13 +6,13 @@ package dispatcher
 import (
 	"cmp"
 	"context"
-	"errors"
 	"sync"
 	"time"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
 	"github.com/agentloop-dev/agentloop/services/internal/limits"
+	"github.com/agentloop-dev/agentloop/services/internal/roster"
 	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
 )
 
@@ -28,7 +28,9 @@ type Config struct {
 	// Limiter is nil to count in this process.
 	Limiter *limits.Limiter
 	// PoolAlive reports whether a pool's workers may still come for its tasks.
+	// It is nil on a server, whose pools outlive their workers.
 	PoolAlive func(eventlog.Pool) bool
+	Roster    *roster.Roster
 }
 
 // Service is the dispatcher service.
@@ -36,55 +38,22 @@ type Service struct {
 	servicev1.UnimplementedDispatcherServiceServer
 	config Config
 
-	mu     sync.Mutex
-	queues map[eventlog.Pool]*eventlog.Queue
+	// queues holds an *eventlog.Queue for each open eventlog.Pool.
+	queues sync.Map
 }
 
 // New returns a Service.
 func New(config Config) *Service {
 	config.Limiter = cmp.Or(config.Limiter, limits.New(nil))
-	return &Service{config: config, queues: map[eventlog.Pool]*eventlog.Queue{}}
+	return &Service{config: config}
 }
 
-// Run closes the pools of workers that were killed, then ends back-offs on time
-// until ctx ends.
+// Run looks after the pools and ends back-offs on time, until ctx ends.
 func (s *Service) Run(ctx context.Context) error {
-	pools, err := s.config.Log.Pools(ctx)
-	for _, pool := range pools {
-		if !s.config.PoolAlive(pool) {
-			err = errors.Join(err, s.config.Log.ClosePool(ctx, pool))
-		}
-	}
-	if err != nil {
+	if s.config.PoolAlive == nil {
+		go s.tendPools(ctx)
+	} else if err := s.closeOrphans(ctx); err != nil {
 		return err
 	}
 	return s.config.Log.ServeTimers(ctx)
-}
-
-// Join opens a pool.
-func (s *Service) Join(ctx context.Context, request *servicev1.JoinRequest) (*servicev1.JoinResponse, error) {
-	_, err := s.queue(ctx, eventlog.Pool{Namespace: request.GetNamespace(), Name: request.GetPool()})
-	return &servicev1.JoinResponse{}, err
-}
-
-// Leave closes a pool.
-func (s *Service) Leave(ctx context.Context, request *servicev1.LeaveRequest) (*servicev1.LeaveResponse, error) {
-	pool := eventlog.Pool{Namespace: request.GetNamespace(), Name: request.GetPool()}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	delete(s.queues, pool)
-	return &servicev1.LeaveResponse{}, s.config.Log.ClosePool(ctx, pool)
-}
-
-func (s *Service) queue(ctx context.Context, pool eventlog.Pool) (*eventlog.Queue, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if queue, open := s.queues[pool]; open {
-		return queue, nil
-	}
-	queue, err := s.config.Log.OpenPool(ctx, pool, s.config.Lease)
-	if err == nil {
-		s.queues[pool] = queue
-	}
-	return queue, err
 }

@@ -24,16 +24,20 @@ const leaseWait = 2 * time.Second
 
 // Lease waits a short while for one task.
 func (s *Service) Lease(ctx context.Context, request *servicev1.LeaseRequest) (*servicev1.LeaseResponse, error) {
-	if request.GetWorker() == "" || request.GetPool() == "" {
-		return nil, status.Error(codes.InvalidArgument, "a worker must give its name and its pool")
+	if request.GetWorker() == "" || len(request.GetWorker()) > maxWorkerName {
+		return nil, status.Errorf(codes.InvalidArgument, "a worker must give its name, in up to %d bytes", maxWorkerName)
 	}
-	queue, err := s.queue(ctx, eventlog.Pool{Namespace: request.GetNamespace(), Name: request.GetPool()})
+	queue, err := s.queue(ctx, poolOf(request))
 	if err != nil {
 		return nil, err
 	}
 	waiting, cancel := context.WithTimeout(ctx, leaseWait)
 	defer cancel()
 	wake, lease, err := queue.Take(waiting)
+	if err != nil {
+		// Its consumer may have been deleted.
+		s.queues.Delete(poolOf(request))
+	}
 	if lease == "" {
 		return &servicev1.LeaseResponse{}, errors.Join(err, ctx.Err())
 	}
@@ -142,10 +146,14 @@ func faultOf(held claim, fault *servicev1.Fault) loop.Input {
 		Step: held.Step, Attempt: held.Attempt, Cause: fault.GetCause(), Log: fault.GetLog(), Usage: fault.GetUsage(),
 		Permanent: fault.GetKind() == servicev1.FaultKind_FAULT_KIND_PERMANENT,
 	}
-	if fault.GetKind() == servicev1.FaultKind_FAULT_KIND_BUDGET {
+	switch fault.GetKind() {
+	case servicev1.FaultKind_FAULT_KIND_BUDGET:
 		return loop.Halt(input)
+	case servicev1.FaultKind_FAULT_KIND_HANDED_BACK:
+		return loop.HandBack(input)
+	default:
+		return input
 	}
-	return input
 }
 
 // releaseIfClosed spares the message of an open step: it may be another attempt's lease by now.

@@ -30,7 +30,7 @@ func withReadyTask(t *testing.T, lease time.Duration) (first, second *Service) {
 	t.Helper()
 	js, ctx := natstest.JetStream(t), t.Context()
 	replica := func() *Service {
-		return New(Config{Log: must(eventlog.Open(ctx, js, blob.NewBuckets(js))), Lease: lease, Key: []byte("key")})
+		return New(Config{Log: must(eventlog.Open(ctx, js, blob.NewBuckets(js, 1), 1)), Lease: lease, Key: []byte("key")})
 	}
 	first, second = replica(), replica()
 	must(first.Join(ctx, &servicev1.JoinRequest{Namespace: "n", Pool: "p"}))

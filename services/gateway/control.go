@@ -25,7 +25,7 @@ func (g *gateway) Resume(ctx context.Context, request *servicev1.ResumeRequest) 
 		return nil, invalid("%v", err)
 	}
 	resume := loop.Resume{
-		Request: &eventsv1.Resumed{Pool: poolOf(request), Feedback: request.GetFeedback(), Budget: budget, By: who.by(request)},
+		Request: &eventsv1.Resumed{Pool: request.GetPool(), Feedback: request.GetFeedback(), Budget: budget, By: who.by(request)},
 		Seen:    cmp.Or(request.GetSeenSeq(), state.Seq),
 	}
 	if state.Escalation != nil {
@@ -47,7 +47,7 @@ func (g *gateway) Approve(ctx context.Context, request *servicev1.ApproveRequest
 		return nil, err
 	}
 	approval := &eventsv1.StageApproved{Digest: request.GetDigest(), By: by, Reason: request.GetReason(), Override: request.GetOverride()}
-	view, err := g.update(ctx, request, loop.Approve{Stage: request.GetStage(), Approval: approval, Pool: poolOf(request)})
+	view, err := g.update(ctx, request, loop.Approve{Stage: request.GetStage(), Approval: approval, Pool: request.GetPool()})
 	return &servicev1.ApproveResponse{Loop: view}, err
 }
 
@@ -57,7 +57,7 @@ func (g *gateway) Reject(ctx context.Context, request *servicev1.RejectRequest) 
 		return nil, err
 	}
 	rejection := &eventsv1.StageRejected{Digest: request.GetDigest(), By: by, Reason: request.GetReason()}
-	view, err := g.update(ctx, request, loop.Reject{Stage: request.GetStage(), Rejection: rejection, Pool: poolOf(request)})
+	view, err := g.update(ctx, request, loop.Reject{Stage: request.GetStage(), Rejection: rejection, Pool: request.GetPool()})
 	return &servicev1.RejectResponse{Loop: view}, err
 }
 

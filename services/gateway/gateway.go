@@ -19,6 +19,7 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/limits"
 	"github.com/agentloop-dev/agentloop/services/internal/listing"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
+	"github.com/agentloop-dev/agentloop/services/internal/roster"
 	"github.com/agentloop-dev/agentloop/services/internal/settings"
 	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
 )
@@ -34,17 +35,18 @@ type Config struct {
 	// Limiter is nil to count in this process.
 	Limiter *limits.Limiter
 	// PoolAlive reports whether a pool's workers may still come for its tasks.
+	// It is nil on a server, whose pools outlive their workers.
 	PoolAlive func(eventlog.Pool) bool
 	// Redis holds the index of loops. Without it, lists read the log.
-	Redis redis.UniversalClient
+	Redis  redis.UniversalClient
+	Roster *roster.Roster
 }
 
-// Register adds the gateway and artifact services to a server.
+// Register adds the gateway service to a server.
 func Register(server grpc.ServiceRegistrar, config Config) {
 	config.Limiter = cmp.Or(config.Limiter, limits.New(nil))
 	servicev1.RegisterGatewayServiceServer(server, checked{&gateway{Config: config, index: listing.New(config.Log, config.Redis)}})
 	servicev1.RegisterCaseServiceServer(server, &caseFiles{memory: config.Memory})
-	servicev1.RegisterArtifactServiceServer(server, &artifacts{blobs: config.Blobs})
 }
 
 type gateway struct {

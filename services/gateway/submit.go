@@ -102,7 +102,7 @@ func (g *gateway) validate(namespace *tenancy.Namespace, request *servicev1.Subm
 	return &eventsv1.Submitted{
 		Pipeline: bound, Goal: request.GetGoal(), Inputs: inputs, Labels: request.GetLabels(),
 		Project: request.GetProject(), Language: language, Snapshot: request.GetSnapshot(),
-		Pool: poolOf(request), Fingerprint: fingerprint(request), MaxRedeliveries: redeliveries, Planner: planner, Distiller: distiller,
+		Pool: cmp.Or(request.GetPool(), "default"), ByPool: g.PoolAlive == nil, Fingerprint: fingerprint(request), MaxRedeliveries: redeliveries, Planner: planner, Distiller: distiller,
 	}, nil
 }
 
@@ -154,10 +154,6 @@ func checkID(id string) error {
 		return badField("id", "%.40q is not usable as a loop's ID; use 1 to %d bytes of text on one line", id, maxIDBytes)
 	}
 	return nil
-}
-
-func poolOf(request interface{ GetPool() string }) string {
-	return cmp.Or(request.GetPool(), "default")
 }
 
 // fingerprint is stored, so its recipe must never change.

@@ -38,8 +38,8 @@ type tenant struct {
 func newTenant(t *testing.T) *tenant {
 	t.Helper()
 	js := natstest.JetStream(t)
-	blobs := blob.NewBuckets(js)
-	log, err := eventlog.Open(t.Context(), js, blobs)
+	blobs := blob.NewBuckets(js, 1)
+	log, err := eventlog.Open(t.Context(), js, blobs, 1)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -107,7 +107,7 @@ func problemOf(m message) error {
 
 func problemOfBlob(named *eventsv1.Blob) error {
 	switch inline := named.GetInline(); {
-	case !sha256Hex.MatchString(named.GetSha256()):
+	case !blob.IsHash(named.GetSha256()):
 		return fmt.Errorf("its sha256 %.70q is not a SHA-256 in lower-case hex", named.GetSha256())
 	case len(inline) > 0 && int64(len(inline)) != named.GetSize():
 		return fmt.Errorf("its size is %d, but %d bytes are inline; send them all, or none and upload them", named.GetSize(), len(inline))

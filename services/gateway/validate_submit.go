@@ -95,7 +95,7 @@ func neverUploaded(field, sha256 string) error {
 }
 
 func checkHash(field, sha256 string) error {
-	if !sha256Hex.MatchString(sha256) {
+	if !blob.IsHash(sha256) {
 		return badField(field, "%.70q is not a SHA-256 in lower-case hex", sha256)
 	}
 	return nil

@@ -15,7 +15,7 @@ import (
 // interrupted reports whether a loop will need a pool that has gone.
 func (g *gateway) interrupted(ref eventlog.Ref, state *loop.State) bool {
 	needsPool := state.Ending == eventsv1.Status_STATUS_UNSPECIFIED || slices.ContainsFunc(state.Steps, func(step loop.Step) bool { return step.Kind.IsTask() })
-	return state.Status == eventsv1.Status_STATUS_RUNNING && needsPool &&
+	return state.Status == eventsv1.Status_STATUS_RUNNING && needsPool && g.PoolAlive != nil &&
 		!g.PoolAlive(eventlog.Pool{Namespace: ref.Namespace, Name: state.Pool})
 }
 

@@ -24,7 +24,7 @@ const (
 func newService(t *testing.T) *Service {
 	t.Helper()
 	js := natstest.JetStream(t)
-	return New(Config{JetStream: js, Blobs: blob.NewBuckets(js), MaxCaseBytes: 2000})
+	return New(Config{JetStream: js, Blobs: blob.NewBuckets(js, 1), MaxCaseBytes: 2000})
 }
 
 func write(t *testing.T, s *Service, file, text, expected string) (*servicev1.CaseFile, error) {

@@ -46,3 +46,13 @@ func baseEnv(tb testing.TB) []string {
 	return append(env, "PATH="+binDir+string(os.PathListSeparator)+os.Getenv("PATH"), "AGENTLOOP_WORK_DIR="+tb.TempDir(),
 		"AGENTLOOP_SANDBOX="+os.Getenv("AGENTLOOP_SANDBOX"))
 }
+
+// needs skips a test on a machine without a program. In CI it fails instead.
+func needs(tb testing.TB, program string) {
+	tb.Helper()
+	if _, err := exec.LookPath(program); err != nil && os.Getenv("CI") != "" {
+		tb.Fatalf("CI must have %s", program)
+	} else if err != nil {
+		tb.Skip("needs " + program)
+	}
+}

@@ -306,7 +306,7 @@ type Check struct {
 	Purpose string `protobuf:"bytes,10,opt,name=purpose,proto3" json:"purpose,omitempty"`
 	// It runs in an empty folder, whether or not the loop has a snapshot.
 	Bare bool `protobuf:"varint,11,opt,name=bare,proto3" json:"bare,omitempty"`
-	// The pool that its gate names, if any.
+	// The pool that its gate or stage names, if any.
 	Pool          string `protobuf:"bytes,12,opt,name=pool,proto3" json:"pool,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"hash"
 	"io"
+	"strings"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 )
@@ -120,6 +121,11 @@ func (s *Store) Bytes(ctx context.Context, blob *eventsv1.Blob) ([]byte, error) 
 func Hash(content []byte) string {
 	sum := sha256.Sum256(content)
 	return hex.EncodeToString(sum[:])
+}
+
+// IsHash reports whether text could be a blob's name.
+func IsHash(text string) bool {
+	return len(text) == 2*sha256.Size && strings.Trim(text, "0123456789abcdef") == ""
 }
 
 func isInline(blob *eventsv1.Blob) bool {

@@ -13,7 +13,7 @@ import (
 )
 
 func TestBlobsComeBackWholeAndStayInTheirNamespace(t *testing.T) {
-	buckets := blob.NewBuckets(natstest.JetStream(t))
+	buckets := blob.NewBuckets(natstest.JetStream(t), 1)
 	for _, size := range []int{0, blob.InlineLimit, blob.InlineLimit + 1, 3 << 20} {
 		content := bytes.Repeat([]byte("x"), size)
 		var storing sync.WaitGroup
@@ -33,7 +33,7 @@ func TestBlobsComeBackWholeAndStayInTheirNamespace(t *testing.T) {
 }
 
 func TestBytesThatDoNotMatchTheirHashAreNotStored(t *testing.T) {
-	backend := blob.NewBuckets(natstest.JetStream(t)).Backend("n")
+	backend := blob.NewBuckets(natstest.JetStream(t), 1).Backend("n")
 	claimed := &eventsv1.Blob{Sha256: blob.Hash([]byte("true")), Size: 4}
 	for _, content := range []string{"fake", "tru", "true and more"} {
 		err := backend.Put(t.Context(), claimed, strings.NewReader(content))

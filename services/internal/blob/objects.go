@@ -13,7 +13,8 @@ import (
 
 // Buckets keeps each namespace's blobs in a JetStream object store of its own.
 type Buckets struct {
-	js jetstream.JetStream
+	js       jetstream.JetStream
+	replicas int
 
 	mu   sync.Mutex
 	open map[string]jetstream.ObjectStore
@@ -22,8 +23,8 @@ type Buckets struct {
 }
 
 // NewBuckets returns Buckets that are created when first used.
-func NewBuckets(js jetstream.JetStream) *Buckets {
-	return &Buckets{js: js, open: map[string]jetstream.ObjectStore{}}
+func NewBuckets(js jetstream.JetStream, replicas int) *Buckets {
+	return &Buckets{js: js, replicas: replicas, open: map[string]jetstream.ObjectStore{}}
 }
 
 // Backend returns a namespace's bucket.
@@ -47,12 +48,34 @@ func (b bucket) objects(ctx context.Context) (jetstream.ObjectStore, error) {
 	if objects, ok := b.all.open[b.namespace]; ok {
 		return objects, nil
 	}
-	objects, err := b.all.js.CreateOrUpdateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: "artifacts-" + b.namespace})
+	objects, err := b.all.openBucket(ctx, "artifacts-"+b.namespace)
 	if err != nil {
 		return nil, err
 	}
 	b.all.open[b.namespace] = objects
 	return objects, nil
+}
+
+func (b *Buckets) openBucket(ctx context.Context, name string) (jetstream.ObjectStore, error) {
+	objects, err := b.js.ObjectStore(ctx, name)
+	if errors.Is(err, jetstream.ErrBucketNotFound) {
+		objects, err = b.js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: name, Replicas: b.replicas})
+	}
+	if b.replicas == 1 || err != nil && !errors.Is(err, jetstream.ErrBucketExists) {
+		return objects, err
+	}
+	// A direct get may reach a follower, which would deny a blob that was just stored.
+	stream, err := b.js.Stream(ctx, "OBJ_"+name)
+	if err != nil {
+		return nil, err
+	}
+	if config := stream.CachedInfo().Config; config.AllowDirect {
+		config.AllowDirect = false
+		if _, err := b.js.UpdateStream(ctx, config); err != nil {
+			return nil, err
+		}
+	}
+	return b.js.ObjectStore(ctx, name)
 }
 
 func (b bucket) Has(ctx context.Context, sha256 string) (bool, error) {

@@ -1,4 +1,5 @@
-// Package broker runs a NATS server with JetStream inside the process.
+// Package broker gives the services JetStream: a NATS server inside the
+// process, or a connection to one outside it.
 package broker
 
 import (
@@ -12,13 +13,16 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// Broker is a running server and a connection to it. It listens on no socket.
+// Broker is a connection to NATS.
 type Broker struct {
 	JetStream jetstream.JetStream
-	server    *server.Server
+	// Replicas is how many copies a new stream should have.
+	Replicas int
+	// server is nil for an external one.
+	server *server.Server
 }
 
-// Start opens the store in dir. NATS does not lock it: the caller must.
+// Start runs a server that listens on no socket. NATS does not lock dir: the caller must.
 // Writes are synced before they are acknowledged.
 func Start(dir string) (*Broker, error) {
 	srv, err := server.NewServer(&server.Options{
@@ -53,15 +57,17 @@ func Start(dir string) (*Broker, error) {
 		srv.Shutdown()
 		return nil, err
 	}
-	return &Broker{JetStream: js, server: srv}, nil
+	return &Broker{JetStream: js, Replicas: 1, server: srv}, nil
 }
 
 // Stop delivers what was published and closes the store.
 func (b *Broker) Stop() {
 	_ = b.JetStream.Conn().FlushTimeout(time.Second) // a lost acknowledgement only repeats a delivery
 	b.JetStream.Conn().Close()
-	b.server.Shutdown()
-	b.server.WaitForShutdown()
+	if b.server != nil {
+		b.server.Shutdown()
+		b.server.WaitForShutdown()
+	}
 }
 
 // fatalLog keeps the reason why the server could not start, which it only logs.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/nats-io/nats.go"
@@ -12,6 +13,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/broker"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
 	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
 )
@@ -24,12 +26,17 @@ const (
 	maxBody = 900 << 10
 	// errWriteInFlight is a replicated stream's answer to a racing compare-and-set.
 	errWriteInFlight jetstream.ErrorCode = 10164
+	// errBatchIncomplete is the answer to a batch that a change of leader cut.
+	errBatchIncomplete jetstream.ErrorCode = 10176
 )
 
 // append writes one transition if head is still the loop's last message, and
 // returns the new head. Each wake needs a message of its own, since a task's
 // message is its lease.
 func (l *Log) append(ctx context.Context, ref Ref, head uint64, decision loop.Decision) (uint64, error) {
+	if err := l.declare(ctx, ref.Namespace); err != nil {
+		return 0, err
+	}
 	var messages []*nats.Msg
 	for _, step := range decision.Wake {
 		message := nats.NewMsg(ref.wakeSubject(decision.State, step))
@@ -77,12 +84,11 @@ func (l *Log) encode(ctx context.Context, namespace string, events []*eventsv1.E
 // retryable reports whether to read the log again and decide anew. After a
 // time-out the write may have landed, which reading shows.
 func retryable(err error) bool {
-	if apiErr, ok := errors.AsType[*jetstream.APIError](err); ok {
-		switch apiErr.ErrorCode {
-		case jetstream.JSErrCodeStreamWrongLastSequence, errWriteInFlight, jetstreamext.JSErrCodeAtomicPublishTooManyInflight:
-			return true
-		default:
-		}
-	}
-	return errors.Is(err, nats.ErrTimeout) || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, jetstream.ErrNoStreamResponse)
+	return broker.Passing(err) || refusedWith(err, jetstream.JSErrCodeStreamWrongLastSequence, errWriteInFlight,
+		jetstreamext.JSErrCodeAtomicPublishTooManyInflight, errBatchIncomplete)
+}
+
+func refusedWith(err error, codes ...jetstream.ErrorCode) bool {
+	refusal, ok := errors.AsType[*jetstream.APIError](err)
+	return ok && slices.Contains(codes, refusal.ErrorCode)
 }

@@ -8,9 +8,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
-	"google.golang.org/grpc/status"
 
+	"github.com/agentloop-dev/agentloop/services/internal/broker"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
 	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
 )
@@ -19,82 +20,46 @@ const (
 	// stepLease is how long a dead service keeps a step from the others.
 	stepLease   = 2 * time.Second
 	stepsAtOnce = 64
+	// A consumer that has been silent for this long is checked, since a lost one is silent too.
+	silence = 5 * time.Second
 )
 
-// Wake is a delivered message's call to act on a step.
-type Wake struct {
-	Ref
-	Step, Woken uint64
-	Traceparent string
-	position    uint64
-}
+type handler func(context.Context, Wake) error
 
-func wakeOf(message jetstream.Msg) (wake Wake, err error) {
-	if wake.Ref, err = refOf(message.Subject()); err != nil {
-		return wake, err
-	}
-	metadata, err := message.Metadata()
-	if err != nil {
-		return wake, err
-	}
-	wake.position, wake.Traceparent = metadata.Sequence.Stream, message.Headers().Get(telemetry.Header)
-	_, err = fmt.Sscanf(message.Headers().Get(wakeHeader), wakeFormat, &wake.Step, &wake.Woken)
-	return wake, err
-}
-
-// Woken returns the loop and the step that a wake calls for, or loop.ErrStale.
-func (l *Log) Woken(ctx context.Context, wake Wake) (*loop.State, *loop.Step, error) {
-	state, _, err := l.loadThrough(ctx, wake.Ref, wake.position)
-	if err != nil {
-		return nil, nil, err
-	}
-	step := state.Step(wake.Step)
-	if step == nil || step.Woken != wake.Woken {
-		return nil, nil, loop.ErrStale
-	}
-	return state, step, nil
-}
-
-// A Job is a service's one job: to work out the outcome of an open step. It may
-// be run again for the same step. An error is a fault of the infrastructure.
-type Job func(ctx context.Context, ref Ref, state *loop.State, step *loop.Step) (loop.Input, error)
-
-// Serve does job for every step of a kind, until ctx ends. Any number of
-// processes may serve one kind.
-func (l *Log) Serve(ctx context.Context, kind loop.StepKind, job Job) error {
-	return l.consume(ctx, next(kind), "loops."+next(kind)+".>", func(ctx context.Context, wake Wake) error {
-		state, step, err := l.Woken(ctx, wake)
-		if err != nil {
+// consume handles the messages on prefix.<namespace>.<id> until ctx ends. Each
+// namespace has a consumer of its own, so that none queues behind another's backlog.
+func (l *Log) consume(ctx context.Context, name, prefix string, handle handler) error {
+	return l.EachNamespace(ctx, func(ctx context.Context, namespace string) error {
+		config := jetstream.ConsumerConfig{Durable: name + "_" + namespace, FilterSubject: prefix + "." + token(namespace) + ".*", AckWait: stepLease}
+		defer l.stalled.Delete(config.Durable)
+		return broker.Patiently(ctx, "read the consumer "+config.Durable, func() error {
+			err := l.pull(ctx, config, handle)
+			if err == nil || ctx.Err() != nil {
+				return nil
+			}
+			err = fmt.Errorf("reading the consumer %s: %w", config.Durable, err)
+			l.stalled.Store(config.Durable, err)
 			return err
-		}
-		err = l.do(ctx, wake.Ref, state, step, job)
-		if err == nil || errors.Is(err, loop.ErrStale) || ctx.Err() != nil {
-			return err
-		}
-		_, err = l.Update(ctx, wake.Ref, loop.Fault{Step: step.ID, Cause: status.Convert(err).Message()})
-		return err
+		})
 	})
 }
 
-func (l *Log) do(ctx context.Context, ref Ref, state *loop.State, step *loop.Step, job Job) (err error) {
-	// One loop's poison must not stop the others.
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("internal error: %v", cause)
-		}
-	}()
-	input, err := job(ctx, ref, state, step)
-	if err != nil {
-		return err
+// Ready returns why this process cannot work on loops now, or nil.
+func (l *Log) Ready() (err error) {
+	if !l.js.Conn().IsConnected() {
+		return broker.ErrUnreachable
 	}
-	_, err = l.Update(ctx, ref, input)
+	l.stalled.Range(func(_, cause any) bool {
+		err, _ = cause.(error)
+		return false
+	})
 	return err
 }
 
-func (l *Log) consume(ctx context.Context, name, filter string, handle func(context.Context, Wake) error) error {
-	consumer, err := l.consumer(ctx, jetstream.ConsumerConfig{Durable: name, FilterSubject: filter, AckWait: stepLease})
+func (l *Log) pull(ctx context.Context, config jetstream.ConsumerConfig, handle handler) error {
+	consumer, err := l.consumer(ctx, config)
 	if err != nil {
-		return fmt.Errorf("opening the %s consumer: %w", name, err)
+		return err
 	}
 	// A longer pull expiry sometimes stalls delivery.
 	messages, err := consumer.Messages(jetstream.PullMaxMessages(stepsAtOnce), jetstream.PullExpiry(time.Second),
@@ -102,19 +67,22 @@ func (l *Log) consume(ctx context.Context, name, filter string, handle func(cont
 	if err != nil {
 		return err
 	}
+	l.stalled.Delete(config.Durable)
+	var running sync.WaitGroup
+	defer running.Wait()
 	// Draining hands what was fetched back at once, rather than after its lease.
 	defer context.AfterFunc(ctx, messages.Drain)()
 	defer messages.Stop()
-	var running sync.WaitGroup
-	defer running.Wait()
 	slots := make(chan struct{}, stepsAtOnce)
 	for {
-		message, err := messages.Next()
-		if err != nil {
-			if ctx.Err() != nil {
-				return nil
+		message, err := messages.Next(jetstream.NextMaxWait(silence))
+		if errors.Is(err, nats.ErrTimeout) {
+			if err = checkFlowing(ctx, consumer); err == nil {
+				continue
 			}
-			return fmt.Errorf("reading the %s consumer: %w", name, err)
+		}
+		if err != nil {
+			return err
 		}
 		slots <- struct{}{}
 		running.Go(func() {
@@ -124,8 +92,17 @@ func (l *Log) consume(ctx context.Context, name, filter string, handle func(cont
 	}
 }
 
+// checkFlowing fails if a silent consumer has gone, or has messages that nobody pulls.
+func checkFlowing(ctx context.Context, consumer jetstream.Consumer) error {
+	info, err := consumer.Info(ctx)
+	if err == nil && info.NumPending+uint64(info.NumAckPending) > 0 && info.NumWaiting == 0 {
+		return jetstream.ErrNoHeartbeat
+	}
+	return err
+}
+
 // deliver ignores the errors of acknowledgements: a lost one only repeats a delivery.
-func deliver(ctx context.Context, message jetstream.Msg, handle func(context.Context, Wake) error) {
+func deliver(ctx context.Context, message jetstream.Msg, handle handler) {
 	wake, err := wakeOf(message)
 	if err != nil {
 		slog.WarnContext(ctx, "dropped a message that wakes no step", "subject", message.Subject(), "error", err)

@@ -17,6 +17,7 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
+	"github.com/agentloop-dev/agentloop/services/internal/broker"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
 )
 
@@ -25,6 +26,10 @@ const StreamName = "loops"
 
 const (
 	cachedLoops = 4096
+	// Each namespace has a consumer for every service and pool. NATS allows 1,000 unless told.
+	maxConsumers = 100_000
+	// maxLag bounds the wait for a follower to have what its leader has.
+	maxLag = 5 * time.Second
 	// contention bounds how long an update goes on losing the compare-and-set.
 	contention = 30 * time.Second
 )
@@ -41,6 +46,12 @@ type Log struct {
 	stream jetstream.Stream
 	blobs  *blob.Buckets
 	cache  *lru.Cache[Ref, *cached]
+	// replicated says that a read may reach a follower that is behind.
+	replicated bool
+	// declared holds the namespaces known to be in the stream.
+	declared sync.Map
+	// stalled holds, by consumer, why it delivers nothing now.
+	stalled sync.Map
 }
 
 // cached is a loop as of some message. It may be behind, but never wrong.
@@ -52,13 +63,15 @@ type cached struct {
 }
 
 // Open creates the stream if it is missing.
-func Open(ctx context.Context, js jetstream.JetStream, blobs *blob.Buckets) (*Log, error) {
+func Open(ctx context.Context, js jetstream.JetStream, blobs *blob.Buckets, replicas int) (*Log, error) {
 	stream, err := js.Stream(ctx, StreamName)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		// No MaxAge, ever: it would delete the head of a waiting loop.
 		stream, err = js.CreateStream(ctx, jetstream.StreamConfig{
 			Name:               StreamName,
-			Subjects:           []string{"loops.>", "timers.>"},
+			Subjects:           []string{"loops.>", "timers.>", namespacePrefix + "*"},
+			Replicas:           replicas,
+			MaxConsumers:       maxConsumers,
 			AllowDirect:        true,
 			AllowAtomicPublish: true,
 			AllowMsgSchedules:  true,
@@ -69,7 +82,7 @@ func Open(ctx context.Context, js jetstream.JetStream, blobs *blob.Buckets) (*Lo
 		return nil, fmt.Errorf("opening the event log: %w", err)
 	}
 	cache, err := lru.New[Ref, *cached](cachedLoops)
-	return &Log{js: js, stream: stream, blobs: blobs, cache: cache}, err
+	return &Log{js: js, stream: stream, blobs: blobs, cache: cache, replicated: stream.CachedInfo().Config.Replicas > 1}, err
 }
 
 func (l *Log) lock(ref Ref) *cached {
@@ -98,7 +111,7 @@ func (l *Log) loadThrough(ctx context.Context, ref Ref, position uint64) (*loop.
 	entry := l.lock(ref)
 	defer entry.mu.Unlock()
 	if entry.head < position && !entry.state.Ended() {
-		if err := l.catchUp(ctx, ref, entry); err != nil {
+		if err := l.catchUp(ctx, ref, entry, position); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -108,7 +121,30 @@ func (l *Log) loadThrough(ctx context.Context, ref Ref, position uint64) (*loop.
 	return entry.state, slices.Clip(entry.events), nil
 }
 
-func (l *Log) catchUp(ctx context.Context, ref Ref, entry *cached) error {
+// catchUp reads at least through one of the loop's messages. Without that, a
+// follower that is behind would make an open step look closed.
+func (l *Log) catchUp(ctx context.Context, ref Ref, entry *cached, position uint64) (err error) {
+	if !l.replicated {
+		return l.readTail(ctx, ref, entry)
+	}
+	if position == latest {
+		if position, err = l.leadersHead(ctx, ref.filter()); err != nil {
+			return err
+		}
+	}
+	for giveUp, pause := time.Now().Add(maxLag), time.Duration(0); entry.head < position; pause = min(2*pause+time.Millisecond, maxLag/50) {
+		if time.Now().After(giveUp) {
+			return fmt.Errorf("reading the event log: %w", broker.ErrBehind)
+		}
+		time.Sleep(pause)
+		if err := l.readTail(ctx, ref, entry); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *Log) readTail(ctx context.Context, ref Ref, entry *cached) error {
 	var events []*eventsv1.Event
 	head, err := l.read(ctx, ref.Namespace, ref.filter(), entry.head, func(more []*eventsv1.Event) {
 		events = append(events, more...)
@@ -144,7 +180,7 @@ func (l *Log) Update(ctx context.Context, ref Ref, input loop.Input) (*loop.Stat
 			// Only the latest state may say that there is nothing to write.
 			return entry.state, err
 		}
-		if err := l.catchUp(ctx, ref, entry); err != nil {
+		if err := l.catchUp(ctx, ref, entry, latest); err != nil {
 			return nil, err
 		}
 	}

@@ -24,7 +24,7 @@ const traceparent = "00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01"
 // open returns a Log with a cache of its own, as another process would have.
 func open(t *testing.T, js jetstream.JetStream) *Log {
 	t.Helper()
-	log, err := Open(t.Context(), js, blob.NewBuckets(js))
+	log, err := Open(t.Context(), js, blob.NewBuckets(js, 1), 1)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -144,7 +144,7 @@ func TestTheWidestPlanWakesEveryStageInOneWrite(t *testing.T) {
 	const stages = 1000
 	js, ref := natstest.JetStream(t), Ref{"n", "wide"}
 	log := open(t, js)
-	queue, err := log.OpenPool(t.Context(), Pool{"n", "p"}, time.Minute)
+	queue, err := log.OpenPool(t.Context(), Pool{"n", "p"}, Terms{Lease: time.Minute, Concurrency: 1000})
 	if err != nil {
 		t.Fatal(err)
 	}

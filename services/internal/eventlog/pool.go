@@ -2,7 +2,6 @@ package eventlog
 
 import (
 	"context"
-	"encoding/hex"
 	"errors"
 	"strings"
 	"time"
@@ -16,10 +15,20 @@ type Pool struct {
 	Namespace, Name string
 }
 
-const poolPrefix = "pool-"
+const poolPrefix = "pool_"
 
+// consumerName is what autoscalers watch. A namespace has no underscore.
 func (p Pool) consumerName() string {
-	return poolPrefix + hex.EncodeToString([]byte(p.Namespace+"/"+p.Name))
+	return poolPrefix + p.Namespace + "_" + p.Name
+}
+
+// Terms are how a pool hands out its tasks.
+type Terms struct {
+	Lease time.Duration
+	// Concurrency is the most tasks that are out at once.
+	Concurrency int
+	// FromNow leaves out the tasks readied before the pool was first opened.
+	FromNow bool
 }
 
 // Queue is an open Pool.
@@ -31,15 +40,62 @@ type Queue struct {
 // Any process that knows it can renew or end it.
 type Lease string
 
-// OpenPool returns a pool's queue. A new one starts at the log's end.
-func (l *Log) OpenPool(ctx context.Context, pool Pool, lease time.Duration) (*Queue, error) {
-	consumer, err := l.consumer(ctx, jetstream.ConsumerConfig{
+// OpenPool returns a pool's queue, creating it or changing its terms if need be.
+func (l *Log) OpenPool(ctx context.Context, pool Pool, terms Terms) (*Queue, error) {
+	config := jetstream.ConsumerConfig{
 		Durable:       pool.consumerName(),
 		FilterSubject: "loops." + nextTask + "." + token(pool.Name) + "." + token(pool.Namespace) + ".*",
-		DeliverPolicy: jetstream.DeliverNewPolicy,
-		AckWait:       lease,
-	})
+		AckWait:       terms.Lease,
+		MaxAckPending: terms.Concurrency,
+	}
+	if terms.FromNow {
+		config.DeliverPolicy = jetstream.DeliverNewPolicy
+	}
+	consumer, err := l.consumer(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	// A running task keeps the lease that it was promised, so a shorter one waits for an idle pool.
+	info := consumer.CachedInfo()
+	if config = info.Config; info.NumAckPending == 0 || terms.Lease > config.AckWait {
+		config.AckWait = terms.Lease
+	}
+	if config.MaxAckPending = terms.Concurrency; config.AckWait != info.Config.AckWait || config.MaxAckPending != info.Config.MaxAckPending {
+		consumer, err = l.stream.UpdateConsumer(ctx, config)
+	}
 	return &Queue{consumer}, err
+}
+
+// Load is how busy a pool is.
+type Load struct {
+	Concurrency, Running int
+	Waiting              uint64
+}
+
+// PoolLoad returns how busy an open pool is.
+func (l *Log) PoolLoad(ctx context.Context, pool Pool) (Load, error) {
+	consumer, err := l.stream.Consumer(ctx, pool.consumerName())
+	if err != nil {
+		return Load{}, err
+	}
+	info := consumer.CachedInfo()
+	return Load{info.Config.MaxAckPending, info.NumAckPending, info.NumPending}, nil
+}
+
+// Nudge moves a queue that was idle when opened to the log's end. Left far
+// behind, its next pull would stall every append while it scanned.
+func (q *Queue) Nudge() error {
+	if info := q.consumer.CachedInfo(); info.NumPending > 0 || info.NumAckPending > 0 || info.NumWaiting > 0 {
+		return nil
+	}
+	batch, err := q.consumer.FetchNoWait(1)
+	if err != nil {
+		return err
+	}
+	for message := range batch.Messages() {
+		err = message.Nak()
+	}
+	return errors.Join(err, batch.Error())
 }
 
 // ClosePool forgets a pool. Its tasks wait until their loops are resumed.
@@ -55,9 +111,8 @@ func (l *Log) Pools(ctx context.Context) ([]Pool, error) {
 	var pools []Pool
 	consumers := l.stream.ConsumerNames(ctx)
 	for consumer := range consumers.Name() {
-		encoded, isPool := strings.CutPrefix(consumer, poolPrefix)
-		if decoded, err := hex.DecodeString(encoded); isPool && err == nil {
-			namespace, name, _ := strings.Cut(string(decoded), "/")
+		if both, isPool := strings.CutPrefix(consumer, poolPrefix); isPool {
+			namespace, name, _ := strings.Cut(both, "_")
 			pools = append(pools, Pool{namespace, name})
 		}
 	}

@@ -2,6 +2,7 @@ package eventlog
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strconv"
@@ -31,6 +32,8 @@ const (
 // pending: a larger batch would scan to the stream's end and stall appends.
 func (l *Log) read(ctx context.Context, namespace, filter string, after uint64, visit func([]*eventsv1.Event)) (uint64, error) {
 	for pending := 1; pending > 0; {
+		ctx, cancel := context.WithTimeout(ctx, l.js.Options().DefaultTimeout)
+		defer cancel()
 		page, err := jetstreamext.GetBatch(ctx, l.js, StreamName, min(pending, maxPage),
 			jetstreamext.GetBatchSeq(after+1), jetstreamext.GetBatchSubject(filter), jetstreamext.GetBatchMaxBytes(maxPageBytes))
 		if err != nil {
@@ -54,6 +57,28 @@ func (l *Log) read(ctx context.Context, namespace, filter string, after uint64, 
 		}
 	}
 	return after, nil
+}
+
+// leadersHead returns the position of the last message on filter, or zero.
+func (l *Log) leadersHead(ctx context.Context, filter string) (uint64, error) {
+	ctx, cancel := context.WithTimeout(ctx, l.js.Options().DefaultTimeout)
+	defer cancel()
+	// The client library would ask any replica. A filter needs no escaping.
+	reply, err := l.js.Conn().RequestWithContext(ctx, jetstream.DefaultAPIPrefix+"STREAM.MSG.GET."+StreamName, fmt.Appendf(nil, `{"last_by_subj":%q}`, filter))
+	var answer struct {
+		Error   *jetstream.APIError
+		Message struct{ Seq uint64 }
+	}
+	if err == nil {
+		err = json.Unmarshal(reply.Data, &answer)
+	}
+	if answer.Error != nil && answer.Error.ErrorCode != jetstream.JSErrCodeMessageNotFound {
+		err = answer.Error
+	}
+	if err != nil {
+		return 0, fmt.Errorf("reading the event log: %w", err)
+	}
+	return answer.Message.Seq, nil
 }
 
 func (l *Log) decode(ctx context.Context, namespace string, body []byte) ([]*eventsv1.Event, error) {
@@ -102,18 +127,13 @@ func (l *Log) Watch(ctx context.Context, ref Ref, visit func(*loop.State, []*eve
 
 // Loops returns every loop of a namespace, in no order.
 func (l *Log) Loops(ctx context.Context, namespace string) ([]Ref, error) {
-	// Info writes to its handle, so it gets one of its own.
-	stream, err := l.js.Stream(ctx, StreamName)
-	if err != nil {
-		return nil, err
-	}
 	// Each loop has exactly one subject that wakes Learn.
-	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(everyLoop(next(loop.Learn), namespace)))
+	subjects, err := l.subjects(ctx, everyLoop(next(loop.Learn), namespace))
 	if err != nil {
 		return nil, err
 	}
 	var refs []Ref
-	for subject := range info.State.Subjects {
+	for subject := range subjects {
 		ref, err := refOf(subject)
 		if err != nil {
 			return nil, err

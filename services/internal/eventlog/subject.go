@@ -49,7 +49,7 @@ func (r Ref) wakeSubject(state *loop.State, step loop.Step) string {
 	case step.BackingOff():
 		return r.subject(nextTimer, noPool)
 	case who == nextTask:
-		return r.subject(who, token(state.Pool))
+		return r.subject(who, token(state.PoolOf(&step)))
 	default:
 		return r.subject(who, noPool)
 	}

@@ -19,9 +19,9 @@ import (
 // consumer's pending slots, and enough of those would block ready work.
 func (l *Log) ServeTimers(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return l.consume(ctx, nextTimer, "loops."+nextTimer+".>", l.setTimer) })
+	group.Go(func() error { return l.consume(ctx, nextTimer, "loops."+nextTimer+"."+noPool, l.setTimer) })
 	group.Go(func() error {
-		return l.consume(ctx, "due", "timers.due.>", func(ctx context.Context, wake Wake) error {
+		return l.consume(ctx, "due", "timers.due.*", func(ctx context.Context, wake Wake) error {
 			_, err := l.Update(ctx, wake.Ref, loop.Due{Step: wake.Step, Woken: wake.Woken})
 			return err
 		})

@@ -54,6 +54,7 @@ func Judge(ctx context.Context, blobs *blob.Store, state *loop.State, stage *loo
 		if err != nil {
 			return nil, fmt.Errorf("the %s gate: %w", spec.GetKind(), err)
 		}
+		judged.pool = gate.PoolOf(spec)
 		verdict, err := built.Judge(ctx, judged)
 		if err != nil {
 			return nil, err

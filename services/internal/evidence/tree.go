@@ -84,6 +84,7 @@ func (t tree) Run(_ context.Context, command gate.Command) (gate.Outcome, error)
 func (t tree) check(command gate.Command) (*eventsv1.Check, error) {
 	check := &eventsv1.Check{
 		Gate: t.gate, Run: command.Shell, Env: command.Env, Plant: command.Plant, Collect: command.Collect, KeepStdout: command.KeepStdout,
+		Pool: cmp.Or(t.pool, t.stage.Spec.GetPool()),
 	}
 	if command.Timeout > 0 {
 		check.Timeout = durationpb.New(command.Timeout)
@@ -105,7 +106,7 @@ func (t tree) check(command gate.Command) (*eventsv1.Check, error) {
 	// Runs are shared within a cycle only, so that one unlucky run of the
 	// snapshot does not doom every retry.
 	spelled, err := json.Marshal(command)
-	check.Key = blob.Hash(fmt.Appendf(spelled, "%d %d %t %t", t.state.Cycle, delivered, t.of == nil, check.GetBare()))[:32]
+	check.Key = blob.Hash(fmt.Appendf(spelled, "%d %d %t %t%s", t.state.Cycle, delivered, t.of == nil, check.GetBare(), check.GetPool()))[:32]
 	return check, err
 }
 

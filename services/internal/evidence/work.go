@@ -27,8 +27,8 @@ type work struct {
 	blobs *blob.Store
 	state *loop.State
 	stage *loop.Stage
-	// gate is the kind that is asking.
-	gate string
+	// gate is the kind that is asking, and pool the one that it names.
+	gate, pool string
 }
 
 func (w work) Tree() gate.Tree { return w.treeOf(w.stage) }
@@ -88,6 +88,7 @@ func (w work) Bans(context.Context) ([]*eventsv1.Ban, error) { return w.state.Ba
 func (w work) Ask(ctx context.Context, asked gate.Question) (gate.Answer, error) {
 	question := pipeline.ForJudge(w.state.Pipeline().GetAgents()[asked.Agent], asked)
 	question.Key = blob.Hash(fmt.Appendf(nil, "%d %v", w.stage.Verified, asked))[:32]
+	question.Pool = w.pool
 	answer := w.state.Answer(question.GetKey())
 	if answer == nil {
 		return gate.Answer{}, &NotRunError{Question: question}

@@ -9,6 +9,7 @@ import (
 	"github.com/agext/levenshtein"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/lazy"
 	"github.com/agentloop-dev/agentloop/services/internal/render"
 	"github.com/agentloop-dev/agentloop/services/internal/risk"
 	"github.com/agentloop-dev/agentloop/services/internal/runner"
@@ -115,6 +116,9 @@ func build(spec *eventsv1.Gate, values *render.Values, anywhere bool) (Gate, err
 	}
 	options := &options{kind: spec.GetKind(), given: spec.GetOptions().GetFields(), values: values, anywhere: anywhere}
 	gate := kind.build(options)
+	if pool := options.name(poolOption, ""); pool != "" && !poolName().MatchString(pool) {
+		options.refuse(poolOption, "%.70q is no pool's name; use up to 63 letters, digits, hyphens and underscores", pool)
+	}
 	if err := options.firstProblem(); err != nil {
 		return nil, err
 	}
@@ -135,6 +139,17 @@ func suggest(name, intro string, valid []string) string {
 func TestsFrom(spec *eventsv1.Gate) string {
 	stage, _ := scalarText(spec.GetOptions().GetFields()["tests_from"])
 	return stage
+}
+
+// Any gate may name the pool that runs its tasks.
+const poolOption = "pool"
+
+var poolName = lazy.Regexp(`^[A-Za-z0-9][A-Za-z0-9_-]{0,62}$`)
+
+// PoolOf returns the pool that the gate names, or "".
+func PoolOf(spec *eventsv1.Gate) string {
+	pool, _ := scalarText(spec.GetOptions().GetFields()[poolOption])
+	return pool
 }
 
 // Objective reports whether the gate's verdict follows from the work alone.

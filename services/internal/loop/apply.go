@@ -186,8 +186,12 @@ func (s *State) fail(stage *Stage, verdicts []*eventsv1.Verdict) {
 
 func (s *State) deferStep(step *Step, deferred *eventsv1.StepDeferred) {
 	s.spend(step, deferred.GetUsage())
-	step.Faults++
 	step.Fault, step.Worker, step.Since = deferred.GetCause(), "", s.Updated
+	if deferred.GetHandedBack() {
+		step.Woken = s.Seq
+		return
+	}
+	step.Faults++
 	if deferred.GetNotBefore() != nil {
 		step.NotBefore, step.Woken = deferred.GetNotBefore().AsTime(), s.Seq
 	}

@@ -27,7 +27,7 @@ func (s *State) dropSteps() {
 }
 
 func (s *State) resume(resumed *eventsv1.Resumed, idleSince time.Time) {
-	s.Pool, s.budget = resumed.GetPool(), raised(s.budget, resumed.GetBudget())
+	s.Pool, s.budget = cmp.Or(resumed.GetPool(), s.Pool), raised(s.budget, resumed.GetBudget())
 	if settings := resumed.GetSettings(); settings != nil {
 		s.Request = proto.CloneOf(s.Request)
 		s.Request.Pipeline.Agents, s.Request.Pipeline.Environment = settings.GetAgents(), settings.GetEnvironment()

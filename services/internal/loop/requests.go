@@ -44,7 +44,14 @@ func (in Resume) decide(t *transition) error {
 		return nil
 	}
 	if !escalated && in.Orphaned != t.Pool {
-		if (in.Request.GetFeedback() != "" || in.Request.GetBudget() != nil) && in.Request.GetPool() != t.Pool {
+		switch {
+		case in.Request.GetFeedback() == "" && in.Request.GetBudget() == nil:
+		case t.Request.GetByPool():
+			// A repeat of the call that resumed it changes nothing, and is no mistake.
+			if t.EscalatedSeq == 0 || in.Seen > t.EscalatedSeq {
+				return refuse("the loop is running, so it takes no feedback or budget now; wait until it needs a person")
+			}
+		case in.Request.GetPool() != t.Pool:
 			return refuse("the loop is running in another command, so it takes no feedback or budget now; interrupt that command first")
 		}
 		return nil

@@ -92,6 +92,18 @@ func (s *State) Leased(id uint64, attempt int32) *Step {
 	return nil
 }
 
+// PoolOf returns the pool that runs a task.
+func (s *State) PoolOf(task *Step) string {
+	if !s.Request.GetByPool() {
+		return s.Pool
+	}
+	var ofStage string
+	if stage := s.Stage(task.Stage); stage != nil {
+		ofStage = stage.Spec.GetPool()
+	}
+	return cmp.Or(task.Check.GetPool(), task.Question.GetPool(), ofStage, s.Pool)
+}
+
 // Timeout returns how long a task's command may run.
 func (s *State) Timeout(task *Step) time.Duration {
 	if timeout := cmp.Or(task.Check.GetTimeout(), task.Question.GetTimeout()); timeout != nil {
@@ -125,6 +137,8 @@ func (s *State) Waiting() (what string, since time.Time) {
 			step.Pause.GetUntil().AsTime().Format(time.RFC3339), what, step.Pause.GetCause())
 	case step.Worker != "":
 		what = fmt.Sprintf("%s to finish (time-out %s)", what, s.Timeout(step))
+	case step.Kind.IsTask() && s.Request.GetByPool():
+		what = fmt.Sprintf("a worker of pool %s to run %s", s.PoolOf(step), what)
 	case step.Kind.IsTask():
 		what = "a worker to run " + what
 	}

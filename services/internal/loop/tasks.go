@@ -144,6 +144,18 @@ func (in Fault) decide(t *transition) error {
 	return nil
 }
 
+// HandBack returns a task whose worker is stopping, for another to take at once.
+type HandBack Fault
+
+func (in HandBack) decide(t *transition) error {
+	if t.Leased(in.Step, in.Attempt) == nil {
+		return ErrStale
+	}
+	deferred := &eventsv1.StepDeferred{Cause: in.Cause, Log: in.Log, Usage: in.Usage, HandedBack: true}
+	t.emit(&eventsv1.Event{Step: in.Step, Kind: &eventsv1.Event_StepDeferred{StepDeferred: deferred}})
+	return nil
+}
+
 // fault records a fault, and reports whether the step may be tried again.
 func (t *transition) fault(step *Step, deferred *eventsv1.StepDeferred, permanent bool) bool {
 	if step.Question.GetOptional() {

@@ -24,5 +24,5 @@ func JetStream(tb testing.TB) jetstream.JetStream {
 // Blobs returns an empty blob store on a server of its own.
 func Blobs(tb testing.TB) *blob.Store {
 	tb.Helper()
-	return blob.NewBuckets(JetStream(tb)).Store("test")
+	return blob.NewBuckets(JetStream(tb), 1).Store("test")
 }

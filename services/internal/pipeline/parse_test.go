@@ -63,7 +63,7 @@ func TestParseReadsEveryKey(t *testing.T) {
 			"default": {"command": {"shell": "./agent.sh"}, "env": ["API_TOKEN"]},
 			"scribe": {"template": {"files": {"notes/log.md": "{{.inputs.report}}"}}}},
 		"stages": [{
-			"id": "reproduce", "role": "QA Reproducer", "agent": "default", "pool": "default", "timeout": "1800s",
+			"id": "reproduce", "role": "QA Reproducer", "agent": "default", "timeout": "1800s",
 			"prompt": "Write a failing test for: {{.goal}}\nThe café's report is {{.inputs.report}}\n",
 			"gates": [{"kind": "command", "options": {"run": "go test ./...", "expect": "fail"}}]
 		}, {

@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -17,7 +16,6 @@ import (
 const DefaultAgent = "default"
 
 const (
-	defaultPool    = "default"
 	defaultTimeout = 30 * time.Minute
 )
 
@@ -79,7 +77,7 @@ func readStage(item yamlfile.Value, above string, workspace eventsv1.Workspace) 
 			Notes:   readEach(fields.Get("notes"), readPath),
 			Protect: readEach(fields.Get("protect"), readProtected),
 			OnFail:  fields.Get("on_fail").Word(""),
-			Pool:    cmp.Or(readIdentifier(fields.Get("pool"), "a pool's name"), defaultPool),
+			Pool:    readIdentifier(fields.Get("pool"), "a pool's name"),
 			Timeout: durationpb.New(fields.Get("timeout").Duration(defaultTimeout, time.Millisecond)),
 		},
 	}

@@ -11,6 +11,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
+	"github.com/agentloop-dev/agentloop/services/internal/broker"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
 	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
 )
@@ -25,7 +26,7 @@ type Server struct {
 }
 
 // NewServer returns a Server with no services yet.
-func NewServer() *Server {
+func NewServer(more ...grpc.ServerOption) *Server {
 	stopping, interrupt := context.WithCancel(context.Background())
 	call := func(ctx context.Context, handle func(context.Context) error) error {
 		ctx, cancel := context.WithCancel(ctx)
@@ -37,7 +38,7 @@ func NewServer() *Server {
 		}
 		return withCode(err)
 	}
-	server := grpc.NewServer(
+	server := grpc.NewServer(append(more,
 		grpc.MaxRecvMsgSize(maxMessage),
 		grpc.StaticStreamWindowSize(window),
 		grpc.StaticConnWindowSize(window),
@@ -54,7 +55,7 @@ func NewServer() *Server {
 		grpc.StreamInterceptor(func(service any, stream grpc.ServerStream, _ *grpc.StreamServerInfo, handler grpc.StreamHandler) error {
 			return call(stream.Context(), func(ctx context.Context) error { return handler(service, boundStream{stream, ctx}) })
 		}),
-	)
+	)...)
 	return &Server{server, interrupt}
 }
 
@@ -89,6 +90,8 @@ func withCode(err error) error {
 		code = codes.DataLoss
 	case errors.Is(err, context.Canceled):
 		code = codes.Canceled
+	case broker.Passing(err):
+		code = codes.Unavailable
 	}
 	return status.Error(code, Text(err.Error()))
 }

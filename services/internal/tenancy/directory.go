@@ -4,6 +4,7 @@ package tenancy
 
 import (
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -79,4 +80,12 @@ func (d *Directory) Changed() <-chan struct{} {
 		return nil
 	}
 	return d.current.Load().replaced
+}
+
+// Closed returns a Directory with no namespace and no token, for a service that
+// only other services call.
+func Closed() *Directory {
+	directory := &Directory{path: os.DevNull}
+	directory.current.Store(&edition{})
+	return directory
 }

@@ -14,14 +14,20 @@ import (
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/embedded"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/etapas"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/progress"
+	"github.com/agentloop-dev/agentloop/services/agentloop/internal/remote"
 	"github.com/agentloop-dev/agentloop/services/internal/settings"
 )
 
 // app is one command's run.
 type app struct {
-	chdir string
-	json  bool
-	out   progress.Output
+	chdir  string
+	json   bool
+	remote remote.Config
+	// detach leaves a loop to the server instead of following it.
+	detach bool
+	// globals are the flags that a suggested command must repeat.
+	globals string
+	out     progress.Output
 	// display is standard error.
 	display *progress.Display
 	// fail ends the command from any goroutine.
@@ -34,7 +40,7 @@ type app struct {
 	settings settings.Settings
 	etapas   *etapas.File
 	// Set by connect.
-	engine *embedded.Engine
+	engine *engine
 	// Set by startWorker.
 	pool       string
 	stopWorker func()
@@ -67,33 +73,6 @@ func (a *app) project() (err error) {
 	a.onClose(a.etapas.Flush)
 	a.settings, err = settings.Load(a.dir, os.Getenv)
 	return err
-}
-
-// connect reaches the folder's engine, making its store if need be.
-func (a *app) connect(ctx context.Context) (err error) {
-	a.engine, err = embedded.Open(ctx, embedded.Config{ProjectDir: a.dir, Store: a.store, Settings: a.settings, Fail: a.fail, Warn: a.display.Warn})
-	if err != nil {
-		return unreachable(err)
-	}
-	a.onClose(a.engine.Close)
-	return nil
-}
-
-// connectToRead leaves no store in a folder that has none: an empty one
-// elsewhere gives the same answers.
-func (a *app) connectToRead(ctx context.Context) error {
-	if err := a.project(); err != nil {
-		return err
-	}
-	if !a.store.Used() {
-		scratch, err := os.MkdirTemp("", "agentloop-store-")
-		if err != nil {
-			return unreachable(err)
-		}
-		a.store = embedded.Store(scratch)
-		a.onClose(func() { _ = os.RemoveAll(scratch) })
-	}
-	return a.connect(ctx)
 }
 
 // find connects, and returns the loop that args name or else the folder's latest.
@@ -132,10 +111,7 @@ func (a *app) writeJSON(value any, indent string) error {
 
 // command returns a command line about a loop, for the user to copy.
 func (a *app) command(verb, id string) string {
-	line := "agentloop "
-	if a.chdir != "" {
-		line += "-C " + progress.Quote(a.chdir) + " "
-	}
+	line := "agentloop " + a.globals
 	if id == a.etapas.Latest() {
 		return line + verb
 	}

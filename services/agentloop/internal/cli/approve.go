@@ -24,7 +24,6 @@ func (o *verdictOptions) bind(command *cobra.Command, reason string) {
 	command.Flags().StringVar(&o.stage, "stage", "", "the stage's `name`, if several wait")
 	command.Flags().StringVar(&o.reason, "reason", "", reason)
 	command.Flags().StringVar(&o.digest, "digest", "", "act only on the work whose `digest` starts so")
-	bindApply(command, &o.apply)
 }
 
 func (a *app) approveCommand() *cobra.Command {
@@ -47,6 +46,7 @@ it, and the loop writes no positive case.`,
 			})
 		},
 	}
+	a.bindFollowing(command, &options.apply)
 	options.bind(command, "why, as `text` for the record")
 	command.Flags().BoolVar(&override, "override", false, "accept work whose gates failed")
 	return command
@@ -67,6 +67,7 @@ func (a *app) rejectCommand() *cobra.Command {
 			})
 		},
 	}
+	a.bindFollowing(command, &options.apply)
 	options.bind(command, "what is wrong, as `text` for the next attempt and the case")
 	return command
 }

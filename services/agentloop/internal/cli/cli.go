@@ -7,13 +7,14 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"strconv"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/progress"
 	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
+	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
 )
 
 // Main runs one command and returns its exit status.
@@ -52,15 +53,20 @@ func (a *app) root() *cobra.Command {
 		Long: `agentloop runs every task as one loop: Learn, Plan, Execute, Verify, Compress.
 
 Exit status: 0 completed or passed, 1 failed or cancelled, 2 bad usage or input,
-3 a person is needed, 4 the engine could not be reached.`,
+3 a person is needed, 4 the engine or the server could not be reached, or refused you.`,
 		Example:           `  agentloop run bugfix "Total is wrong for an empty cart" --apply`,
 		Version:           version(),
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		PersistentPreRunE: a.enter,
 	}
-	root.PersistentFlags().StringVarP(&a.chdir, "dir", "C", os.Getenv("AGENTLOOP_DIR"), "run as if started in this `folder`")
+	root.PersistentFlags().StringVarP(&a.chdir, "dir", "C", "", "run as if started in this `folder`")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print only JSON on standard output")
+	root.PersistentFlags().StringVar(&a.remote.Server, "server", "", "a server's `HOST:PORT`, instead of the embedded engine")
+	root.PersistentFlags().StringVar(&a.remote.Namespace, "namespace", tenancy.Default, "the `name` of a namespace at that server")
+	root.PersistentFlags().StringVar(&a.remote.Token, "token", "", "a `token` for it; AGENTLOOP_TOKEN keeps it out of the process list")
+	root.PersistentFlags().StringVar(&a.remote.TokenFile, "token-file", "", "a `file` that holds the token")
+	root.PersistentFlags().StringVar(&a.remote.CAFile, "ca", "", "the `file` of the authority that signs the server")
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, command.CommandPath())
 	})
@@ -71,7 +77,8 @@ Exit status: 0 completed or passed, 1 failed or cancelled, 2 bad usage or input,
 		{"Run loops:", []*cobra.Command{a.runCommand(), a.resumeCommand(), a.approveCommand(), a.rejectCommand(), a.cancelCommand()}},
 		{"Look at them:", []*cobra.Command{a.statusCommand(), a.listCommand(), a.eventsCommand(), a.logsCommand(), a.planCommand()}},
 		{"Take their results:", []*cobra.Command{a.diffCommand(), a.applyCommand(), a.artifactsCommand(), a.recheckCommand(), a.memoryCommand()}},
-		{"Set up:", []*cobra.Command{a.initCommand(), a.doctorCommand(), a.pipelinesCommand(), a.validateCommand(), a.gateCommand(), a.tokenCommand()}},
+		{"Set up:", []*cobra.Command{a.initCommand(), a.doctorCommand(), a.pipelinesCommand(), a.validateCommand(), a.gateCommand()}},
+		{"Run a cluster:", []*cobra.Command{a.serveCommand(), a.workerCommand(), a.workersCommand(), a.tokenCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, command := range group.commands {
@@ -84,11 +91,23 @@ Exit status: 0 completed or passed, 1 failed or cancelled, 2 bad usage or input,
 }
 
 // enter applies the global flags.
-func (a *app) enter(command *cobra.Command, _ []string) (err error) {
-	if text := os.Getenv("AGENTLOOP_JSON"); text != "" && !command.Flags().Changed("json") {
-		if a.json, err = strconv.ParseBool(text); err != nil {
-			return fmt.Errorf("AGENTLOOP_JSON is %q; use true or false", text)
+func (a *app) enter(command *cobra.Command, _ []string) error {
+	flags := command.Root().PersistentFlags()
+	for _, name := range []string{"dir", "server", "namespace", "token-file", "ca"} {
+		if flag := flags.Lookup(name); flag.Changed {
+			a.globals += strings.Replace("--"+name, "--dir", "-C", 1) + " " + progress.Quote(flag.Value.String()) + " "
 		}
+	}
+	// A file named on the command line wins over a token in a variable.
+	fromFile := flags.Changed("token-file") && !flags.Changed("token")
+	if err := readVariables(flags); err != nil {
+		return err
+	}
+	if fromFile {
+		a.remote.Token = ""
+	}
+	if a.detach && !a.onServer() {
+		return a.needServer("--detach leaves the loop")
 	}
 	if a.chdir == "" {
 		return nil

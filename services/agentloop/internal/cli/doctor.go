@@ -16,7 +16,7 @@ import (
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/detect"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/doctor"
-	"github.com/agentloop-dev/agentloop/services/agentloop/internal/embedded"
+	"github.com/agentloop-dev/agentloop/services/agentloop/internal/node"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/progress"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/scaffold"
 	"github.com/agentloop-dev/agentloop/services/internal/secret"
@@ -105,7 +105,7 @@ func (a *app) addDefaultAgent(found detect.Findings) error {
 }
 
 func (a *app) checkFolders(ctx context.Context, r *report) {
-	if dir, err := embedded.WorkDir(a.dir, a.settings.WorkDir); err != nil {
+	if dir, err := node.WorkDir(a.dir, a.remote.Namespace, a.settings.WorkDir); err != nil {
 		r.Checks = append(r.Checks, doctor.FromError("work folder", err, "set work_dir to a folder that you can write to"))
 	} else {
 		r.add("work folder", doctor.OK, detect.FromHome(filepath.Dir(dir)), "")

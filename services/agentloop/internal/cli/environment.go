@@ -26,7 +26,7 @@ func (a *app) detectEnvironment(ctx context.Context, file pipelineFile, request 
 	}
 	found, err := repository.Inspect(ctx, repository.Project{
 		Dir: a.dir, Given: pipeline.MergeEnvironments(request.GetEnvironment(), spec.GetEnvironment()),
-		Commands: strings.Join(commands, "\n"), Getenv: os.Getenv,
+		Commands: strings.Join(commands, "\n"), Getenv: os.Getenv, Elsewhere: a.onServer(),
 	})
 	if err != nil {
 		return err

@@ -39,9 +39,13 @@ func (a *app) watch(ctx context.Context, id string, after uint64, visit visitor)
 	}
 }
 
-// startWorker lets this command run agents, and returns their pool.
+// startWorker lets this command run agents, and returns their pool. A server has its own.
 func (a *app) startWorker(ctx context.Context) (string, error) {
-	pool, stop, err := a.engine.StartWorker(ctx)
+	if a.onServer() {
+		a.stopWorker = func() {}
+		return "", nil
+	}
+	pool, stop, err := a.engine.local.StartWorker(ctx)
 	if err != nil {
 		return "", unreachable(err)
 	}
@@ -89,10 +93,12 @@ func (a *app) adopt(ctx context.Context, view *servicev1.Loop) {
 // attend makes a loop the folder's latest, shows it from after a seq until it
 // settles, and reports how it went.
 func (a *app) attend(ctx context.Context, view *servicev1.Loop, after uint64, apply bool) error {
-	if err := a.etapas.Claim(view.GetId()); err != nil {
-		return unreachable(err)
+	if err := a.claim(view); err != nil {
+		return err
 	}
-	a.etapas.Update(view)
+	if a.detach {
+		return a.conclude(ctx, view, false)
+	}
 	view, err := a.settle(ctx, view, after, a.display.Show)
 	a.display.Close()
 	a.stopWorker()
@@ -109,6 +115,19 @@ func (a *app) attend(ctx context.Context, view *servicev1.Loop, after uint64, ap
 	return cmp.Or(a.conclude(ctx, view, apply && applyErr == nil), applyErr, outcome(view.GetStatus()))
 }
 
+func (a *app) claim(view *servicev1.Loop) error {
+	if a.onServer() {
+		if err := a.store.Create(); err != nil {
+			return err
+		}
+	}
+	if err := a.etapas.Claim(view.GetId()); err != nil {
+		return unreachable(err)
+	}
+	a.etapas.Update(view)
+	return nil
+}
+
 // interrupted records and says where a loop stands once its agents have been stopped.
 func (a *app) interrupted(ctx context.Context, view *servicev1.Loop) error {
 	asking, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
@@ -117,7 +136,11 @@ func (a *app) interrupted(ctx context.Context, view *servicev1.Loop) error {
 		view = response.GetLoop()
 		a.etapas.Update(view)
 	}
-	a.display.Say("Stopped. Passed stages are kept; to go on: " + a.command("resume", view.GetId()))
+	if a.onServer() {
+		a.display.Say("The loop goes on at the server; to follow it again: " + a.command("resume", view.GetId()))
+	} else {
+		a.display.Say("Stopped. Passed stages are kept; to go on: " + a.command("resume", view.GetId()))
+	}
 	if a.json {
 		return cmp.Or(a.printJSON(etapas.Of(view)), context.Cause(ctx))
 	}

@@ -31,7 +31,7 @@ func (w loneWork) connect(ctx context.Context) error {
 }
 
 func (w loneWork) Bans(ctx context.Context) ([]*eventsv1.Ban, error) {
-	if _, err := os.Stat(embedded.MemoryDir); os.IsNotExist(err) {
+	if _, err := os.Stat(embedded.MemoryDir); os.IsNotExist(err) && !w.app.onServer() {
 		return nil, nil
 	}
 	if err := w.connect(ctx); err != nil {
@@ -52,9 +52,9 @@ func (w loneWork) Ask(ctx context.Context, asked gate.Question) (gate.Answer, er
 	if err := w.connect(ctx); err != nil {
 		return gate.Answer{}, err
 	}
-	alone, err := w.app.engine.Alone()
+	alone, err := w.app.alone()
 	if err != nil {
-		return gate.Answer{}, unreachable(err)
+		return gate.Answer{}, err
 	}
 	question := pipeline.ForJudge(chosen.Agents[asked.Agent], asked)
 	task := &servicev1.Task{

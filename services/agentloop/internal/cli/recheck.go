@@ -81,9 +81,9 @@ func (a *app) rechecker(ctx context.Context, args []string) (*recheck.Rechecker,
 	if len(checker.Stages()) == 0 {
 		return nil, fmt.Errorf("no work of loop %s has been judged yet; see `%s`", view.GetId(), a.command("status", view.GetId()))
 	}
-	alone, err := a.engine.Alone()
+	alone, err := a.alone()
 	if err != nil {
-		return nil, unreachable(err)
+		return nil, err
 	}
 	checker.Do = alone.Do
 	return checker, nil

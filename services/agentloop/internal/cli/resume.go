@@ -32,7 +32,7 @@ func (a *app) resumeCommand() *cobra.Command {
 	options.many.bind(command)
 	command.Flags().StringVar(&options.feedback, "feedback", "", "a hint, as `text` for every stage still to run")
 	command.Flags().StringSliceVar(&options.budget, "budget", nil, "a larger budget, as `key=value`: tokens, cost_usd or duration")
-	bindApply(command, &options.apply)
+	a.bindFollowing(command, &options.apply)
 	return command
 }
 

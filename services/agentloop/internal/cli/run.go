@@ -23,7 +23,7 @@ import (
 )
 
 type runOptions struct {
-	id             string
+	id, pool       string
 	inputs, labels []string
 	apply          bool
 }
@@ -45,12 +45,16 @@ func (a *app) runCommand() *cobra.Command {
 	command.Flags().StringArrayVar(&options.inputs, "input", nil, "an input, as `name=text`, or name=@path for a file or folder (@@ starts text with an @)")
 	command.Flags().StringArrayVar(&options.labels, "label", nil, "a label, as `key=value`")
 	command.Flags().StringVar(&options.id, "id", "", "the loop's `ID`; the same pipeline, goal and inputs join that loop")
-	bindApply(command, &options.apply)
+	command.Flags().StringVar(&options.pool, "pool", "", "with a server, the `name` of the pool for stages that name none")
+	a.bindFollowing(command, &options.apply)
 	return command
 }
 
-func bindApply(command *cobra.Command, apply *bool) {
+// bindFollowing adds the flags of a command that follows a loop.
+func (a *app) bindFollowing(command *cobra.Command, apply *bool) {
 	command.Flags().BoolVar(apply, "apply", false, "put the verified change in the working tree")
+	command.Flags().BoolVar(&a.detach, "detach", false, "with a server, return at once instead of following the loop")
+	command.MarkFlagsMutuallyExclusive("apply", "detach")
 }
 
 func (a *app) run(ctx context.Context, name, goal string, options runOptions) error {
@@ -75,9 +79,11 @@ func (a *app) run(ctx context.Context, name, goal string, options runOptions) er
 	if removeCopies(); err != nil {
 		return err
 	}
-	if request.Pool, err = a.startWorker(ctx); err != nil {
+	own, err := a.startWorker(ctx)
+	if err != nil {
 		return err
 	}
+	request.Pool = cmp.Or(own, options.pool)
 	submitted, err := a.submit(ctx, request)
 	if err != nil {
 		return err
@@ -112,7 +118,8 @@ func (a *app) request(file pipelineFile, goal string, options runOptions) (*serv
 	bound, _, err := file.Bind(pipeline.Request{
 		Goal: goal, Inputs: inputs, Agents: a.settings.Agents, Environment: a.settings.Environment, Prices: a.settings.Prices, Budget: a.settings.Budget,
 	})
-	if err != nil {
+	// A server has agents of its own, so only it can tell.
+	if err != nil && !a.onServer() {
 		return nil, nil, err
 	}
 	a.warnUnpriced(bound)

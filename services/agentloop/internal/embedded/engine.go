@@ -46,12 +46,12 @@ type Config struct {
 
 // Engine is one command's connection to the folder's services.
 type Engine struct {
+	Conn    *grpc.ClientConn
 	Gateway servicev1.GatewayServiceClient
 	Blobs   *blob.Store
 
 	config Config
 	socket string
-	conn   *grpc.ClientConn
 
 	mu     sync.Mutex
 	closed bool
@@ -72,10 +72,10 @@ func Open(ctx context.Context, config Config) (*Engine, error) {
 		return nil, err
 	}
 	e := &Engine{config: config, socket: socket, lock: flock.New(config.Store.Path("engine.lock"))}
-	if e.conn, err = rpc.Dial(e.dial); err != nil {
+	if e.Conn, err = rpc.Dial(e.dial); err != nil {
 		return nil, err
 	}
-	e.Gateway, e.Blobs = servicev1.NewGatewayServiceClient(e.conn), rpc.Blobs(e.conn, namespace)
+	e.Gateway, e.Blobs = servicev1.NewGatewayServiceClient(e.Conn), rpc.Blobs(e.Conn, namespace)
 	if err = e.hostIfFree(ctx); err == nil {
 		err = e.await(ctx)
 	}
@@ -89,7 +89,7 @@ func Open(ctx context.Context, config Config) (*Engine, error) {
 func (e *Engine) await(ctx context.Context) error {
 	waiting, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	_, err := grpc_health_v1.NewHealthClient(e.conn).Check(waiting, &grpc_health_v1.HealthCheckRequest{})
+	_, err := grpc_health_v1.NewHealthClient(e.Conn).Check(waiting, &grpc_health_v1.HealthCheckRequest{})
 	if err != nil && ctx.Err() == nil {
 		return fmt.Errorf("another command holds %s but does not answer; if it is suspended, continue or end it", e.lock.Path())
 	}
@@ -125,7 +125,7 @@ func (e *Engine) hostIfFree(ctx context.Context) error {
 
 // Close disconnects. If this command hosts the engine, another may take over.
 func (e *Engine) Close() {
-	_ = e.conn.Close() // fails only when closed already
+	_ = e.Conn.Close() // fails only when closed already
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.closed = true

@@ -75,7 +75,8 @@ func (s *survey) considerVirtualenv(name string) {
 func (s *survey) installs() (commands []string) {
 	manifest := s.text("package.json")
 	needsPackages := strings.Contains(strings.ToLower(manifest), `dependencies"`) || strings.Contains(manifest, `"workspaces"`) || s.has("pnpm-workspace.yaml")
-	if needsPackages && usesNode.MatchString(s.Commands) && !s.decided("node_modules") && !slices.ContainsFunc([]string{"node_modules", ".pnp.cjs"}, s.has) {
+	installed := !s.Elsewhere && slices.ContainsFunc([]string{"node_modules", ".pnp.cjs"}, s.has)
+	if needsPackages && usesNode.MatchString(s.Commands) && !s.decided("node_modules") && !installed {
 		commands = append(commands, s.nodeInstall())
 	}
 	// Go and cargo fetch for themselves, but only setup has the network then.

@@ -26,6 +26,8 @@ type Project struct {
 	// Commands is any text that holds the commands that will run.
 	Commands string
 	Getenv   func(name string) string
+	// Elsewhere says that tasks run on other machines, where nothing of the folder can be lent.
+	Elsewhere bool
 }
 
 // Findings are settings to add to the given ones, which they never contradict.
@@ -50,6 +52,9 @@ func Inspect(ctx context.Context, project Project) (Findings, error) {
 	s := &survey{Project: project, Findings: Findings{environment: &eventsv1.Environment{}}, files: os.DirFS(project.Dir)}
 	if makeCommand.MatchString(s.Commands) {
 		s.Commands += "\n" + s.text("Makefile")
+	}
+	if project.Elsewhere {
+		ignored = nil
 	}
 	for _, name := range ignored {
 		s.considerIgnored(name)

@@ -34,7 +34,7 @@ type opener func() library.Store
 
 func open(js jetstream.JetStream, namespace string, replicas int) *bucket.Store {
 	return bucket.New(bucket.Config{
-		JetStream: js, Replicas: replicas, Namespace: namespace, Blobs: blob.NewBuckets(js).Store(namespace), MaxCaseBytes: maxCaseBytes,
+		JetStream: js, Replicas: replicas, Namespace: namespace, Blobs: blob.NewBuckets(js, replicas).Store(namespace), MaxCaseBytes: maxCaseBytes,
 	})
 }
 

@@ -1,31 +1,44 @@
-package gateway
+// Package artifacts serves blobs over gRPC: the gateway does so for clients, and
+// the dispatcher for workers.
+package artifacts
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
-	"regexp"
 
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/rpc"
+	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
 )
 
 type artifacts struct {
 	servicev1.UnimplementedArtifactServiceServer
-	blobs *blob.Buckets
+	blobs    *blob.Buckets
+	maxBytes int64
 }
 
-var sha256Hex = regexp.MustCompile(`^[0-9a-f]{64}$`)
+// Register adds the artifact service to a server.
+func Register(server grpc.ServiceRegistrar, blobs *blob.Buckets, maxBytes int64) {
+	servicev1.RegisterArtifactServiceServer(server, &artifacts{blobs: blobs, maxBytes: maxBytes})
+}
 
-func (a *artifacts) backend(request namespaced, sha256 string) (blob.Backend, error) {
-	namespace, err := namespaceOf(request)
-	if err != nil {
-		return nil, err
+func invalid(format string, args ...any) error {
+	return status.Errorf(codes.InvalidArgument, format, args...)
+}
+
+func (a *artifacts) backend(request interface{ GetNamespace() string }, sha256 string) (blob.Backend, error) {
+	namespace := cmp.Or(request.GetNamespace(), "default")
+	if err := tenancy.CheckNamespace(namespace); err != nil {
+		return nil, invalid("%v", err)
 	}
-	if !sha256Hex.MatchString(sha256) {
+	if !blob.IsHash(sha256) {
 		return nil, invalid("%.70q is not a SHA-256 in lower-case hex", sha256)
 	}
 	return a.blobs.Backend(namespace), nil
@@ -48,6 +61,9 @@ func (a *artifacts) Put(stream grpc.ClientStreamingServer[servicev1.PutRequest, 
 	backend, err := a.backend(first, first.GetBlob().GetSha256())
 	if err != nil {
 		return err
+	}
+	if size := first.GetBlob().GetSize(); size > a.maxBytes {
+		return invalid("the artifact is %d bytes, over the server's limit of %d (limits.artifact)", size, a.maxBytes)
 	}
 	if err := backend.Put(stream.Context(), first.GetBlob(), &upload{stream, first.GetChunk()}); err != nil {
 		return err

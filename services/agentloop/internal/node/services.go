@@ -1,0 +1,109 @@
+// Package node wires the services together. The embedded engine and `serve`
+// differ only in what they hand it.
+package node
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/redis/go-redis/v9"
+	"google.golang.org/grpc"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/compressor"
+	"github.com/agentloop-dev/agentloop/services/dispatcher"
+	"github.com/agentloop-dev/agentloop/services/gateway"
+	"github.com/agentloop-dev/agentloop/services/internal/artifacts"
+	"github.com/agentloop-dev/agentloop/services/internal/blob"
+	"github.com/agentloop-dev/agentloop/services/internal/broker"
+	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
+	"github.com/agentloop-dev/agentloop/services/internal/limits"
+	"github.com/agentloop-dev/agentloop/services/internal/roster"
+	"github.com/agentloop-dev/agentloop/services/internal/settings"
+	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
+	"github.com/agentloop-dev/agentloop/services/memory"
+	"github.com/agentloop-dev/agentloop/services/planner"
+	"github.com/agentloop-dev/agentloop/services/verifier"
+)
+
+// Wiring is all that the services share: connections, and no state of a loop's.
+type Wiring struct {
+	Server   grpc.ServiceRegistrar
+	NATS     *broker.Broker
+	Log      *eventlog.Log
+	Blobs    *blob.Buckets
+	Memory   servicev1.MemoryServiceClient
+	Settings settings.Settings
+	LeaseKey []byte
+
+	// The embedded engine keeps cases in a folder, and gives each command a pool.
+	CaseDir, CaseLock string
+	PoolAlive         func(eventlog.Pool) bool
+
+	// A server has these instead. Redis may be nil.
+	Tenants *tenancy.Directory
+	Roster  *roster.Roster
+	Redis   redis.UniversalClient
+}
+
+// Run is what a service does besides answering calls, until ctx ends.
+type Run = func(context.Context) error
+
+// services wires each service: it registers what the service answers, and
+// returns what it runs.
+var services = map[string]func(w Wiring) Run{
+	"gateway": func(w Wiring) Run {
+		gateway.Register(w.Server, gateway.Config{
+			Log: w.Log, Blobs: w.Blobs, Memory: w.Memory, Limits: w.Settings.Limits, PoolAlive: w.PoolAlive, Roster: w.Roster,
+			Tenants: w.Tenants, Limiter: limits.New(w.Redis), Redis: w.Redis,
+		})
+		return func(context.Context) error { return nil }
+	},
+	"memory": func(w Wiring) Run {
+		service := memory.New(memory.Config{
+			Log: w.Log, Blobs: w.Blobs, Dir: w.CaseDir, LockFile: w.CaseLock, JetStream: w.NATS.JetStream, Replicas: w.NATS.Replicas,
+			MaxCaseBytes: w.Settings.Limits.Case, PerType: w.Settings.CasesPerStage, Budget: w.Settings.CaseBudget,
+		})
+		servicev1.RegisterMemoryServiceServer(w.Server, service)
+		return service.Run
+	},
+	"planner": func(w Wiring) Run {
+		return func(ctx context.Context) error {
+			return planner.Run(ctx, planner.Config{Log: w.Log, Blobs: w.Blobs, Memory: w.Memory})
+		}
+	},
+	"dispatcher": func(w Wiring) Run {
+		service := dispatcher.New(dispatcher.Config{
+			Log: w.Log, Lease: w.Settings.Lease, Key: w.LeaseKey, PoolAlive: w.PoolAlive, Roster: w.Roster,
+			Tenants: w.Tenants, Limiter: limits.New(w.Redis),
+		})
+		servicev1.RegisterDispatcherServiceServer(w.Server, service)
+		return service.Run
+	},
+	"verifier": func(w Wiring) Run {
+		return func(ctx context.Context) error { return verifier.Run(ctx, verifier.Config{Log: w.Log, Blobs: w.Blobs}) }
+	},
+	"compressor": func(w Wiring) Run {
+		return func(ctx context.Context) error {
+			return compressor.Run(ctx, compressor.Config{Log: w.Log, Blobs: w.Blobs, Memory: w.Memory})
+		}
+	},
+}
+
+// Names returns those of all the services.
+func Names() []string {
+	return slices.Sorted(maps.Keys(services))
+}
+
+// Wire registers the named services, and returns what each runs.
+func Wire(w Wiring, names []string) map[string]Run {
+	runs := map[string]Run{}
+	for _, name := range names {
+		runs[name] = services[name](w)
+	}
+	if runs["gateway"] != nil || runs["dispatcher"] != nil {
+		artifacts.Register(w.Server, w.Blobs, w.Settings.Limits.Artifact)
+	}
+	return runs
+}

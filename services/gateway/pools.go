@@ -1,0 +1,39 @@
+package gateway
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+)
+
+func (g *gateway) ListPools(ctx context.Context, request *servicev1.ListPoolsRequest) (*servicev1.ListPoolsResponse, error) {
+	namespace, err := namespaceOf(request)
+	if err != nil {
+		return nil, err
+	}
+	pools, err := g.Log.Pools(ctx)
+	if err != nil {
+		return nil, err
+	}
+	workers, err := g.Roster.Workers(ctx, namespace)
+	if err != nil {
+		return nil, err
+	}
+	response := &servicev1.ListPoolsResponse{}
+	for _, pool := range pools {
+		if pool.Namespace != namespace {
+			continue
+		}
+		load, err := g.Log.PoolLoad(ctx, pool)
+		if err != nil {
+			return nil, err
+		}
+		response.Pools = append(response.Pools, &servicev1.Pool{
+			Name: pool.Name, Concurrency: int32(load.Concurrency), Running: int32(load.Running), Waiting: int64(load.Waiting), Workers: workers[pool.Name],
+		})
+	}
+	slices.SortFunc(response.GetPools(), func(a, b *servicev1.Pool) int { return strings.Compare(a.GetName(), b.GetName()) })
+	return response, nil
+}
