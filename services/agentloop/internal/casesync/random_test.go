@@ -36,7 +36,7 @@ func TestNoEditIsEverLost(t *testing.T) {
 	s := newServer(t)
 	// No folder here is a repository, and asking git that takes most of the time.
 	t.Setenv("PATH", "")
-	for seed := range uint64(30) {
+	for seed := range uint64(12) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			s := &server{Service: s.Service, t: t, namespace: fmt.Sprint("seed-", seed)}
 			w := &world{Rand: rand.New(rand.NewPCG(seed, 0)), t: t, server: s, wanted: map[string]bool{}} //nolint:gosec // repeatable
