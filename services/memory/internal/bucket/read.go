@@ -1,13 +1,14 @@
 package bucket
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/synadia-io/orbit.go/jetstreamext"
+
+	"github.com/agentloop-dev/agentloop/services/internal/broker"
 )
 
 const (
@@ -15,8 +16,7 @@ const (
 	maxPageBytes = 4 << 20
 )
 
-// errLagging says that the server that answered does not know the whole stream yet.
-var errLagging = errors.New("NATS is choosing a leader or catching up")
+var errDiverged = errors.New("the stream is not the one that was mirrored")
 
 // catchUp brings the mirror to the stream's end. It needs s.mu.
 func (s *Store) catchUp(ctx context.Context) error {
@@ -56,7 +56,7 @@ func (s *Store) end(ctx context.Context) (position, error) {
 	}
 	info := stream.CachedInfo()
 	if info.Cluster != nil && info.Cluster.Leader == "" {
-		return position{}, errLagging
+		return position{}, broker.ErrBehind
 	}
 	return position{info.State.LastSeq, info.State.LastTime}, nil
 }
@@ -83,14 +83,17 @@ func (s *Store) readPage(ctx context.Context, end uint64) error {
 			break
 		}
 	}
-	if s.mirror.head.is(from) {
-		return cmp.Or(err, errLagging)
+	switch {
+	case !s.mirror.head.is(from):
+		// A lasting fault shows at the start of the next page.
+		return nil
+	case err == nil:
+		return broker.ErrBehind
+	default:
+		// A follower that lacks a message, or is going away, has many ways to say so.
+		return fmt.Errorf("%w: %w", broker.ErrBehind, err)
 	}
-	// A lasting fault shows at the start of the next page.
-	return nil
 }
-
-var errDiverged = errors.New("the stream is not the one that was mirrored")
 
 func (s *Store) absorb(ctx context.Context, message *jetstream.RawStreamMsg) error {
 	switch at := (position{message.Sequence, message.Time}); {
@@ -99,7 +102,7 @@ func (s *Store) absorb(ctx context.Context, message *jetstream.RawStreamMsg) err
 	case at.sequence == s.mirror.head.sequence:
 		return errDiverged
 	case at.sequence != s.mirror.head.sequence+1:
-		return fmt.Errorf("%w: message %d is missing from the stream %s", errLagging, s.mirror.head.sequence+1, s.stream())
+		return fmt.Errorf("message %d is missing from the stream %s", s.mirror.head.sequence+1, s.stream())
 	default:
 		name, content, err := s.decode(ctx, message)
 		if err != nil {

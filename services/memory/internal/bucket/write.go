@@ -12,6 +12,9 @@ import (
 	"github.com/agentloop-dev/agentloop/services/memory/internal/library"
 )
 
+// errWriteInFlight is a replicated stream's answer to a racing compare-and-set.
+const errWriteInFlight jetstream.ErrorCode = 10164
+
 // Lock implements library.Store. It keeps out only this process's writers.
 func (s *Store) Lock(ctx context.Context) (func(), error) {
 	select {
