@@ -47,7 +47,7 @@ type server struct {
 func newServer(t *testing.T) *server {
 	t.Helper()
 	js := natstest.JetStream(t)
-	return &server{Service: memory.New(memory.Config{JetStream: js, Blobs: blob.NewBuckets(js), MaxCaseBytes: 4096}), t: t, namespace: "team"}
+	return &server{Service: memory.New(memory.Config{JetStream: js, Blobs: blob.NewBuckets(js, 1), MaxCaseBytes: 4096}), t: t, namespace: "team"}
 }
 
 var errCut = status.Error(codes.Unavailable, "the connection was cut")

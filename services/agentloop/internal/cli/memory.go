@@ -49,11 +49,11 @@ func (a *app) memoryCommand() *cobra.Command {
 	search.Flags().Int32Var(&limit, "limit", 10, "show the best `N`, of either type")
 	memory := &cobra.Command{
 		Use:   "memory",
-		Short: "List or search the cases",
+		Short: "List or search the cases, or keep them in step with a server",
 		Args:  cobra.NoArgs,
 		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
-	memory.AddCommand(search, &cobra.Command{
+	memory.AddCommand(search, a.pushCommand(), a.pullCommand(), &cobra.Command{
 		Use:   "list",
 		Short: "List the cases",
 		Args:  arguments(0, 0),

@@ -59,6 +59,12 @@ func Dial(config Config) (*grpc.ClientConn, error) {
 	return rpc.DialAddress(address, source, append(rpc.InNamespace(config.Namespace), grpc.WithPerRPCCredentials(bearer(config)))...)
 }
 
+// Address returns the server as HOST:PORT, however it was spelt.
+func (c Config) Address() string {
+	address, _, _ := c.address() // Dial reports a bad one
+	return strings.ToLower(address)
+}
+
 func (c Config) address() (address string, secure bool, err error) {
 	scheme, address, hasScheme := strings.Cut(strings.TrimSuffix(strings.TrimSpace(c.Server), "/"), "://")
 	if !hasScheme {
