@@ -42,6 +42,8 @@ type Config struct {
 	MaxArtifact, MaxOutput int64
 	// Sandbox hides WorkDir too.
 	Sandbox settings.Sandbox
+	// Hide, if set, returns further paths to hide from the task that is starting.
+	Hide func() []string
 	// Warn tells the user something once.
 	Warn func(text string)
 }
@@ -88,7 +90,7 @@ func newRunner(config Config, dispatcher servicev1.DispatcherServiceClient) task
 	return task.Runner{
 		Blobs: rpc.Blobs(config.Conn, config.Namespace), Workspaces: workspace.NewPool(config.WorkDir, config.ProjectDir),
 		Dispatcher: dispatcher, ProjectDir: config.ProjectDir, Owner: config.Owner, MaxArtifact: config.MaxArtifact, MaxOutput: config.MaxOutput,
-		Sandbox: &task.Sandbox{Sandbox: config.Sandbox, Warn: config.Warn},
+		Sandbox: &task.Sandbox{Sandbox: config.Sandbox, Hide: config.Hide, Warn: config.Warn},
 	}
 }
 

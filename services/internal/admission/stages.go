@@ -25,7 +25,7 @@ func Stages(allowance *eventsv1.Allowance, stages []*eventsv1.Stage) error {
 	for _, stage := range stages {
 		err := pool(allowance, stage.GetPool())
 		for _, spec := range stage.GetGates() {
-			err = cmp.Or(err, pool(allowance, spec.GetOptions().GetFields()["pool"].GetStringValue()))
+			err = cmp.Or(err, pool(allowance, gate.PoolOf(spec)))
 			if err == nil && gate.RunsCommand(spec) && !allowance.GetCommands() {
 				err = forbidden(allowance.GetNamespace(), "the "+spec.GetKind()+" gate runs a command", "use a gate that reads files", allowCommands)
 			}

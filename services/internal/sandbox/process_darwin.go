@@ -85,3 +85,6 @@ func startedWith(pid int) (args, env []string) {
 	count := min(int(binary.NativeEndian.Uint32(raw)), len(words))
 	return words[:count], words[count:]
 }
+
+// Conceal does nothing: macOS cannot hide a process's environment from its user.
+func Conceal() error { return nil }

@@ -5,6 +5,7 @@ package tenancy
 import (
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -14,7 +15,6 @@ import (
 // use. A nil Directory is open.
 type Directory struct {
 	path    string
-	loaded  files
 	current atomic.Pointer[edition]
 }
 
@@ -23,6 +23,7 @@ type edition struct {
 	namespaces map[string]*Namespace
 	// grants is by a token's hash.
 	grants   map[string]Grants
+	files    files
 	replaced chan struct{}
 }
 
@@ -32,12 +33,11 @@ func Open() *Directory { return &Directory{} }
 
 // Load reads a file and the token files that it names.
 func Load(path string) (*Directory, error) {
-	reading := newReading(path)
-	read, err := reading.edition()
+	read, err := newReading(path).edition()
 	if err != nil {
 		return nil, err
 	}
-	directory := &Directory{path: path, loaded: reading.files}
+	directory := &Directory{path: path}
 	directory.current.Store(read)
 	return directory, nil
 }
@@ -71,6 +71,19 @@ func (d *Directory) Grants(token string) Grants {
 		return nil
 	}
 	return d.current.Load().grants[Hash(token)]
+}
+
+// Files returns the absolute paths of the file in force and its token files.
+func (d *Directory) Files() (paths []string) {
+	if d.IsOpen() {
+		return nil
+	}
+	for path := range d.current.Load().files {
+		if path, err := filepath.Abs(path); err == nil {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 // Changed returns a channel that is closed when Watch next takes up a new file.

@@ -45,7 +45,7 @@ func (r *reading) parse(content []byte) (*edition, error) {
 	if err != nil {
 		return nil, err
 	}
-	read := &edition{namespaces: map[string]*Namespace{}, grants: r.grants, replaced: make(chan struct{})}
+	read := &edition{namespaces: map[string]*Namespace{}, grants: r.grants, files: r.files, replaced: make(chan struct{})}
 	namespaces := root.Fields([]string{"namespaces"}).Get("namespaces")
 	for _, pair := range namespaces.Pairs() {
 		if err := CheckNamespace(pair.Key); err != nil {

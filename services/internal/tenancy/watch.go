@@ -38,7 +38,8 @@ func (d *Directory) Watch(ctx context.Context) {
 	}
 	ticker := time.NewTicker(watchInterval)
 	defer ticker.Stop()
-	for judged, last := d.loaded, d.loaded; ; {
+	judged := d.current.Load().files
+	for last := judged; ; {
 		select {
 		case <-ctx.Done():
 			return

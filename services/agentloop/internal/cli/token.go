@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -14,8 +13,8 @@ import (
 )
 
 type tokenOptions struct {
-	role, namespace, config string
-	groups                  []string
+	role, config string
+	groups       []string
 }
 
 func (a *app) tokenCommand() *cobra.Command {
@@ -30,12 +29,16 @@ The token alone goes to standard output, and is kept nowhere. The server's
 		Example: `  agentloop token ci --role submitter --namespace team-a --config namespaces.yaml > ci.token
   agentloop token legal-review --role approver --group legal`,
 		Args: arguments(1, 1),
-		RunE: func(_ *cobra.Command, args []string) error { return a.token(args[0], options) },
+		RunE: func(command *cobra.Command, args []string) error {
+			if err := readVariables(command.LocalFlags()); err != nil {
+				return err
+			}
+			return a.token(args[0], options)
+		},
 	}
-	command.Flags().StringVar(&options.role, "role", os.Getenv("AGENTLOOP_ROLE"), "its `role`: "+strings.Join(tenancy.Roles(), ", "))
-	command.Flags().StringVar(&options.namespace, "namespace", cmp.Or(os.Getenv("AGENTLOOP_NAMESPACE"), tenancy.Default), "the `namespace` in which it has that role")
+	command.Flags().StringVar(&options.role, "role", "", "its `role`: "+strings.Join(tenancy.Roles(), ", "))
 	command.Flags().StringSliceVar(&options.groups, "group", nil, "a `group` for which it may approve")
-	command.Flags().StringVar(&options.config, "config", os.Getenv("AGENTLOOP_CONFIG"), "add its hash to this `file`, which is created if need be")
+	command.Flags().StringVar(&options.config, "config", "", "add its hash to this `file`, which is created if need be")
 	return command
 }
 
@@ -52,16 +55,16 @@ func (o tokenOptions) grant(name string) (tenancy.Grant, error) {
 		}
 		grant.Groups = append(grant.Groups, group)
 	}
-	return grant, cmp.Or(tenancy.CheckName(name), tenancy.CheckNamespace(o.namespace))
+	return grant, tenancy.CheckName(name)
 }
 
 func (a *app) token(name string, options tokenOptions) error {
 	grant, err := options.grant(name)
-	if err != nil {
+	if err = cmp.Or(err, tenancy.CheckNamespace(a.remote.Namespace)); err != nil {
 		return err
 	}
 	token, hash := tenancy.Mint()
-	entry := tenancy.Entry(options.namespace, grant, hash)
+	entry := tenancy.Entry(a.remote.Namespace, grant, hash)
 	note := "The token is shown only this once. To let it in, add this to the server's --config file:\n" + entry.String()
 	if options.config != "" {
 		if err := tenancy.Add(options.config, entry); err != nil {
@@ -71,7 +74,7 @@ func (a *app) token(name string, options tokenOptions) error {
 	}
 	if a.json {
 		return a.printJSON(map[string]any{
-			"token": token, "sha256": hash, "name": name, "role": grant.Role, "namespace": options.namespace, "groups": grant.Groups, "entry": entry.Value,
+			"token": token, "sha256": hash, "name": name, "role": grant.Role, "namespace": a.remote.Namespace, "groups": grant.Groups, "entry": entry.Value,
 		})
 	}
 	_, err = fmt.Fprintln(a.out, token)

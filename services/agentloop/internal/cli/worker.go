@@ -17,6 +17,7 @@ import (
 
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/remote"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/server"
+	"github.com/agentloop-dev/agentloop/services/internal/sandbox"
 	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
 	"github.com/agentloop-dev/agentloop/services/worker"
 )
@@ -66,7 +67,7 @@ func (a *app) work(ctx context.Context, options workerOptions) error {
 		return errors.New("--concurrency must be at least 1")
 	}
 	a.logAsDaemon()
-	if err := a.dialServer(); err != nil {
+	if err := cmp.Or(sandbox.Conceal(), a.dialServer()); err != nil {
 		return err
 	}
 	if token, err := filepath.Abs(a.remote.TokenFile); err == nil && a.remote.TokenFile != "" {

@@ -45,6 +45,8 @@ type Wiring struct {
 	Tenants *tenancy.Directory
 	Roster  *roster.Roster
 	Redis   redis.UniversalClient
+
+	limiter *limits.Limiter
 }
 
 // Run is what a service does besides answering calls, until ctx ends.
@@ -56,7 +58,7 @@ var services = map[string]func(w Wiring) Run{
 	"gateway": func(w Wiring) Run {
 		gateway.Register(w.Server, gateway.Config{
 			Log: w.Log, Blobs: w.Blobs, Memory: w.Memory, Limits: w.Settings.Limits, PoolAlive: w.PoolAlive, Roster: w.Roster,
-			Tenants: w.Tenants, Limiter: limits.New(w.Redis), Redis: w.Redis,
+			Tenants: w.Tenants, Limiter: w.limiter, Redis: w.Redis,
 		})
 		return func(context.Context) error { return nil }
 	},
@@ -76,7 +78,7 @@ var services = map[string]func(w Wiring) Run{
 	"dispatcher": func(w Wiring) Run {
 		service := dispatcher.New(dispatcher.Config{
 			Log: w.Log, Lease: w.Settings.Lease, Key: w.LeaseKey, PoolAlive: w.PoolAlive, Roster: w.Roster,
-			Tenants: w.Tenants, Limiter: limits.New(w.Redis),
+			Tenants: w.Tenants, Limiter: w.limiter,
 		})
 		servicev1.RegisterDispatcherServiceServer(w.Server, service)
 		return service.Run
@@ -99,6 +101,7 @@ func Names() []string {
 // Wire registers the named services, and returns what each runs.
 func Wire(w Wiring, names []string) map[string]Run {
 	runs := map[string]Run{}
+	w.limiter = limits.New(w.Redis)
 	for _, name := range names {
 		runs[name] = services[name](w)
 	}

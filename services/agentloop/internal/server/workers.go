@@ -12,12 +12,16 @@ import (
 
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/node"
 	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
+	"github.com/agentloop-dev/agentloop/services/internal/sandbox"
 	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
 	"github.com/agentloop-dev/agentloop/services/worker"
 )
 
 // work runs the server's own workers for each namespace, from its first loop on.
 func (s *server) work(ctx context.Context, log *eventlog.Log, conn *grpc.ClientConn) error {
+	if err := sandbox.Conceal(); err != nil {
+		return err
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return s.workFor(ctx, tenancy.Default, conn) })
 	group.Go(func() error {
@@ -34,7 +38,7 @@ func (s *server) work(ctx context.Context, log *eventlog.Log, conn *grpc.ClientC
 func (s *server) workFor(ctx context.Context, namespace string, conn *grpc.ClientConn) error {
 	chosen := s.Settings
 	chosen.Sandbox.Hidden = slices.Clone(chosen.Sandbox.Hidden)
-	for _, file := range []string{s.AccessFile, s.TLS.Key, s.TLS.PublicKey, s.NATS.Creds, s.NATS.Key} {
+	for _, file := range []string{s.TLS.Key, s.TLS.PublicKey, s.NATS.Creds, s.NATS.Key} {
 		if path, err := filepath.Abs(file); err == nil && file != "" {
 			chosen.Sandbox.Hidden = append(chosen.Sandbox.Hidden, path)
 		}
@@ -47,6 +51,7 @@ func (s *server) workFor(ctx context.Context, namespace string, conn *grpc.Clien
 		return err
 	}
 	config.Pool, config.Drain, config.Version = tenancy.Default, s.Drain, s.Version
+	config.Hide = s.tenants.Files
 	group, ctx := errgroup.WithContext(ctx)
 	for range s.Workers {
 		group.Go(func() error { return s.keepWorking(ctx, config) })

@@ -15,6 +15,8 @@ import (
 // Sandbox is how one worker confines its tasks.
 type Sandbox struct {
 	settings.Sandbox
+	// Hide, if set, adds to Hidden what changes as the worker runs.
+	Hide func() []string
 	// Warn is called once, if no backend works.
 	Warn func(text string)
 
@@ -59,12 +61,16 @@ func (r *run) offline() bool {
 
 // policy returns what a command in space may touch.
 func (r *run) policy(space *workspace.Workspace, offline bool) sandbox.Policy {
+	hidden := slices.Concat(r.Sandbox.Hidden, sandbox.PrivateDirs())
+	if r.Sandbox.Hide != nil {
+		hidden = append(hidden, r.Sandbox.Hide()...)
+	}
 	return sandbox.Policy{
 		Backend:   r.backend,
 		Writable:  append([]string{space.Dir(), space.TempDir(), space.CacheDir()}, r.Sandbox.Writable...),
 		Readable:  r.Sandbox.Readable,
 		Protected: []string{r.ProjectDir},
-		Hidden:    slices.Concat(r.Sandbox.Hidden, sandbox.PrivateDirs()),
+		Hidden:    hidden,
 		Secrets:   r.Sandbox.secrets,
 		Tmp:       space.SlashTmp(),
 		Offline:   offline,
