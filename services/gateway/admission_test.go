@@ -94,6 +94,7 @@ func TestGatesEnvironmentsAndPoolsAreHeldToTheAllowance(t *testing.T) {
 		{plainStage, "environment: {cache: [.cache]}", nil, "allow.commands", commandsOnly},
 		{plainStage, "environment: {share: [.env]}", nil, "environment.share", "environment: {share: [.env]}"},
 		{"environment: {env: [OPERATORS]}, " + plainStage, "", nil, "allow.variables: [OPERATORS]", "environment: {env: [OPERATORS]}"},
+		{stageWith("file: {path: out.md, pool: gpu}"), "", nil, `no pool "gpu"`, "pools: {gpu: {}}"},
 		{plainStage, "", &servicev1.SubmitRequest{Pool: "gpu"}, `no pool "gpu"`, "pools: {gpu: {}}"},
 		{"stages: [{id: a, role: Writer, pool: gpu, gates: [file: {path: out.md}]}]", "", nil, `stage "a": the namespace "default" has no pool`, "pools: {gpu: {}}"},
 	} {

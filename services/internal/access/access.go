@@ -17,6 +17,7 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/peer"
 	"google.golang.org/grpc/status"
+	"google.golang.org/grpc/tap"
 
 	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
 )
@@ -27,6 +28,15 @@ import (
 func Interceptors(directory *tenancy.Directory) (grpc.UnaryServerInterceptor, grpc.StreamServerInterceptor) {
 	g := guard{directory}
 	return g.unary, g.stream
+}
+
+// AtTheDoor refuses a caller with no usable token before its request, which may
+// be large, is read. It is no substitute for the Interceptors.
+func AtTheDoor(directory *tenancy.Directory) grpc.ServerOption {
+	return grpc.InTapHandle(func(ctx context.Context, info *tap.Info) (context.Context, error) {
+		_, err := guard{directory}.identify(ctx, info.FullMethodName)
+		return ctx, err
+	})
 }
 
 type guard struct{ directory *tenancy.Directory }

@@ -12,6 +12,7 @@ import (
 	"google.golang.org/grpc/reflection/grpc_reflection_v1"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/emptypb"
+	"google.golang.org/protobuf/types/known/wrapperspb"
 )
 
 // matrix is written out apart from the table that it checks. "service" is a
@@ -144,5 +145,14 @@ func TestAWatchEndsWhenItsTokenLosesItsRole(t *testing.T) {
 	_ = s.outside.Close()
 	if err := streams["admin"].RecvMsg(&emptypb.Empty{}); status.Code(err) != codes.Canceled && status.Code(err) != codes.Unavailable {
 		t.Fatalf("the admin's watch did not last: %v", err)
+	}
+}
+
+func TestAStrangersRequestIsNotEvenRead(t *testing.T) {
+	s := startServer(t, false)
+	// Read, it would be refused for its size.
+	err := s.outside.Invoke(t.Context(), ours+"GatewayService/Submit", wrapperspb.Bytes(make([]byte, 5<<20)), &emptypb.Empty{})
+	if status.Code(err) != codes.Unauthenticated {
+		t.Errorf("got %v", err)
 	}
 }

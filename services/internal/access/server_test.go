@@ -86,7 +86,7 @@ func startServer(t *testing.T, hold bool) *server {
 
 	own, trusted := selfSigned()
 	unary, stream := Interceptors(directory)
-	listening := grpc.NewServer(grpc.UnaryInterceptor(unary), grpc.StreamInterceptor(stream),
+	listening := grpc.NewServer(AtTheDoor(directory), grpc.UnaryInterceptor(unary), grpc.StreamInterceptor(stream),
 		grpc.Creds(credentials.NewTLS(&tls.Config{Certificates: own, ClientCAs: trusted, ClientAuth: tls.VerifyClientCertIfGiven})),
 		grpc.UnknownServiceHandler(func(any, grpc.ServerStream) error { s.reached.Add(1); return nil }))
 	services := map[protoreflect.FullName]*grpc.ServiceDesc{}

@@ -47,7 +47,7 @@ func Admit(namespace *tenancy.Namespace, submitted *eventsv1.Submitted) error {
 	for _, name := range slices.Sorted(maps.Keys(spec.GetAgents())) {
 		err := Agent(namespace, spec.GetAgents()[name])
 		if undrafted := len(spec.GetStages()) == 0; err != nil && undrafted && name != pipeline.DefaultAgent {
-			delete(spec.Agents, name) // The draft must do without it.
+			delete(spec.GetAgents(), name) // The draft must do without it.
 		} else if err != nil {
 			return fmt.Errorf("%sagent %q %w", userOf(spec, name), name, err)
 		}

@@ -22,6 +22,7 @@ type shape struct {
 const urlScheme = "://"
 
 var shapes = [...]shape{
+	{prefix: "agl_", min: 52},
 	{prefix: "sk-ant-", extra: "-_", min: 16},
 	{prefix: "sk-proj-", extra: "-_", min: 16},
 	{prefix: "sk-", extra: "-_", min: 20, likely: unbroken},

@@ -69,7 +69,7 @@ namespaces:
 
 func TestLoadNamesEachMistakeAndNoToken(t *testing.T) {
 	entry := "{name: a, role: admin, sha256: " + Hash("a") + "}"
-	for content, want := range map[string]string{
+	for content, want := range map[string]string{ //nolint:gosec // no credential
 		"":                                                                      "config.yaml:1:1: there is no namespace",
 		"namespaces: {Team: {}}":                                                `1:14: the namespace "Team" is not usable`,
 		"namespaces: {a: {alow: {}}}":                                           `did you mean "allow"?`,

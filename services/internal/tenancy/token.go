@@ -40,7 +40,7 @@ type Grants map[string]Grant
 
 // Mint returns a new token, and the hash under which a file lists it.
 func Mint() (token, hash string) {
-	// The prefix lets a secret scanner know one.
+	// By the prefix, a token is known and masked in logs and cases.
 	token = "agl_" + rand.Text() + rand.Text()
 	return token, Hash(token)
 }

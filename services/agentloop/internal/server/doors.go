@@ -30,7 +30,7 @@ func (s *server) openDoors() (*doors, error) {
 	const pipeSize = 256 << 10
 	unary, stream := access.Interceptors(s.tenants)
 	d := &doors{
-		guarded: rpc.NewServer(append(rpc.OnNetwork(), grpc.ChainUnaryInterceptor(unary), grpc.ChainStreamInterceptor(stream))...),
+		guarded: rpc.NewServer(append(rpc.OnNetwork(), access.AtTheDoor(s.tenants), grpc.ChainUnaryInterceptor(unary), grpc.ChainStreamInterceptor(stream))...),
 		private: rpc.NewServer(), health: health.NewServer(), innerPipe: bufconn.Listen(pipeSize), outerPipe: bufconn.Listen(pipeSize),
 	}
 	grpc_health_v1.RegisterHealthServer(d.guarded, d.health)
