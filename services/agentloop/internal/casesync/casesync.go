@@ -84,7 +84,7 @@ func run(ctx context.Context, config Config, settle func(*session, context.Conte
 	}
 	defer root.Close()
 	s := &session{Config: config, folder: folder{root, config.MemoryDir}}
-	if s.state, err = openState(ctx, config); err != nil {
+	if s.state, err = openState(ctx, config, s.folder.flush); err != nil {
 		return nil, err
 	}
 	defer func() { err = cmp.Or(err, s.state.close()) }()

@@ -13,7 +13,7 @@ import (
 
 func (s *session) push(ctx context.Context, p *pair) (Outcome, error) {
 	if p.fault != nil {
-		return skipped(p.fault), nil
+		return skipped(p.fault), nil //nolint:nilerr // the other files go on
 	}
 	switch standing, cause := p.judge(); {
 	case standing == Ahead:

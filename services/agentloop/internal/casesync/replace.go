@@ -9,6 +9,8 @@ import (
 	"os"
 	"path"
 	"strings"
+
+	"github.com/agentloop-dev/agentloop/services/internal/casefile"
 )
 
 // stagedName is fixed, so the next pull clears away what a killed one left.
@@ -38,12 +40,17 @@ func (f folder) replace(p *pair, before localFile, text string, maxBytes int64) 
 	if err != nil {
 		return fmt.Errorf("it cannot be written: %w; make room, or make %s writable", reason(err), path.Dir(target))
 	}
-	// A file that a power cut took would otherwise look deleted on purpose.
-	if dir, err := f.project.Open(path.Dir(target)); err == nil {
-		_ = dir.Sync() // some file systems cannot
-		_ = dir.Close()
-	}
 	return nil
+}
+
+// flush makes the files' names durable.
+func (f folder) flush() {
+	for _, sub := range append(casefile.Folders(), ".") {
+		if dir, err := f.project.Open(path.Join(f.dir, sub)); err == nil {
+			_ = dir.Sync() // some file systems cannot
+			_ = dir.Close()
+		}
+	}
 }
 
 // stage keeps the old file's permissions, byte-order mark and line ends, so that

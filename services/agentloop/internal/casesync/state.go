@@ -32,6 +32,8 @@ type state struct {
 	lock    *flock.Flock
 	changed bool
 	saved   time.Time
+	// flush comes before each save, or a file that a power cut took would look deleted on purpose.
+	flush func()
 }
 
 // record counts a file's versions on the server.
@@ -44,9 +46,9 @@ type record struct {
 }
 
 // openState waits for any other push or pull in the folder.
-func openState(ctx context.Context, config Config) (*state, error) {
+func openState(ctx context.Context, config Config, flush func()) (*state, error) {
 	name := blob.Hash([]byte(config.Server + "\x00" + config.Namespace))[:12]
-	s := &state{dir: filepath.Join(config.StateDir, name), saved: time.Now()}
+	s := &state{dir: filepath.Join(config.StateDir, name), saved: time.Now(), flush: flush}
 	if !config.DryRun {
 		s.lock = flock.New(filepath.Join(config.StateDir, "lock"))
 		err := os.MkdirAll(s.dir, 0o700)
@@ -135,6 +137,7 @@ func (s *state) save() error {
 	if !s.changed || s.lock == nil {
 		return nil
 	}
+	s.flush()
 	content, err := json.Marshal(s.records)
 	if err == nil {
 		err = renameio.WriteFile(s.file(), content, 0o600)
