@@ -5,7 +5,7 @@ export CGO_ENABLED := 0
 # golangci-lint caches findings under absolute paths, and misreads those of another checkout.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/lint-cache$(CURDIR)
 
-.PHONY: build install test test-clis test-repositories demo eval bench lint tools generate
+.PHONY: build install test test-clis test-repositories demo cluster eval bench lint tools generate
 
 build:
 	GOWORK=off go build -o bin/ ./services/agentloop
@@ -29,6 +29,11 @@ test-repositories:
 demo: build
 	GOWORK=off go build -o bin/ ./examples/repair-agent
 	@sh examples/demo.sh
+
+# See docs/cluster.md.
+cluster: build
+	GOWORK=off go build -o bin/nats-server github.com/nats-io/nats-server/v2
+	@deploy/cluster.sh
 
 # See docs/evaluation.md.
 eval: build

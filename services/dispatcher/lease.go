@@ -58,7 +58,7 @@ func (s *Service) start(ctx context.Context, request *servicev1.LeaseRequest, wa
 		return nil, err
 	}
 	// A restart of NATS can deliver again a task whose worker is still at it.
-	if held.Attempt = step.Attempt; slices.Contains(request.GetHolding(), held.taskID()) {
+	if held.Attempt = step.Attempt; step.Worker != "" && slices.Contains(request.GetHolding(), held.taskID()) {
 		return nil, s.config.Log.Renew(held.Lease)
 	}
 	state, err := s.config.Log.Update(ctx, wake.Ref, loop.Start{Step: wake.Step, Woken: wake.Woken, Worker: request.GetWorker()})

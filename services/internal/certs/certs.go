@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"slices"
 	"sync"
 	"time"
 )
@@ -52,7 +53,7 @@ func (f Files) load() (m material, err error) {
 		return m, err
 	}
 	public, err := loadPair(f.PublicCert, f.PublicKey)
-	if m.served = append(public, m.own...); err != nil || f.CA == "" {
+	if m.served = slices.Concat(m.own, public); err != nil || f.CA == "" {
 		return m, err
 	}
 	text, err := readPEM(f.CA)

@@ -8,9 +8,11 @@ import (
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/backoff"
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/keepalive"
+	"google.golang.org/grpc/status"
 
 	"github.com/agentloop-dev/agentloop/services/internal/certs"
 )
@@ -39,6 +41,22 @@ func DialAddress(address string, source *certs.Source, more ...grpc.DialOption) 
 			MinConnectTimeout: 10 * time.Second,
 		}),
 	)...)...)
+}
+
+// OnBehalf bounds the wait for a service when a caller is waiting too. A step of a loop waits for ever.
+func OnBehalf(service string, patience time.Duration) grpc.DialOption {
+	return grpc.WithChainUnaryInterceptor(func(ctx context.Context, method string, request, reply any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption) error {
+		if _, serving := grpc.Method(ctx); !serving {
+			return invoke(ctx, method, request, reply, conn, options...)
+		}
+		ctx, cancel := context.WithTimeout(ctx, patience)
+		defer cancel()
+		err := invoke(ctx, method, request, reply, conn, options...)
+		if status.Code(err) == codes.DeadlineExceeded {
+			return status.Errorf(codes.DeadlineExceeded, "%s does not answer the gateway (%s); tell the server's operator", service, status.Convert(err).Message())
+		}
+		return err
+	})
 }
 
 // renewing takes up renewed certificates with each connection.

@@ -105,8 +105,11 @@ func errIfRunning(ctx context.Context, err error) error {
 func (a *app) join(ctx context.Context, config worker.Config) (*worker.Worker, error) {
 	waiting, cancel := context.WithTimeout(ctx, serverPatience)
 	defer cancel()
-	if err := remote.Greet(ctx, a.engine.Conn, a.remote.Server); err != nil {
+	err := remote.Greet(ctx, a.engine.Conn, a.remote.Server)
+	if _, absent := errors.AsType[remote.AbsentError](err); absent {
 		slog.WarnContext(ctx, "waiting for the server", "error", err)
+	} else if err != nil {
+		return nil, unreachable(err)
 	}
 	member, err := worker.Join(waiting, config)
 	switch status.Code(err) {

@@ -124,6 +124,7 @@ func Greet(ctx context.Context, conn *grpc.ClientConn, server string) error {
 	if code := status.Code(err); code != codes.Unavailable && code != codes.DeadlineExceeded {
 		return ctx.Err()
 	}
+	absent := false
 	cause, remedy := status.Convert(err).Message(), "check --server, and that `agentloop serve` runs there"
 	switch {
 	case strings.Contains(cause, "x509"):
@@ -132,12 +133,21 @@ func Greet(ctx context.Context, conn *grpc.ClientConn, server string) error {
 		remedy = "it speaks plain text, which http:// in front of the address allows"
 	case strings.Contains(cause, "server preface"):
 		remedy = "if it speaks TLS, give --ca or put https:// in front of the address"
+	default:
+		absent = true
 	}
 	if _, inner, wrapped := strings.Cut(cause, `desc = "`); wrapped {
 		cause = strings.TrimPrefix(strings.TrimSuffix(inner, `"`), "transport: ")
 	}
-	return fmt.Errorf("the server %s cannot be reached (%s); %s", server, cause, remedy)
+	err = fmt.Errorf("the server %s cannot be reached (%s); %s", server, cause, remedy)
+	if absent {
+		return AbsentError{err}
+	}
+	return err
 }
+
+// AbsentError is Greet's error when waiting may help.
+type AbsentError struct{ error }
 
 // AwaitLoss returns true once conn has been down for too long, or false when ctx ends.
 func AwaitLoss(ctx context.Context, conn *grpc.ClientConn) bool {

@@ -25,6 +25,8 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
 )
 
+const memoryPatience = 20 * time.Second
+
 // FailedError says that the server could not go on, though its Config was sound.
 type FailedError struct{ error }
 
@@ -121,7 +123,7 @@ func (s *server) start(ctx context.Context, w node.Wiring, port *port, probes *P
 	}
 	memory := doors.inner
 	if s.callsMemory() {
-		if memory, err = s.dial(s.MemoryAddr); err != nil {
+		if memory, err = s.dial(s.MemoryAddr, rpc.OnBehalf("the memory service", memoryPatience)); err != nil {
 			return err
 		}
 	}
@@ -166,8 +168,8 @@ func (s *server) describeNATS(w node.Wiring) string {
 	return fmt.Sprintf("%s (replicas: %d)", w.NATS.JetStream.Conn().ConnectedUrlRedacted(), w.NATS.Replicas)
 }
 
-func (s *server) dial(address string) (*grpc.ClientConn, error) {
-	conn, err := rpc.DialAddress(address, s.certs)
+func (s *server) dial(address string, options ...grpc.DialOption) (*grpc.ClientConn, error) {
+	conn, err := rpc.DialAddress(address, s.certs, options...)
 	if err == nil {
 		s.onStop(func() { _ = conn.Close() })
 	}
