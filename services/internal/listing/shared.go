@@ -59,9 +59,13 @@ func (s *shared) catchUp(ctx context.Context, store store, namespace string) (at
 	if err == nil && head < at.position {
 		at, err = store.open(ctx, true)
 	}
-	for err == nil && at.position < head {
+	for generation := at.generation; err == nil && at.position < head; {
 		if at, err = s.advance(ctx, store, namespace, at, head); errors.Is(err, errMoved) {
 			at, err = store.open(ctx, false)
+		}
+		// A Redis that keeps evicting the index would keep this from ever ending.
+		if err == nil && at.generation != generation {
+			err = redisError{errMoved}
 		}
 	}
 	return at, err
