@@ -10,6 +10,7 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/access"
 	"github.com/agentloop-dev/agentloop/services/internal/admission"
 	"github.com/agentloop-dev/agentloop/services/internal/gate"
+	"github.com/agentloop-dev/agentloop/services/internal/rpc"
 	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
 )
 
@@ -61,7 +62,7 @@ func (g *gateway) judgeOf(ctx context.Context, request verdict) (string, error) 
 	case err != nil:
 		return "", err
 	case who.by(request) == "":
-		return "", badField("by", "a verdict must say who gives it")
+		return "", rpc.BadField("by", "a verdict must say who gives it")
 	case !who.authenticated:
 		return who.by(request), nil
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/listing"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
 	"github.com/agentloop-dev/agentloop/services/internal/roster"
+	"github.com/agentloop-dev/agentloop/services/internal/rpc"
 	"github.com/agentloop-dev/agentloop/services/internal/settings"
 	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
 )
@@ -67,7 +68,7 @@ var namespaceName = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,62}$`)
 func namespaceOf(request namespaced) (string, error) {
 	namespace := cmp.Or(request.GetNamespace(), "default")
 	if !namespaceName.MatchString(namespace) {
-		return "", badField("namespace", "%.70q is not usable; use up to 63 lower-case letters, digits and hyphens", namespace)
+		return "", rpc.BadField("namespace", "%.70q is not usable; use up to 63 lower-case letters, digits and hyphens", namespace)
 	}
 	return namespace, nil
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
 	"github.com/agentloop-dev/agentloop/services/internal/listing"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
+	"github.com/agentloop-dev/agentloop/services/internal/rpc"
 )
 
 const (
@@ -86,14 +87,14 @@ func queryOf(request *servicev1.ListLoopsRequest) (query listing.Query, err erro
 	}
 	if request.GetUntil() != nil {
 		if query.Until = request.GetUntil().AsTime(); query.Until.Before(query.Since) {
-			return query, badField("until", "it is before since, so no loop could match; swap them")
+			return query, rpc.BadField("until", "it is before since, so no loop could match; swap them")
 		}
 	}
 	if token := request.GetPageToken(); token != "" {
 		content, _ := base64.RawURLEncoding.DecodeString(token) // the seal shows any damage
 		query.After = listing.Key(content[min(sealBytes, len(content)):])
 		if query.After == "" || pageToken(query, query.After) != token {
-			return query, badField("page_token", "it is not the next_page_token of a list with these filters; repeat the filters, or start without it")
+			return query, rpc.BadField("page_token", "it is not the next_page_token of a list with these filters; repeat the filters, or start without it")
 		}
 	}
 	return query, nil

@@ -15,6 +15,7 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/builtin"
 	"github.com/agentloop-dev/agentloop/services/internal/pipeline"
+	"github.com/agentloop-dev/agentloop/services/internal/rpc"
 	"github.com/agentloop-dev/agentloop/services/internal/workspace"
 )
 
@@ -35,7 +36,7 @@ func spellOutPipeline(request *servicev1.SubmitRequest) error {
 	}
 	switch {
 	case ways != 1:
-		return badField("pipeline", "give exactly one of pipeline (a built-in one's name), pipeline_text, pipeline_source and planner")
+		return rpc.BadField("pipeline", "give exactly one of pipeline (a built-in one's name), pipeline_text, pipeline_source and planner")
 	case auto:
 		request.Planner = cmp.Or(request.GetPlanner(), pipeline.DefaultAgent)
 	case text != "":
@@ -43,10 +44,10 @@ func spellOutPipeline(request *servicev1.SubmitRequest) error {
 	case name != "":
 		source, known := builtin.Source(name)
 		if !known {
-			return badField("pipeline", "there is no built-in pipeline %.60q; use one of %s, or send a file's text as pipeline_text", name, strings.Join(builtin.Names(), ", "))
+			return rpc.BadField("pipeline", "there is no built-in pipeline %.60q; use one of %s, or send a file's text as pipeline_text", name, strings.Join(builtin.Names(), ", "))
 		}
 		if strings.TrimSpace(request.GetGoal()+request.GetInputs()["report"].GetText()) == "" && request.GetFiles()["report"] == "" {
-			return badField("goal", "%s needs a goal; say what to do", name)
+			return rpc.BadField("goal", "%s needs a goal; say what to do", name)
 		}
 		request.PipelineSource, request.PipelineFile = source, name
 	}
@@ -71,7 +72,7 @@ func (g *gateway) spellOutFiles(ctx context.Context, namespace string, request *
 		}
 		given := request.GetInputs()[name]
 		if given.GetText() != "" || len(given.GetFiles()) > 0 {
-			return badField(field, "inputs gives %.60q too; keep one", name)
+			return rpc.BadField(field, "inputs gives %.60q too; keep one", name)
 		}
 		if made[name] == nil {
 			made[name] = &eventsv1.Input{Text: workspace.InputPath(name), Private: given.GetPrivate()}
@@ -81,7 +82,7 @@ func (g *gateway) spellOutFiles(ctx context.Context, namespace string, request *
 	}
 	for _, name := range slices.Sorted(maps.Keys(made)) {
 		if err := workspace.CheckInput(name, made[name]); err != nil {
-			return badField("files", "%v", err)
+			return rpc.BadField("files", "%v", err)
 		}
 	}
 	if request.Inputs == nil {

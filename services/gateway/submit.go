@@ -20,6 +20,7 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
 	"github.com/agentloop-dev/agentloop/services/internal/pipeline"
+	"github.com/agentloop-dev/agentloop/services/internal/rpc"
 	"github.com/agentloop-dev/agentloop/services/internal/settings"
 	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
 	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
@@ -151,7 +152,7 @@ func advisors(request *servicev1.SubmitRequest, agents map[string]*eventsv1.Agen
 
 func checkID(id string) error {
 	if id == "" || len(id) > maxIDBytes || strings.ContainsFunc(id, unicode.IsControl) {
-		return badField("id", "%.40q is not usable as a loop's ID; use 1 to %d bytes of text on one line", id, maxIDBytes)
+		return rpc.BadField("id", "%.40q is not usable as a loop's ID; use 1 to %d bytes of text on one line", id, maxIDBytes)
 	}
 	return nil
 }

@@ -4,17 +4,13 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
-	"google.golang.org/genproto/googleapis/rpc/errdetails"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
-
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/internal/rpc"
+	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
 )
 
 const (
@@ -69,7 +65,7 @@ func (c checked) SearchCases(ctx context.Context, request *servicev1.SearchCases
 		return nil, err
 	}
 	if len(request.GetQueries()) > maxQueries {
-		return nil, badField("queries", "there are over %d; send them in several calls", maxQueries)
+		return nil, rpc.BadField("queries", "there are over %d; send them in several calls", maxQueries)
 	}
 	return c.gateway.SearchCases(ctx, request)
 }
@@ -82,7 +78,7 @@ type signedVerdict interface {
 
 func (g *gateway) checkVerdict(ctx context.Context, request signedVerdict) error {
 	if request.GetStage() == "" {
-		return badField("stage", "name the stage whose work waits")
+		return rpc.BadField("stage", "name the stage whose work waits")
 	}
 	if err := checkFields(request); err != nil || request.GetDigest() != "" {
 		return err
@@ -93,19 +89,17 @@ func (g *gateway) checkVerdict(ctx context.Context, request signedVerdict) error
 		return err
 	}
 	if stage := state.Stage(request.GetStage()); stage != nil && stage.Digest != "" {
-		return badField("digest", "give the stage's digest, as the loop shows it, so that the verdict holds for the work that you saw")
+		return rpc.BadField("digest", "give the stage's digest, as the loop shows it, so that the verdict holds for the work that you saw")
 	}
 	return nil
 }
-
-var poolName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,62}$`)
 
 // checkString knows a request's own strings by their names.
 func checkString(field, text string) error {
 	switch field {
 	case "pool":
-		if text != "" && !poolName.MatchString(text) {
-			return badField(field, "%.70q is no pool's name; use up to 63 letters, digits, _ and -", text)
+		if err := tenancy.CheckPool(text); err != nil {
+			return rpc.BadField(field, "%v", err)
 		}
 	case "by", "project", "stage", "digest", "language", "pipeline", "pipeline_file", "planner", "distiller":
 		return checkLength(field, text, maxNameBytes)
@@ -117,18 +111,18 @@ func checkString(field, text string) error {
 
 func checkLength(field, text string, limit int64) error {
 	if int64(len(text)) > limit {
-		return badField(field, "it is %d bytes, over the limit of %d; shorten it", len(text), limit)
+		return rpc.BadField(field, "it is %d bytes, over the limit of %d; shorten it", len(text), limit)
 	}
 	return nil
 }
 
 func checkLabels(labels map[string]string) error {
 	if len(labels) > maxLabels {
-		return badField("labels", "there are %d, over the limit of %d; keep fewer", len(labels), maxLabels)
+		return rpc.BadField("labels", "there are %d, over the limit of %d; keep fewer", len(labels), maxLabels)
 	}
 	for _, key := range slices.Sorted(maps.Keys(labels)) {
 		if strings.TrimSpace(key) == "" || len(key) > maxLabelKey || strings.Contains(key, "=") || strings.ContainsFunc(key, unicode.IsControl) {
-			return badField("labels", "%.40q is not usable as a key; use 1 to %d bytes of text on one line, without =", key, maxLabelKey)
+			return rpc.BadField("labels", "%.40q is not usable as a key; use 1 to %d bytes of text on one line, without =", key, maxLabelKey)
 		}
 		if err := checkLength(keyed("labels", key), labels[key], maxLabelValue); err != nil {
 			return err
@@ -139,16 +133,4 @@ func checkLabels(labels map[string]string) error {
 
 func keyed(field, key string) string {
 	return fmt.Sprintf("%s[%.80q]", field, key)
-}
-
-// badField names the field in the message, and again in the status's details for programs.
-func badField(field, format string, args ...any) error {
-	cause := rpc.Text(fmt.Sprintf(format, args...))
-	violation := &errdetails.BadRequest_FieldViolation{Field: field, Description: cause}
-	detailed, err := status.New(codes.InvalidArgument, field+": "+cause).
-		WithDetails(&errdetails.BadRequest{FieldViolations: []*errdetails.BadRequest_FieldViolation{violation}})
-	if err != nil {
-		return err
-	}
-	return detailed.Err()
 }

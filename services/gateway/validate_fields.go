@@ -13,6 +13,7 @@ import (
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/pipeline"
+	"github.com/agentloop-dev/agentloop/services/internal/rpc"
 )
 
 type message = protoreflect.ProtoMessage
@@ -25,7 +26,7 @@ func checkFields(request message) error {
 
 func checkMessage(path string, m protoreflect.Message) error {
 	if problem := problemOf(m.Interface()); problem != nil {
-		return badField(path, "%v", problem)
+		return rpc.BadField(path, "%v", problem)
 	}
 	fields := m.Descriptor().Fields()
 	for i := range fields.Len() {
@@ -71,15 +72,15 @@ func checkValue(path string, field protoreflect.FieldDescriptor, value protorefl
 			for i := 1; i < values.Len(); i++ {
 				known = append(known, string(values.Get(i).Name()))
 			}
-			return badField(path, "the value %d is not usable; use one of %s", v, strings.Join(known, ", "))
+			return rpc.BadField(path, "the value %d is not usable; use one of %s", v, strings.Join(known, ", "))
 		}
 	case int32, int64:
 		if value.Int() < 0 {
-			return badField(path, "%d is negative; use 0 or more", v)
+			return rpc.BadField(path, "%d is negative; use 0 or more", v)
 		}
 	case float64:
 		if v < 0 || math.IsNaN(v) || math.IsInf(v, 0) {
-			return badField(path, "%v is not usable; use a finite number, 0 or more", v)
+			return rpc.BadField(path, "%v is not usable; use a finite number, 0 or more", v)
 		}
 	}
 	return nil

@@ -16,6 +16,7 @@ import (
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
+	"github.com/agentloop-dev/agentloop/services/internal/rpc"
 	"github.com/agentloop-dev/agentloop/services/internal/workspace"
 )
 
@@ -53,7 +54,7 @@ func (g *gateway) checkInputs(inputs map[string]*eventsv1.Input) error {
 			return err
 		}
 		if err := workspace.CheckInput(name, input); err != nil {
-			return badField(field, "%v", err)
+			return rpc.BadField(field, "%v", err)
 		}
 		// Their order must not change the fingerprint.
 		slices.SortFunc(input.GetFiles(), func(a, b *eventsv1.FileChange) int { return strings.Compare(a.GetPath(), b.GetPath()) })
@@ -74,7 +75,7 @@ func (g *gateway) checkUploaded(ctx context.Context, namespace string, request *
 			if errors.Is(err, blob.ErrNotFound) {
 				return neverUploaded(field, named.GetSha256())
 			} else if err == nil && size != named.GetSize() {
-				return badField(field, "the artifact %.12s has %d bytes, not %d; correct its size", named.GetSha256(), size, named.GetSize())
+				return rpc.BadField(field, "the artifact %.12s has %d bytes, not %d; correct its size", named.GetSha256(), size, named.GetSize())
 			}
 			return err
 		})
@@ -91,12 +92,12 @@ func (g *gateway) checkUploaded(ctx context.Context, namespace string, request *
 }
 
 func neverUploaded(field, sha256 string) error {
-	return badField(field, "the artifact %.12s is not in this namespace; upload it first", sha256)
+	return rpc.BadField(field, "the artifact %.12s is not in this namespace; upload it first", sha256)
 }
 
 func checkHash(field, sha256 string) error {
 	if !blob.IsHash(sha256) {
-		return badField(field, "%.70q is not a SHA-256 in lower-case hex", sha256)
+		return rpc.BadField(field, "%.70q is not a SHA-256 in lower-case hex", sha256)
 	}
 	return nil
 }
@@ -109,9 +110,9 @@ func (g *gateway) checkSnapshot(ctx context.Context, namespace string, snapshot 
 	case snapshot == nil:
 		return nil
 	case !treeID.MatchString(snapshot.GetTree()):
-		return badField("snapshot.tree", "%.70q is not the ID of a git tree; give what `git rev-parse HEAD^{tree}` prints", snapshot.GetTree())
+		return rpc.BadField("snapshot.tree", "%.70q is not the ID of a git tree; give what `git rev-parse HEAD^{tree}` prints", snapshot.GetTree())
 	case packs == 0 || packs > maxPacks:
-		return badField("snapshot.packs", "there are %d; give 1 to %d git packs that hold the tree", packs, maxPacks)
+		return rpc.BadField("snapshot.packs", "there are %d; give 1 to %d git packs that hold the tree", packs, maxPacks)
 	}
 	for i, pack := range snapshot.GetPacks() {
 		content, err := g.Blobs.Store(namespace).Open(ctx, pack)
@@ -123,7 +124,7 @@ func (g *gateway) checkSnapshot(ctx context.Context, namespace string, snapshot 
 			return err
 		}
 		if string(head) != "PACK" {
-			return badField(fmt.Sprintf("snapshot.packs[%d]", i), "it is no git pack; make one with `git pack-objects --stdout`")
+			return rpc.BadField(fmt.Sprintf("snapshot.packs[%d]", i), "it is no git pack; make one with `git pack-objects --stdout`")
 		}
 	}
 	return nil
@@ -136,7 +137,7 @@ func checkSources(submitted *eventsv1.Submitted) error {
 		input := submitted.GetInputs()[spec.GetName()]
 		isFolder := len(input.GetFiles()) > 0 && input.GetFiles()[0].GetPath() != input.GetText()
 		if spec.GetSources() && strings.TrimSpace(input.GetText()) != "" && !isFolder {
-			return badField(keyed("inputs", spec.GetName()), `it must be a folder of documents; upload each, and name it in files as "%s/FILE"`, spec.GetName())
+			return rpc.BadField(keyed("inputs", spec.GetName()), `it must be a folder of documents; upload each, and name it in files as "%s/FILE"`, spec.GetName())
 		}
 	}
 	return nil

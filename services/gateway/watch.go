@@ -16,6 +16,7 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/access"
 	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
+	"github.com/agentloop-dev/agentloop/services/internal/rpc"
 	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
 )
 
@@ -36,7 +37,7 @@ func (g *gateway) WatchLoop(request *servicev1.WatchLoopRequest, stream grpc.Ser
 	var sendErr error
 	err = g.Log.Watch(stream.Context(), ref, func(state *loop.State, events []*eventsv1.Event) bool {
 		if sent > state.Seq {
-			sendErr = badField("after_seq", "the loop has only %d events; give the seq of the last that you saw, or 0", state.Seq)
+			sendErr = rpc.BadField("after_seq", "the loop has only %d events; give the seq of the last that you saw, or 0", state.Seq)
 			return false
 		}
 		unsent := events[sent:]
@@ -50,7 +51,7 @@ func (g *gateway) WatchLoop(request *servicev1.WatchLoopRequest, stream grpc.Ser
 			sendErr = stream.Send(&servicev1.WatchLoopResponse{Events: unsent, Loop: g.view(ref, state)})
 		}
 		sent = state.Seq
-		return sendErr == nil && !state.Ended()
+		return sendErr == nil && !state.Ended() && (state.Escalation == nil || !request.GetUntilSettled())
 	})
 	return cmp.Or(sendErr, named(ref, err))
 }
@@ -68,7 +69,7 @@ func (g *gateway) WatchEvents(request *servicev1.WatchEventsRequest, stream grpc
 	if request.GetCursor() != "" {
 		after, err := strconv.ParseUint(request.GetCursor(), 10, 64)
 		if err != nil || after > position {
-			return badField("cursor", `%.40q is no cursor of this namespace's feed; give one that it sent, "0" for all events, or none for new ones`, request.GetCursor())
+			return rpc.BadField("cursor", `%.40q is no cursor of this namespace's feed; give one that it sent, "0" for all events, or none for new ones`, request.GetCursor())
 		}
 		position = after
 	}
@@ -126,7 +127,7 @@ func checkTypes(types []string) error {
 	known := eventTypes()
 	for _, name := range types {
 		if !slices.Contains(known, name) {
-			return badField("types", "%.60q is no type of event; use one of %s", name, strings.Join(known, ", "))
+			return rpc.BadField("types", "%.60q is no type of event; use one of %s", name, strings.Join(known, ", "))
 		}
 	}
 	return nil

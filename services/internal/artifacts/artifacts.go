@@ -9,8 +9,6 @@ import (
 	"io"
 
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
@@ -29,17 +27,13 @@ func Register(server grpc.ServiceRegistrar, blobs *blob.Buckets, maxBytes int64)
 	servicev1.RegisterArtifactServiceServer(server, &artifacts{blobs: blobs, maxBytes: maxBytes})
 }
 
-func invalid(format string, args ...any) error {
-	return status.Errorf(codes.InvalidArgument, format, args...)
-}
-
 func (a *artifacts) backend(request interface{ GetNamespace() string }, sha256 string) (blob.Backend, error) {
 	namespace := cmp.Or(request.GetNamespace(), "default")
 	if err := tenancy.CheckNamespace(namespace); err != nil {
-		return nil, invalid("%v", err)
+		return nil, rpc.BadField("namespace", "%v", err)
 	}
 	if !blob.IsHash(sha256) {
-		return nil, invalid("%.70q is not a SHA-256 in lower-case hex", sha256)
+		return nil, rpc.BadField("sha256", "%.70q is not a SHA-256 in lower-case hex", sha256)
 	}
 	return a.blobs.Backend(namespace), nil
 }
@@ -55,7 +49,9 @@ func (a *artifacts) Has(ctx context.Context, request *servicev1.HasRequest) (*se
 
 func (a *artifacts) Put(stream grpc.ClientStreamingServer[servicev1.PutRequest, servicev1.PutResponse]) error {
 	first, err := stream.Recv()
-	if err != nil {
+	if errors.Is(err, io.EOF) {
+		return rpc.BadField("blob", "the stream is empty; its first message must name the blob")
+	} else if err != nil {
 		return err
 	}
 	backend, err := a.backend(first, first.GetBlob().GetSha256())
@@ -63,9 +59,12 @@ func (a *artifacts) Put(stream grpc.ClientStreamingServer[servicev1.PutRequest, 
 		return err
 	}
 	if size := first.GetBlob().GetSize(); size > a.maxBytes {
-		return invalid("the artifact is %d bytes, over the server's limit of %d (limits.artifact)", size, a.maxBytes)
+		return rpc.BadField("blob.size", "the artifact is %d bytes, over the server's limit of %d (limits.artifact)", size, a.maxBytes)
 	}
-	if err := backend.Put(stream.Context(), first.GetBlob(), &upload{stream, first.GetChunk()}); err != nil {
+	err = backend.Put(stream.Context(), first.GetBlob(), &upload{stream, first.GetChunk()})
+	if errors.Is(err, blob.ErrCorrupt) {
+		return rpc.BadField("sha256", "the bytes that were sent do not have this SHA-256 and size, so nothing was stored; hash them again")
+	} else if err != nil {
 		return err
 	}
 	return stream.SendAndClose(&servicev1.PutResponse{})
@@ -98,6 +97,9 @@ func (a *artifacts) Get(request *servicev1.GetRequest, stream grpc.ServerStreami
 	if err != nil {
 		return err
 	}
+	if request.GetOffset() < 0 {
+		return rpc.BadField("offset", "%d is negative; use 0 or more", request.GetOffset())
+	}
 	content, err := backend.Open(stream.Context(), request.GetSha256())
 	if err != nil {
 		return err
@@ -112,7 +114,7 @@ func (a *artifacts) Get(request *servicev1.GetRequest, stream grpc.ServerStreami
 		err = stream.Send(&servicev1.GetResponse{Chunk: chunk})
 	}
 	if errors.Is(err, io.EOF) {
-		return invalid("the offset %d lies past the artifact's end", request.GetOffset())
+		return rpc.BadField("offset", "%d lies past the artifact's end", request.GetOffset())
 	}
 	return err
 }

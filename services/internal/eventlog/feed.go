@@ -11,6 +11,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/broker"
 )
 
 const (
@@ -29,6 +30,15 @@ type Transition struct {
 	Events []*eventsv1.Event
 }
 
+func (l *Log) transition(ctx context.Context, subject string, position uint64, body []byte) (Transition, error) {
+	ref, err := refOf(subject)
+	if err != nil {
+		return Transition{}, err
+	}
+	events, err := l.decode(ctx, ref.Namespace, body)
+	return Transition{Ref: ref, Position: position, Events: events}, err
+}
+
 func namespaceFilter(namespace string) string {
 	return "loops.*.*." + token(namespace) + ".*"
 }
@@ -40,13 +50,26 @@ func (l *Log) Identity() string {
 
 // Head returns the position of a namespace's last transition, or zero.
 func (l *Log) Head(ctx context.Context, namespace string) (uint64, error) {
-	last, err := l.stream.GetLastMsgForSubject(ctx, namespaceFilter(namespace))
-	if errors.Is(err, jetstream.ErrMsgNotFound) {
-		return 0, nil
-	} else if err != nil {
-		return 0, err
+	return l.leadersHead(ctx, namespaceFilter(namespace))
+}
+
+// Scan gives visit a namespace's transitions after one position, at least through another.
+func (l *Log) Scan(ctx context.Context, namespace string, after, through uint64, visit func(Transition) error) error {
+	for giveUp := time.Now().Add(maxLag); after < through; {
+		reached, err := l.readTransitions(ctx, namespaceFilter(namespace), after, visit)
+		switch {
+		case err != nil:
+			return err
+		case reached > after:
+			after, giveUp = reached, time.Now().Add(maxLag)
+		case time.Now().After(giveUp):
+			return fmt.Errorf("reading the event log: %w", broker.ErrBehind)
+		default:
+			// A follower answered that lacks the rest.
+			time.Sleep(maxLag / 500)
+		}
 	}
-	return last.Sequence, nil
+	return nil
 }
 
 // Feed reads a namespace's transitions in order, each once.
@@ -95,11 +118,7 @@ func (f *Feed) Next(ctx context.Context, patience time.Duration) (Transition, er
 	if err != nil {
 		return Transition{}, err
 	}
-	transition := Transition{Position: about.Sequence.Stream}
-	if transition.Ref, err = refOf(message.Subject()); err == nil {
-		transition.Events, err = f.log.decode(ctx, transition.Ref.Namespace, message.Data())
-	}
-	return transition, err
+	return f.log.transition(ctx, message.Subject(), about.Sequence.Stream, message.Data())
 }
 
 // Close frees the feed's consumer at once, since a stream may have only so many.

@@ -146,7 +146,7 @@ func (l *Log) catchUp(ctx context.Context, ref Ref, entry *cached, position uint
 
 func (l *Log) readTail(ctx context.Context, ref Ref, entry *cached) error {
 	var events []*eventsv1.Event
-	head, err := l.read(ctx, ref.Namespace, ref.filter(), entry.head, func(more []*eventsv1.Event) {
+	head, err := l.read(ctx, ref.filter(), entry.head, func(more []*eventsv1.Event) {
 		events = append(events, more...)
 	})
 	if err != nil || head == entry.head {

@@ -27,10 +27,16 @@ const (
 
 // read gives visit the events of each message on filter after a position, and
 // returns the last one's position.
-//
-// It asks for one message and then for exactly as many as that one says are
-// pending: a larger batch would scan to the stream's end and stall appends.
-func (l *Log) read(ctx context.Context, namespace, filter string, after uint64, visit func([]*eventsv1.Event)) (uint64, error) {
+func (l *Log) read(ctx context.Context, filter string, after uint64, visit func([]*eventsv1.Event)) (uint64, error) {
+	return l.readTransitions(ctx, filter, after, func(transition Transition) error {
+		visit(transition.Events)
+		return nil
+	})
+}
+
+// readTransitions asks for one message and then for exactly as many as that one says
+// are pending: a larger batch would scan to the stream's end and stall appends.
+func (l *Log) readTransitions(ctx context.Context, filter string, after uint64, visit func(Transition) error) (uint64, error) {
 	for pending := 1; pending > 0; {
 		ctx, cancel := context.WithTimeout(ctx, l.js.Options().DefaultTimeout)
 		defer cancel()
@@ -47,11 +53,13 @@ func (l *Log) read(ctx context.Context, namespace, filter string, after uint64, 
 			if err != nil {
 				return after, fmt.Errorf("reading the event log: %w", err)
 			}
-			events, err := l.decode(ctx, namespace, message.Data)
+			transition, err := l.transition(ctx, message.Subject, message.Sequence, message.Data)
 			if err != nil {
 				return after, fmt.Errorf("reading message %d of the event log: %w", message.Sequence, err)
 			}
-			visit(events)
+			if err := visit(transition); err != nil {
+				return after, err
+			}
 			after = message.Sequence
 			pending, _ = strconv.Atoi(message.Header.Get("Nats-Num-Pending"))
 		}
@@ -146,7 +154,7 @@ func (l *Log) Loops(ctx context.Context, namespace string) ([]Ref, error) {
 // Endings gives visit the ending of each loop that ended after a position of
 // the log, and returns the position to go on from.
 func (l *Log) Endings(ctx context.Context, namespace string, after uint64, visit func(*eventsv1.Ended)) (uint64, error) {
-	return l.read(ctx, namespace, everyLoop(nextEnded, namespace), after, func(events []*eventsv1.Event) {
+	return l.read(ctx, everyLoop(nextEnded, namespace), after, func(events []*eventsv1.Event) {
 		visit(events[len(events)-1].GetEnded())
 	})
 }
