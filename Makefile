@@ -42,6 +42,7 @@ eval: build
 bench:
 	go test -run '^$$' -bench Loop -benchtime 300x ./services/agentloop/internal/embedded
 	go test -run '^$$' -bench . -benchtime 20x ./test/e2e
+	go test -run '^$$' -bench List -benchtime 10x ./services/gateway
 
 HTTP := services/gateway/internal/httpapi
 

@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"bufio"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -146,10 +147,18 @@ func (a *api) deliver(id string, files map[string]string) {
 	a.play(id, work)
 }
 
-// play closes a loop's steps until none is open.
 func (a *api) play(id string, work *eventsv1.Work) {
 	a.Helper()
-	for state := a.state(id); len(state.Steps) > 0; state = a.state(id) {
+	if err := play(a.Context(), a.Config.Log, id, work); err != nil {
+		a.Fatal(err)
+	}
+}
+
+// play closes a loop's steps until none is open.
+func play(ctx context.Context, log *eventlog.Log, id string, work *eventsv1.Work) error {
+	ref := eventlog.Ref{Namespace: "default", ID: id}
+	state, err := log.Load(ctx, ref)
+	for err == nil && len(state.Steps) > 0 {
 		var input loop.Input
 		switch step := state.Steps[0]; {
 		case step.Kind == loop.Learn:
@@ -165,10 +174,9 @@ func (a *api) play(id string, work *eventsv1.Work) {
 		default:
 			input = loop.Deliver{Step: step.ID, Attempt: step.Attempt, Work: work}
 		}
-		if _, err := a.Config.Log.Update(a.Context(), eventlog.Ref{Namespace: "default", ID: id}, input); err != nil {
-			a.Fatal(err)
-		}
+		state, err = log.Update(ctx, ref, input)
 	}
+	return err
 }
 
 // next returns the next line of a good answer.

@@ -45,9 +45,13 @@ type Config struct {
 
 // Register adds the gateway service to a server.
 func Register(server grpc.ServiceRegistrar, config Config) {
-	config.Limiter = cmp.Or(config.Limiter, limits.New(nil))
-	servicev1.RegisterGatewayServiceServer(server, checked{&gateway{Config: config, index: listing.New(config.Log, config.Redis)}})
+	servicev1.RegisterGatewayServiceServer(server, newGateway(config))
 	servicev1.RegisterCaseServiceServer(server, &caseFiles{memory: config.Memory})
+}
+
+func newGateway(config Config) checked {
+	config.Limiter = cmp.Or(config.Limiter, limits.New(nil))
+	return checked{&gateway{Config: config, index: listing.New(config.Log, config.Redis)}}
 }
 
 type gateway struct {

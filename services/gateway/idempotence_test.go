@@ -11,11 +11,8 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
-	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/builtin"
-	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
 	"github.com/agentloop-dev/agentloop/services/internal/natstest"
-	"github.com/agentloop-dev/agentloop/services/internal/settings"
 	"github.com/agentloop-dev/agentloop/services/internal/workspace"
 )
 
@@ -55,14 +52,7 @@ func TestARequestJoinsItsLoopWhicheverWayItComes(t *testing.T) {
 func TestASubmitKeyHoldsAcrossReplicasAndAfterTheEnd(t *testing.T) {
 	t.Parallel()
 	nodes := natstest.Cluster(t, 3)
-	replica := func(i int) *api {
-		blobs := blob.NewBuckets(nodes[i], 3)
-		log, err := eventlog.Open(t.Context(), nodes[i], blobs, 3)
-		if err != nil {
-			t.Fatal(err)
-		}
-		return serve(&tenant{T: t, gateway: &gateway{Config: Config{Log: log, Blobs: blobs, Limits: settings.Limits{Goal: 1 << 20}}}})
-	}
+	replica := func(i int) *api { return serve(tenantOn(t, nodes[i], 3)) }
 	gateways := []*api{replica(0), replica(1), replica(2)}
 	feed := gateways[2].call("GET "+inDefault+"/events?types=submitted", "")
 	feed.next()

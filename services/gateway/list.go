@@ -63,7 +63,7 @@ func (g *gateway) summaries(ctx context.Context, query listing.Query, entries []
 	for i, entry := range entries {
 		group.Go(func() error {
 			ref := eventlog.Ref{Namespace: query.Namespace, ID: entry.ID}
-			state, err := g.Log.Load(ctx, ref)
+			state, err := g.Log.LoadAt(ctx, ref, entry.Position)
 			if err == nil && query.Matches(listing.EntryOf(ref.ID, state)) {
 				views[i] = g.summary(ref, state)
 			}

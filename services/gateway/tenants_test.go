@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/nats-io/nats.go/jetstream"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/metadata"
@@ -37,9 +38,13 @@ type tenant struct {
 
 func newTenant(t *testing.T) *tenant {
 	t.Helper()
-	js := natstest.JetStream(t)
-	blobs := blob.NewBuckets(js, 1)
-	log, err := eventlog.Open(t.Context(), js, blobs, 1)
+	return tenantOn(t, natstest.JetStream(t), 1)
+}
+
+func tenantOn(t *testing.T, js jetstream.JetStream, replicas int) *tenant {
+	t.Helper()
+	blobs := blob.NewBuckets(js, replicas)
+	log, err := eventlog.Open(t.Context(), js, blobs, replicas)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,11 +1,17 @@
 package gateway
 
 import (
+	"encoding/json"
 	"os"
 	"strings"
 	"testing"
 
+	"github.com/nats-io/nats.go/jetstream"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/protobuf/proto"
+
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/natstest"
 )
 
 func TestAWatchResumesFromItsCursorAndEndsWithTheLoop(t *testing.T) {
@@ -71,13 +77,37 @@ func TestReadersAreNotShownPrivateInputs(t *testing.T) {
 }
 
 func TestEveryTypeOfEventIsDocumented(t *testing.T) {
+	page := eventsPage(t)
+	for _, name := range eventTypes() {
+		if !strings.Contains(page, "\n| `"+name+"` |") {
+			t.Errorf("docs/events.md has no row for %s", name)
+		}
+	}
+}
+
+func TestTheDocumentedConsumerGetsTheEvents(t *testing.T) {
+	t.Parallel()
+	js := natstest.JetStream(t)
+	a := serve(tenantOn(t, js, 1))
+	a.post(map[string]any{"id": "a.b"}).next()
+	_, example, _ := strings.Cut(eventsPage(t), "```json")
+	var config jetstream.ConsumerConfig
+	a.want(json.NewDecoder(strings.NewReader(example)).Decode(&config), codes.OK)
+	consumer, err := js.CreateConsumer(t.Context(), "loops", config)
+	a.want(err, codes.OK)
+	message, err := consumer.Next()
+	a.want(err, codes.OK)
+	var entry eventsv1.Entry
+	a.want(proto.Unmarshal(message.Data(), &entry), codes.OK)
+	same(t, message.Subject(), "loops.learn.-.default.a%2Eb")
+	same(t, message.Headers().Get("traceparent"), entry.GetEvents()[0].GetSubmitted().GetTraceparent())
+}
+
+func eventsPage(t *testing.T) string {
+	t.Helper()
 	page, err := os.ReadFile("../../docs/events.md")
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, name := range eventTypes() {
-		if !strings.Contains(string(page), "\n| `"+name+"` |") {
-			t.Errorf("docs/events.md has no row for %s", name)
-		}
-	}
+	return string(page)
 }

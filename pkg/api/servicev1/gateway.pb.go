@@ -1049,7 +1049,9 @@ type WatchLoopRequest struct {
 	Namespace string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
 	Id        string                 `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
 	// The cursor: the seq of the last event that the caller has.
-	AfterSeq      uint64 `protobuf:"varint,3,opt,name=after_seq,json=afterSeq,proto3" json:"after_seq,omitempty"`
+	AfterSeq uint64 `protobuf:"varint,3,opt,name=after_seq,json=afterSeq,proto3" json:"after_seq,omitempty"`
+	// End the stream when the loop needs a person, and not only when it ends.
+	UntilSettled  bool `protobuf:"varint,4,opt,name=until_settled,json=untilSettled,proto3" json:"until_settled,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1103,6 +1105,13 @@ func (x *WatchLoopRequest) GetAfterSeq() uint64 {
 		return x.AfterSeq
 	}
 	return 0
+}
+
+func (x *WatchLoopRequest) GetUntilSettled() bool {
+	if x != nil {
+		return x.UntilSettled
+	}
+	return false
 }
 
 type WatchLoopResponse struct {
@@ -2506,11 +2515,12 @@ const file_agentloop_service_v1_gateway_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"m\n" +
 	"\x11ListLoopsResponse\x120\n" +
 	"\x05loops\x18\x01 \x03(\v2\x1a.agentloop.service.v1.LoopR\x05loops\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"]\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x82\x01\n" +
 	"\x10WatchLoopRequest\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x1b\n" +
-	"\tafter_seq\x18\x03 \x01(\x04R\bafterSeq\"w\n" +
+	"\tafter_seq\x18\x03 \x01(\x04R\bafterSeq\x12#\n" +
+	"\runtil_settled\x18\x04 \x01(\bR\funtilSettled\"w\n" +
 	"\x11WatchLoopResponse\x122\n" +
 	"\x06events\x18\x01 \x03(\v2\x1a.agentloop.events.v1.EventR\x06events\x12.\n" +
 	"\x04loop\x18\x02 \x01(\v2\x1a.agentloop.service.v1.LoopR\x04loop\"\x94\x01\n" +

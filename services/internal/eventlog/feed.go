@@ -12,6 +12,7 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/services/internal/broker"
+	"github.com/agentloop-dev/agentloop/services/internal/loop"
 )
 
 const (
@@ -51,6 +52,12 @@ func (l *Log) Identity() string {
 // Head returns the position of a namespace's last transition, or zero.
 func (l *Log) Head(ctx context.Context, namespace string) (uint64, error) {
 	return l.leadersHead(ctx, namespaceFilter(namespace))
+}
+
+// LoadAt returns a loop as of one of its transitions, or later. It reads nothing if the cache is that far.
+func (l *Log) LoadAt(ctx context.Context, ref Ref, position uint64) (*loop.State, error) {
+	state, _, err := l.loadThrough(ctx, ref, position)
+	return state, err
 }
 
 // Scan gives visit a namespace's transitions after one position, at least through another.

@@ -95,6 +95,7 @@ func followsTheStateMachine(l loops, newIndex func() Index) {
 	check := func(state *loop.State) *loop.State {
 		l.Helper()
 		want := EntryOf("x", state)
+		want.Position, _ = l.log.Head(l.Context(), l.namespace)
 		for _, reader := range []Index{index, newIndex()} {
 			for status := eventsv1.Status_STATUS_RUNNING; status <= eventsv1.Status_STATUS_CANCELLED; status++ {
 				found := l.find(reader, Query{Filter: Filter{Statuses: []eventsv1.Status{status}, Pipeline: want.Pipeline}})

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
 )
 
@@ -16,9 +17,11 @@ type Entry struct {
 	Reason   eventsv1.Reason   `json:"reason,omitempty"`
 	Pipeline string            `json:"pipeline"`
 	Labels   map[string]string `json:"labels,omitempty"`
+	// Position is that of its last transition, so that a reader can tell whether its own copy is current.
+	Position uint64 `json:"position"`
 }
 
-// EntryOf returns a loop's entry as it is now.
+// EntryOf returns a loop's entry as it is now, but for its position.
 func EntryOf(id string, state *loop.State) Entry {
 	return Entry{
 		ID: id, Created: state.Created, Status: state.Status, Reason: state.Escalation.GetReason(),
@@ -43,6 +46,18 @@ func (e Entry) Key() Key {
 
 func (k Key) id() string {
 	return string(k[timeDigits:])
+}
+
+// changes returns what a transition does to its loop's entry.
+func changes(transition eventlog.Transition) []func(*Entry) {
+	position := transition.Position
+	all := []func(*Entry){func(entry *Entry) { entry.Position = position }}
+	for _, event := range transition.Events {
+		if apply := change(event); apply != nil {
+			all = append(all, apply)
+		}
+	}
+	return all
 }
 
 // change returns what an event does to its loop's entry, or nil. It follows the

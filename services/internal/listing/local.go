@@ -51,19 +51,16 @@ func (l *local) Find(ctx context.Context, query Query) ([]Entry, error) {
 }
 
 func (f *folded) add(transition eventlog.Transition) error {
-	id := transition.Ref.ID
-	for _, event := range transition.Events {
-		switch apply, entry := change(event), f.entries[id]; {
-		case apply == nil:
-		case entry != nil:
-			apply(entry)
-		default:
-			entry = &Entry{ID: id}
-			if apply(entry); entry.exists() {
-				at, _ := slices.BinarySearch(f.order, entry.Key())
-				f.entries[id], f.order = entry, slices.Insert(f.order, at, entry.Key())
-			}
-		}
+	entry, known := f.entries[transition.Ref.ID]
+	if !known {
+		entry = &Entry{ID: transition.Ref.ID}
+	}
+	for _, apply := range changes(transition) {
+		apply(entry)
+	}
+	if !known && entry.exists() {
+		at, _ := slices.BinarySearch(f.order, entry.Key())
+		f.entries[entry.ID], f.order = entry, slices.Insert(f.order, at, entry.Key())
 	}
 	f.position = transition.Position
 	return nil

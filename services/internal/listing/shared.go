@@ -73,22 +73,18 @@ func (s *shared) catchUp(ctx context.Context, store store, namespace string) (at
 
 // advance saves as it goes, so a caller who gives up has not worked for nothing.
 func (s *shared) advance(ctx context.Context, store store, namespace string, at mark, head uint64) (mark, error) {
-	changes, read := map[string][]func(*Entry){}, at.position
+	unsaved, read := map[string][]func(*Entry){}, at.position
 	save := func() error {
-		if err := store.write(ctx, at, read, changes); err != nil {
+		if err := store.write(ctx, at, read, unsaved); err != nil {
 			return err
 		}
 		at.position = read
-		clear(changes)
+		clear(unsaved)
 		return nil
 	}
 	err := s.log.Scan(ctx, namespace, at.position, head, func(transition eventlog.Transition) error {
-		for _, event := range transition.Events {
-			if apply := change(event); apply != nil {
-				changes[transition.Ref.ID] = append(changes[transition.Ref.ID], apply)
-			}
-		}
-		if read = transition.Position; len(changes) < loopsPerWrite {
+		unsaved[transition.Ref.ID] = append(unsaved[transition.Ref.ID], changes(transition)...)
+		if read = transition.Position; len(unsaved) < loopsPerWrite {
 			return nil
 		}
 		return save()

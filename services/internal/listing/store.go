@@ -104,11 +104,16 @@ func (s store) write(ctx context.Context, from mark, to uint64, changes map[stri
 			return err
 		}
 		args = append(args, "set", entryField(after.ID), text)
-		for _, list := range before.facets() {
-			args = append(args, "remove", string(list), string(before.Key()))
+		was, is := before.facets(), after.facets()
+		for _, list := range was {
+			if !slices.Contains(is, list) {
+				args = append(args, "remove", string(list), string(before.Key()))
+			}
 		}
-		for _, list := range after.facets() {
-			args = append(args, "add", string(list), string(after.Key()))
+		for _, list := range is {
+			if !slices.Contains(was, list) {
+				args = append(args, "add", string(list), string(after.Key()))
+			}
 		}
 	}
 	written, err := call(ctx, func(ctx context.Context) (bool, error) {
