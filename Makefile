@@ -5,7 +5,7 @@ export CGO_ENABLED := 0
 # golangci-lint caches findings under absolute paths, and misreads those of another checkout.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/lint-cache$(CURDIR)
 
-.PHONY: build install test test-clis test-repositories demo cluster eval bench lint tools generate
+.PHONY: build install test test-clis test-repositories test-crowd demo cluster eval bench lint tools generate
 
 build:
 	GOWORK=off go build -o bin/ ./services/agentloop
@@ -25,6 +25,9 @@ test-clis:
 # These need the package registries, and PostgreSQL installed.
 test-repositories:
 	go test -count=1 -parallel 4 -timeout 15m -tags repositories -run 'Pnpm|EditableInstall|ToolchainsWork|DatabaseOn' ./test/e2e
+
+test-crowd:
+	CROWD=10000 go test -count=1 -v -timeout 30m -run ACrowd ./test/e2e
 
 demo: build
 	GOWORK=off go build -o bin/ ./examples/repair-agent

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -73,9 +74,23 @@ func (s *site) submitMany(namespace, prefix, pipeline string, count int) {
 	submitting.Wait()
 }
 
-// $CROWD sets another size.
+func timeOf(events *process, kind string) time.Time {
+	events.Helper()
+	for line := range strings.Lines(events.out()) {
+		if event := decode[struct {
+			Type string
+			Time time.Time
+		}](events, line); event.Type == kind {
+			return event.Time
+		}
+	}
+	events.Fatalf("no event is %s", kind)
+	return time.Time{}
+}
+
+// The crowd is larger than a consumer has pending slots. `make test-crowd` makes it 10,000.
 func TestACrowdOfLoopsHoldsUpNobody(t *testing.T) {
-	crowd, err := strconv.Atoi(cmp.Or(os.Getenv("CROWD"), "5000"))
+	crowd, err := strconv.Atoi(cmp.Or(os.Getenv("CROWD"), "1200"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -101,16 +116,20 @@ func TestACrowdOfLoopsHoldsUpNobody(t *testing.T) {
 	s.serve("--config", "config.yaml", "--nats", url)
 	p.run(0, "resume", "--namespace", "quiet")
 	t.Logf("behind another namespace's %d loops, one took %s", crowd, time.Since(started))
-	if done := count("escalated"); done == crowd {
-		t.Fatal("the quiet namespace's loop waited for the whole crowd")
-	}
+	quietLearned := timeOf(p.run(0, "events", "--namespace", "quiet", "--json"), "learned")
 
-	p.await("the crowd to escalate", func() bool {
-		time.Sleep(time.Second)
-		return count("running") == 6
-	})
+	for left := crowd + 7; left > 6; left = count("running") {
+		p.await("more of the crowd to escalate", func() bool {
+			time.Sleep(time.Second)
+			return count("running") < left
+		})
+	}
 	t.Logf("the crowd took %s", time.Since(started))
 	equal(t, count("escalated"), crowd)
+	// In one queue, the quiet loop's Learn would have come after this one's.
+	if learned := timeOf(p.run(0, "events", "flaky-5", "--namespace", "crowded", "--json"), "learned"); learned.Before(quietLearned) {
+		t.Fatalf("the quiet namespace's loop waited until %s, behind the whole crowd", quietLearned)
+	}
 	started = time.Now()
 	// More loops are backing off than their pool has places.
 	p.run(0, "run", "one.yaml", "--namespace", "crowded")
