@@ -258,8 +258,10 @@ func (x *Entry) GetSpilled() *Blob {
 type Event struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Counts from 1 within the loop.
-	Seq   uint64                 `protobuf:"varint,1,opt,name=seq,proto3" json:"seq,omitempty"`
-	Time  *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=time,proto3" json:"time,omitempty"`
+	Seq  uint64                 `protobuf:"varint,1,opt,name=seq,proto3" json:"seq,omitempty"`
+	Time *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=time,proto3" json:"time,omitempty"`
+	// When a service took up the step that this event closes or defers. Until then the step was queued.
+	Began *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=began,proto3" json:"began,omitempty"`
 	Cycle int32                  `protobuf:"varint,3,opt,name=cycle,proto3" json:"cycle,omitempty"`
 	Phase Phase                  `protobuf:"varint,4,opt,name=phase,proto3,enum=agentloop.events.v1.Phase" json:"phase,omitempty"`
 	Stage string                 `protobuf:"bytes,5,opt,name=stage,proto3" json:"stage,omitempty"`
@@ -339,6 +341,13 @@ func (x *Event) GetSeq() uint64 {
 func (x *Event) GetTime() *timestamppb.Timestamp {
 	if x != nil {
 		return x.Time
+	}
+	return nil
+}
+
+func (x *Event) GetBegan() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Began
 	}
 	return nil
 }
@@ -802,6 +811,8 @@ type Submitted struct {
 	Pool string `protobuf:"bytes,8,opt,name=pool,proto3" json:"pool,omitempty"`
 	// The W3C trace context under which the loop runs.
 	Traceparent string `protobuf:"bytes,9,opt,name=traceparent,proto3" json:"traceparent,omitempty"`
+	// Set if its spans are exported. Then traceparent names the loop's own span.
+	Trace *Trace `protobuf:"bytes,20,opt,name=trace,proto3" json:"trace,omitempty"`
 	// A hash of the pipeline, goal and inputs, to recognise a repeat.
 	Fingerprint string `protobuf:"bytes,10,opt,name=fingerprint,proto3" json:"fingerprint,omitempty"`
 	// How often one step is tried again after faults of the infrastructure.
@@ -914,6 +925,13 @@ func (x *Submitted) GetTraceparent() string {
 	return ""
 }
 
+func (x *Submitted) GetTrace() *Trace {
+	if x != nil {
+		return x.Trace
+	}
+	return nil
+}
+
 func (x *Submitted) GetFingerprint() string {
 	if x != nil {
 		return x.Fingerprint
@@ -963,6 +981,52 @@ func (x *Submitted) GetAllowance() *Allowance {
 	return nil
 }
 
+// Trace joins a loop's spans to its caller's.
+type Trace struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// In hex. Empty if the loop began the trace.
+	ParentSpanId  string `protobuf:"bytes,1,opt,name=parent_span_id,json=parentSpanId,proto3" json:"parent_span_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Trace) Reset() {
+	*x = Trace{}
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Trace) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Trace) ProtoMessage() {}
+
+func (x *Trace) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Trace.ProtoReflect.Descriptor instead.
+func (*Trace) Descriptor() ([]byte, []int) {
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Trace) GetParentSpanId() string {
+	if x != nil {
+		return x.ParentSpanId
+	}
+	return ""
+}
+
 // Allowance is what a loop's stages may do, be they given or drafted.
 type Allowance struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
@@ -977,7 +1041,7 @@ type Allowance struct {
 
 func (x *Allowance) Reset() {
 	*x = Allowance{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[3]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -989,7 +1053,7 @@ func (x *Allowance) String() string {
 func (*Allowance) ProtoMessage() {}
 
 func (x *Allowance) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[3]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1002,7 +1066,7 @@ func (x *Allowance) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Allowance.ProtoReflect.Descriptor instead.
 func (*Allowance) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{3}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Allowance) GetNamespace() string {
@@ -1037,7 +1101,7 @@ type CycleStarted struct {
 
 func (x *CycleStarted) Reset() {
 	*x = CycleStarted{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[4]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1049,7 +1113,7 @@ func (x *CycleStarted) String() string {
 func (*CycleStarted) ProtoMessage() {}
 
 func (x *CycleStarted) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[4]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1062,7 +1126,7 @@ func (x *CycleStarted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CycleStarted.ProtoReflect.Descriptor instead.
 func (*CycleStarted) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{4}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *CycleStarted) GetRetry() bool {
@@ -1084,7 +1148,7 @@ type Learned struct {
 
 func (x *Learned) Reset() {
 	*x = Learned{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[5]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1096,7 +1160,7 @@ func (x *Learned) String() string {
 func (*Learned) ProtoMessage() {}
 
 func (x *Learned) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[5]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1109,7 +1173,7 @@ func (x *Learned) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Learned.ProtoReflect.Descriptor instead.
 func (*Learned) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{5}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Learned) GetCases() []*Case {
@@ -1145,7 +1209,7 @@ type Planned struct {
 
 func (x *Planned) Reset() {
 	*x = Planned{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[6]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1157,7 +1221,7 @@ func (x *Planned) String() string {
 func (*Planned) ProtoMessage() {}
 
 func (x *Planned) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[6]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1170,7 +1234,7 @@ func (x *Planned) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Planned.ProtoReflect.Descriptor instead.
 func (*Planned) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{6}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Planned) GetStages() []*StagePlan {
@@ -1222,7 +1286,7 @@ type StagePlan struct {
 
 func (x *StagePlan) Reset() {
 	*x = StagePlan{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[7]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1234,7 +1298,7 @@ func (x *StagePlan) String() string {
 func (*StagePlan) ProtoMessage() {}
 
 func (x *StagePlan) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[7]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1247,7 +1311,7 @@ func (x *StagePlan) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StagePlan.ProtoReflect.Descriptor instead.
 func (*StagePlan) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{7}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *StagePlan) GetId() string {
@@ -1288,7 +1352,7 @@ type QuestionAsked struct {
 
 func (x *QuestionAsked) Reset() {
 	*x = QuestionAsked{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[8]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1300,7 +1364,7 @@ func (x *QuestionAsked) String() string {
 func (*QuestionAsked) ProtoMessage() {}
 
 func (x *QuestionAsked) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[8]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1313,7 +1377,7 @@ func (x *QuestionAsked) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use QuestionAsked.ProtoReflect.Descriptor instead.
 func (*QuestionAsked) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{8}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *QuestionAsked) GetQuestion() *Question {
@@ -1334,7 +1398,7 @@ type QuestionAnswered struct {
 
 func (x *QuestionAnswered) Reset() {
 	*x = QuestionAnswered{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[9]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1346,7 +1410,7 @@ func (x *QuestionAnswered) String() string {
 func (*QuestionAnswered) ProtoMessage() {}
 
 func (x *QuestionAnswered) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[9]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1359,7 +1423,7 @@ func (x *QuestionAnswered) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use QuestionAnswered.ProtoReflect.Descriptor instead.
 func (*QuestionAnswered) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{9}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *QuestionAnswered) GetAttempt() int32 {
@@ -1386,7 +1450,7 @@ type StageReady struct {
 
 func (x *StageReady) Reset() {
 	*x = StageReady{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[10]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1398,7 +1462,7 @@ func (x *StageReady) String() string {
 func (*StageReady) ProtoMessage() {}
 
 func (x *StageReady) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[10]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1411,7 +1475,7 @@ func (x *StageReady) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StageReady.ProtoReflect.Descriptor instead.
 func (*StageReady) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{10}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{11}
 }
 
 type TaskStarted struct {
@@ -1425,7 +1489,7 @@ type TaskStarted struct {
 
 func (x *TaskStarted) Reset() {
 	*x = TaskStarted{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[11]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1437,7 +1501,7 @@ func (x *TaskStarted) String() string {
 func (*TaskStarted) ProtoMessage() {}
 
 func (x *TaskStarted) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[11]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1450,7 +1514,7 @@ func (x *TaskStarted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TaskStarted.ProtoReflect.Descriptor instead.
 func (*TaskStarted) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{11}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *TaskStarted) GetAttempt() int32 {
@@ -1488,7 +1552,7 @@ type TaskProgressed struct {
 
 func (x *TaskProgressed) Reset() {
 	*x = TaskProgressed{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[12]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1500,7 +1564,7 @@ func (x *TaskProgressed) String() string {
 func (*TaskProgressed) ProtoMessage() {}
 
 func (x *TaskProgressed) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[12]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1513,7 +1577,7 @@ func (x *TaskProgressed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TaskProgressed.ProtoReflect.Descriptor instead.
 func (*TaskProgressed) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{12}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *TaskProgressed) GetAttempt() int32 {
@@ -1550,7 +1614,7 @@ type TaskPaused struct {
 
 func (x *TaskPaused) Reset() {
 	*x = TaskPaused{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[13]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1562,7 +1626,7 @@ func (x *TaskPaused) String() string {
 func (*TaskPaused) ProtoMessage() {}
 
 func (x *TaskPaused) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[13]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1575,7 +1639,7 @@ func (x *TaskPaused) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TaskPaused.ProtoReflect.Descriptor instead.
 func (*TaskPaused) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{13}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *TaskPaused) GetAttempt() int32 {
@@ -1611,7 +1675,7 @@ type TaskHalted struct {
 
 func (x *TaskHalted) Reset() {
 	*x = TaskHalted{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[14]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1623,7 +1687,7 @@ func (x *TaskHalted) String() string {
 func (*TaskHalted) ProtoMessage() {}
 
 func (x *TaskHalted) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[14]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1636,7 +1700,7 @@ func (x *TaskHalted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TaskHalted.ProtoReflect.Descriptor instead.
 func (*TaskHalted) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{14}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *TaskHalted) GetAttempt() int32 {
@@ -1671,7 +1735,7 @@ type WorkDelivered struct {
 
 func (x *WorkDelivered) Reset() {
 	*x = WorkDelivered{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[15]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1683,7 +1747,7 @@ func (x *WorkDelivered) String() string {
 func (*WorkDelivered) ProtoMessage() {}
 
 func (x *WorkDelivered) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[15]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1696,7 +1760,7 @@ func (x *WorkDelivered) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WorkDelivered.ProtoReflect.Descriptor instead.
 func (*WorkDelivered) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{15}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *WorkDelivered) GetAttempt() int32 {
@@ -1723,7 +1787,7 @@ type CheckRequested struct {
 
 func (x *CheckRequested) Reset() {
 	*x = CheckRequested{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[16]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1735,7 +1799,7 @@ func (x *CheckRequested) String() string {
 func (*CheckRequested) ProtoMessage() {}
 
 func (x *CheckRequested) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[16]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1748,7 +1812,7 @@ func (x *CheckRequested) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckRequested.ProtoReflect.Descriptor instead.
 func (*CheckRequested) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{16}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *CheckRequested) GetCheck() *Check {
@@ -1769,7 +1833,7 @@ type CheckFinished struct {
 
 func (x *CheckFinished) Reset() {
 	*x = CheckFinished{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[17]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1781,7 +1845,7 @@ func (x *CheckFinished) String() string {
 func (*CheckFinished) ProtoMessage() {}
 
 func (x *CheckFinished) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[17]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1794,7 +1858,7 @@ func (x *CheckFinished) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckFinished.ProtoReflect.Descriptor instead.
 func (*CheckFinished) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{17}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *CheckFinished) GetAttempt() int32 {
@@ -1822,7 +1886,7 @@ type StagePassed struct {
 
 func (x *StagePassed) Reset() {
 	*x = StagePassed{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[18]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1834,7 +1898,7 @@ func (x *StagePassed) String() string {
 func (*StagePassed) ProtoMessage() {}
 
 func (x *StagePassed) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[18]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1847,7 +1911,7 @@ func (x *StagePassed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StagePassed.ProtoReflect.Descriptor instead.
 func (*StagePassed) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{18}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *StagePassed) GetDigest() string {
@@ -1874,7 +1938,7 @@ type StageFailed struct {
 
 func (x *StageFailed) Reset() {
 	*x = StageFailed{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[19]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1886,7 +1950,7 @@ func (x *StageFailed) String() string {
 func (*StageFailed) ProtoMessage() {}
 
 func (x *StageFailed) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[19]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1899,7 +1963,7 @@ func (x *StageFailed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StageFailed.ProtoReflect.Descriptor instead.
 func (*StageFailed) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{19}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *StageFailed) GetDigest() string {
@@ -1927,7 +1991,7 @@ type ApprovalRequested struct {
 
 func (x *ApprovalRequested) Reset() {
 	*x = ApprovalRequested{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[20]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1939,7 +2003,7 @@ func (x *ApprovalRequested) String() string {
 func (*ApprovalRequested) ProtoMessage() {}
 
 func (x *ApprovalRequested) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[20]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1952,7 +2016,7 @@ func (x *ApprovalRequested) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ApprovalRequested.ProtoReflect.Descriptor instead.
 func (*ApprovalRequested) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{20}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *ApprovalRequested) GetDigest() string {
@@ -1981,7 +2045,7 @@ type StageRejected struct {
 
 func (x *StageRejected) Reset() {
 	*x = StageRejected{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[21]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1993,7 +2057,7 @@ func (x *StageRejected) String() string {
 func (*StageRejected) ProtoMessage() {}
 
 func (x *StageRejected) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[21]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2006,7 +2070,7 @@ func (x *StageRejected) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StageRejected.ProtoReflect.Descriptor instead.
 func (*StageRejected) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{21}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *StageRejected) GetDigest() string {
@@ -2044,7 +2108,7 @@ type StageApproved struct {
 
 func (x *StageApproved) Reset() {
 	*x = StageApproved{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[22]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2056,7 +2120,7 @@ func (x *StageApproved) String() string {
 func (*StageApproved) ProtoMessage() {}
 
 func (x *StageApproved) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[22]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2069,7 +2133,7 @@ func (x *StageApproved) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StageApproved.ProtoReflect.Descriptor instead.
 func (*StageApproved) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{22}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *StageApproved) GetDigest() string {
@@ -2111,7 +2175,7 @@ type CycleEnded struct {
 
 func (x *CycleEnded) Reset() {
 	*x = CycleEnded{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[23]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2123,7 +2187,7 @@ func (x *CycleEnded) String() string {
 func (*CycleEnded) ProtoMessage() {}
 
 func (x *CycleEnded) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[23]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2136,7 +2200,7 @@ func (x *CycleEnded) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CycleEnded.ProtoReflect.Descriptor instead.
 func (*CycleEnded) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{23}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *CycleEnded) GetEnding() Status {
@@ -2155,7 +2219,7 @@ type Compressed struct {
 
 func (x *Compressed) Reset() {
 	*x = Compressed{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[24]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2167,7 +2231,7 @@ func (x *Compressed) String() string {
 func (*Compressed) ProtoMessage() {}
 
 func (x *Compressed) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[24]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2180,7 +2244,7 @@ func (x *Compressed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Compressed.ProtoReflect.Descriptor instead.
 func (*Compressed) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{24}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Compressed) GetCases() []*SavedCase {
@@ -2201,7 +2265,7 @@ type Ended struct {
 
 func (x *Ended) Reset() {
 	*x = Ended{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[25]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2213,7 +2277,7 @@ func (x *Ended) String() string {
 func (*Ended) ProtoMessage() {}
 
 func (x *Ended) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[25]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2226,7 +2290,7 @@ func (x *Ended) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ended.ProtoReflect.Descriptor instead.
 func (*Ended) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{25}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Ended) GetStatus() Status {
@@ -2259,7 +2323,7 @@ type StepDeferred struct {
 
 func (x *StepDeferred) Reset() {
 	*x = StepDeferred{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[26]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2271,7 +2335,7 @@ func (x *StepDeferred) String() string {
 func (*StepDeferred) ProtoMessage() {}
 
 func (x *StepDeferred) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[26]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2284,7 +2348,7 @@ func (x *StepDeferred) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StepDeferred.ProtoReflect.Descriptor instead.
 func (*StepDeferred) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{26}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *StepDeferred) GetCause() string {
@@ -2331,7 +2395,7 @@ type StepDue struct {
 
 func (x *StepDue) Reset() {
 	*x = StepDue{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[27]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2343,7 +2407,7 @@ func (x *StepDue) String() string {
 func (*StepDue) ProtoMessage() {}
 
 func (x *StepDue) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[27]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2356,7 +2420,7 @@ func (x *StepDue) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StepDue.ProtoReflect.Descriptor instead.
 func (*StepDue) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{27}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{28}
 }
 
 // Escalated drops every open step and waits for a person.
@@ -2370,7 +2434,7 @@ type Escalated struct {
 
 func (x *Escalated) Reset() {
 	*x = Escalated{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[28]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2382,7 +2446,7 @@ func (x *Escalated) String() string {
 func (*Escalated) ProtoMessage() {}
 
 func (x *Escalated) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[28]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2395,7 +2459,7 @@ func (x *Escalated) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Escalated.ProtoReflect.Descriptor instead.
 func (*Escalated) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{28}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *Escalated) GetReason() Reason {
@@ -2429,7 +2493,7 @@ type Resumed struct {
 
 func (x *Resumed) Reset() {
 	*x = Resumed{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[29]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2441,7 +2505,7 @@ func (x *Resumed) String() string {
 func (*Resumed) ProtoMessage() {}
 
 func (x *Resumed) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[29]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2454,7 +2518,7 @@ func (x *Resumed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Resumed.ProtoReflect.Descriptor instead.
 func (*Resumed) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{29}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *Resumed) GetPool() string {
@@ -2505,7 +2569,7 @@ type Settings struct {
 
 func (x *Settings) Reset() {
 	*x = Settings{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[30]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2517,7 +2581,7 @@ func (x *Settings) String() string {
 func (*Settings) ProtoMessage() {}
 
 func (x *Settings) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[30]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2530,7 +2594,7 @@ func (x *Settings) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Settings.ProtoReflect.Descriptor instead.
 func (*Settings) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{30}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *Settings) GetAgents() map[string]*Agent {
@@ -2570,7 +2634,7 @@ type CancelRequested struct {
 
 func (x *CancelRequested) Reset() {
 	*x = CancelRequested{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[31]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2582,7 +2646,7 @@ func (x *CancelRequested) String() string {
 func (*CancelRequested) ProtoMessage() {}
 
 func (x *CancelRequested) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[31]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2595,7 +2659,7 @@ func (x *CancelRequested) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRequested.ProtoReflect.Descriptor instead.
 func (*CancelRequested) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{31}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *CancelRequested) GetBy() string {
@@ -2612,10 +2676,11 @@ const file_agentloop_events_v1_event_proto_rawDesc = "" +
 	"\x1fagentloop/events/v1/event.proto\x12\x13agentloop.events.v1\x1a\"agentloop/events/v1/artifact.proto\x1a\"agentloop/events/v1/evidence.proto\x1a\"agentloop/events/v1/pipeline.proto\x1a\"agentloop/events/v1/question.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"p\n" +
 	"\x05Entry\x122\n" +
 	"\x06events\x18\x01 \x03(\v2\x1a.agentloop.events.v1.EventR\x06events\x123\n" +
-	"\aspilled\x18\x02 \x01(\v2\x19.agentloop.events.v1.BlobR\aspilled\"\xbf\x10\n" +
+	"\aspilled\x18\x02 \x01(\v2\x19.agentloop.events.v1.BlobR\aspilled\"\xf1\x10\n" +
 	"\x05Event\x12\x10\n" +
 	"\x03seq\x18\x01 \x01(\x04R\x03seq\x12.\n" +
-	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x14\n" +
+	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x120\n" +
+	"\x05began\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\x05began\x12\x14\n" +
 	"\x05cycle\x18\x03 \x01(\x05R\x05cycle\x120\n" +
 	"\x05phase\x18\x04 \x01(\x0e2\x1a.agentloop.events.v1.PhaseR\x05phase\x12\x14\n" +
 	"\x05stage\x18\x05 \x01(\tR\x05stage\x12\x12\n" +
@@ -2654,7 +2719,7 @@ const file_agentloop_events_v1_event_proto_rawDesc = "" +
 	"\x11question_answered\x18\" \x01(\v2%.agentloop.events.v1.QuestionAnsweredH\x00R\x10questionAnswered\x12W\n" +
 	"\x12approval_requested\x18# \x01(\v2&.agentloop.events.v1.ApprovalRequestedH\x00R\x11approvalRequested\x12K\n" +
 	"\x0estage_rejected\x18$ \x01(\v2\".agentloop.events.v1.StageRejectedH\x00R\rstageRejectedB\x06\n" +
-	"\x04kind\"\xbf\x06\n" +
+	"\x04kind\"\xf1\x06\n" +
 	"\tSubmitted\x129\n" +
 	"\bpipeline\x18\x01 \x01(\v2\x1d.agentloop.events.v1.PipelineR\bpipeline\x12\x12\n" +
 	"\x04goal\x18\x02 \x01(\tR\x04goal\x12B\n" +
@@ -2664,7 +2729,8 @@ const file_agentloop_events_v1_event_proto_rawDesc = "" +
 	"\blanguage\x18\x06 \x01(\tR\blanguage\x129\n" +
 	"\bsnapshot\x18\a \x01(\v2\x1d.agentloop.events.v1.SnapshotR\bsnapshot\x12\x12\n" +
 	"\x04pool\x18\b \x01(\tR\x04pool\x12 \n" +
-	"\vtraceparent\x18\t \x01(\tR\vtraceparent\x12 \n" +
+	"\vtraceparent\x18\t \x01(\tR\vtraceparent\x120\n" +
+	"\x05trace\x18\x14 \x01(\v2\x1a.agentloop.events.v1.TraceR\x05trace\x12 \n" +
 	"\vfingerprint\x18\n" +
 	" \x01(\tR\vfingerprint\x12)\n" +
 	"\x10max_redeliveries\x18\v \x01(\x05R\x0fmaxRedeliveries\x124\n" +
@@ -2678,7 +2744,9 @@ const file_agentloop_events_v1_event_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x1a.agentloop.events.v1.InputR\x05value:\x028\x01\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"[\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"-\n" +
+	"\x05Trace\x12$\n" +
+	"\x0eparent_span_id\x18\x01 \x01(\tR\fparentSpanId\"[\n" +
 	"\tAllowance\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x1a\n" +
 	"\bcommands\x18\x02 \x01(\bR\bcommands\x12\x14\n" +
@@ -2823,7 +2891,7 @@ func file_agentloop_events_v1_event_proto_rawDescGZIP() []byte {
 }
 
 var file_agentloop_events_v1_event_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_agentloop_events_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 35)
+var file_agentloop_events_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 36)
 var file_agentloop_events_v1_event_proto_goTypes = []any{
 	(Phase)(0),                    // 0: agentloop.events.v1.Phase
 	(Status)(0),                   // 1: agentloop.events.v1.Status
@@ -2831,135 +2899,138 @@ var file_agentloop_events_v1_event_proto_goTypes = []any{
 	(*Entry)(nil),                 // 3: agentloop.events.v1.Entry
 	(*Event)(nil),                 // 4: agentloop.events.v1.Event
 	(*Submitted)(nil),             // 5: agentloop.events.v1.Submitted
-	(*Allowance)(nil),             // 6: agentloop.events.v1.Allowance
-	(*CycleStarted)(nil),          // 7: agentloop.events.v1.CycleStarted
-	(*Learned)(nil),               // 8: agentloop.events.v1.Learned
-	(*Planned)(nil),               // 9: agentloop.events.v1.Planned
-	(*StagePlan)(nil),             // 10: agentloop.events.v1.StagePlan
-	(*QuestionAsked)(nil),         // 11: agentloop.events.v1.QuestionAsked
-	(*QuestionAnswered)(nil),      // 12: agentloop.events.v1.QuestionAnswered
-	(*StageReady)(nil),            // 13: agentloop.events.v1.StageReady
-	(*TaskStarted)(nil),           // 14: agentloop.events.v1.TaskStarted
-	(*TaskProgressed)(nil),        // 15: agentloop.events.v1.TaskProgressed
-	(*TaskPaused)(nil),            // 16: agentloop.events.v1.TaskPaused
-	(*TaskHalted)(nil),            // 17: agentloop.events.v1.TaskHalted
-	(*WorkDelivered)(nil),         // 18: agentloop.events.v1.WorkDelivered
-	(*CheckRequested)(nil),        // 19: agentloop.events.v1.CheckRequested
-	(*CheckFinished)(nil),         // 20: agentloop.events.v1.CheckFinished
-	(*StagePassed)(nil),           // 21: agentloop.events.v1.StagePassed
-	(*StageFailed)(nil),           // 22: agentloop.events.v1.StageFailed
-	(*ApprovalRequested)(nil),     // 23: agentloop.events.v1.ApprovalRequested
-	(*StageRejected)(nil),         // 24: agentloop.events.v1.StageRejected
-	(*StageApproved)(nil),         // 25: agentloop.events.v1.StageApproved
-	(*CycleEnded)(nil),            // 26: agentloop.events.v1.CycleEnded
-	(*Compressed)(nil),            // 27: agentloop.events.v1.Compressed
-	(*Ended)(nil),                 // 28: agentloop.events.v1.Ended
-	(*StepDeferred)(nil),          // 29: agentloop.events.v1.StepDeferred
-	(*StepDue)(nil),               // 30: agentloop.events.v1.StepDue
-	(*Escalated)(nil),             // 31: agentloop.events.v1.Escalated
-	(*Resumed)(nil),               // 32: agentloop.events.v1.Resumed
-	(*Settings)(nil),              // 33: agentloop.events.v1.Settings
-	(*CancelRequested)(nil),       // 34: agentloop.events.v1.CancelRequested
-	nil,                           // 35: agentloop.events.v1.Submitted.InputsEntry
-	nil,                           // 36: agentloop.events.v1.Submitted.LabelsEntry
-	nil,                           // 37: agentloop.events.v1.Settings.AgentsEntry
-	(*Blob)(nil),                  // 38: agentloop.events.v1.Blob
-	(*timestamppb.Timestamp)(nil), // 39: google.protobuf.Timestamp
-	(*Pipeline)(nil),              // 40: agentloop.events.v1.Pipeline
-	(*Snapshot)(nil),              // 41: agentloop.events.v1.Snapshot
-	(*Agent)(nil),                 // 42: agentloop.events.v1.Agent
-	(*Case)(nil),                  // 43: agentloop.events.v1.Case
-	(*Draft)(nil),                 // 44: agentloop.events.v1.Draft
-	(*Ban)(nil),                   // 45: agentloop.events.v1.Ban
-	(*Question)(nil),              // 46: agentloop.events.v1.Question
-	(*Work)(nil),                  // 47: agentloop.events.v1.Work
-	(*Usage)(nil),                 // 48: agentloop.events.v1.Usage
-	(*Check)(nil),                 // 49: agentloop.events.v1.Check
-	(*Outcome)(nil),               // 50: agentloop.events.v1.Outcome
-	(*Verdict)(nil),               // 51: agentloop.events.v1.Verdict
-	(*SavedCase)(nil),             // 52: agentloop.events.v1.SavedCase
-	(*Budget)(nil),                // 53: agentloop.events.v1.Budget
-	(*Environment)(nil),           // 54: agentloop.events.v1.Environment
-	(*Input)(nil),                 // 55: agentloop.events.v1.Input
+	(*Trace)(nil),                 // 6: agentloop.events.v1.Trace
+	(*Allowance)(nil),             // 7: agentloop.events.v1.Allowance
+	(*CycleStarted)(nil),          // 8: agentloop.events.v1.CycleStarted
+	(*Learned)(nil),               // 9: agentloop.events.v1.Learned
+	(*Planned)(nil),               // 10: agentloop.events.v1.Planned
+	(*StagePlan)(nil),             // 11: agentloop.events.v1.StagePlan
+	(*QuestionAsked)(nil),         // 12: agentloop.events.v1.QuestionAsked
+	(*QuestionAnswered)(nil),      // 13: agentloop.events.v1.QuestionAnswered
+	(*StageReady)(nil),            // 14: agentloop.events.v1.StageReady
+	(*TaskStarted)(nil),           // 15: agentloop.events.v1.TaskStarted
+	(*TaskProgressed)(nil),        // 16: agentloop.events.v1.TaskProgressed
+	(*TaskPaused)(nil),            // 17: agentloop.events.v1.TaskPaused
+	(*TaskHalted)(nil),            // 18: agentloop.events.v1.TaskHalted
+	(*WorkDelivered)(nil),         // 19: agentloop.events.v1.WorkDelivered
+	(*CheckRequested)(nil),        // 20: agentloop.events.v1.CheckRequested
+	(*CheckFinished)(nil),         // 21: agentloop.events.v1.CheckFinished
+	(*StagePassed)(nil),           // 22: agentloop.events.v1.StagePassed
+	(*StageFailed)(nil),           // 23: agentloop.events.v1.StageFailed
+	(*ApprovalRequested)(nil),     // 24: agentloop.events.v1.ApprovalRequested
+	(*StageRejected)(nil),         // 25: agentloop.events.v1.StageRejected
+	(*StageApproved)(nil),         // 26: agentloop.events.v1.StageApproved
+	(*CycleEnded)(nil),            // 27: agentloop.events.v1.CycleEnded
+	(*Compressed)(nil),            // 28: agentloop.events.v1.Compressed
+	(*Ended)(nil),                 // 29: agentloop.events.v1.Ended
+	(*StepDeferred)(nil),          // 30: agentloop.events.v1.StepDeferred
+	(*StepDue)(nil),               // 31: agentloop.events.v1.StepDue
+	(*Escalated)(nil),             // 32: agentloop.events.v1.Escalated
+	(*Resumed)(nil),               // 33: agentloop.events.v1.Resumed
+	(*Settings)(nil),              // 34: agentloop.events.v1.Settings
+	(*CancelRequested)(nil),       // 35: agentloop.events.v1.CancelRequested
+	nil,                           // 36: agentloop.events.v1.Submitted.InputsEntry
+	nil,                           // 37: agentloop.events.v1.Submitted.LabelsEntry
+	nil,                           // 38: agentloop.events.v1.Settings.AgentsEntry
+	(*Blob)(nil),                  // 39: agentloop.events.v1.Blob
+	(*timestamppb.Timestamp)(nil), // 40: google.protobuf.Timestamp
+	(*Pipeline)(nil),              // 41: agentloop.events.v1.Pipeline
+	(*Snapshot)(nil),              // 42: agentloop.events.v1.Snapshot
+	(*Agent)(nil),                 // 43: agentloop.events.v1.Agent
+	(*Case)(nil),                  // 44: agentloop.events.v1.Case
+	(*Draft)(nil),                 // 45: agentloop.events.v1.Draft
+	(*Ban)(nil),                   // 46: agentloop.events.v1.Ban
+	(*Question)(nil),              // 47: agentloop.events.v1.Question
+	(*Work)(nil),                  // 48: agentloop.events.v1.Work
+	(*Usage)(nil),                 // 49: agentloop.events.v1.Usage
+	(*Check)(nil),                 // 50: agentloop.events.v1.Check
+	(*Outcome)(nil),               // 51: agentloop.events.v1.Outcome
+	(*Verdict)(nil),               // 52: agentloop.events.v1.Verdict
+	(*SavedCase)(nil),             // 53: agentloop.events.v1.SavedCase
+	(*Budget)(nil),                // 54: agentloop.events.v1.Budget
+	(*Environment)(nil),           // 55: agentloop.events.v1.Environment
+	(*Input)(nil),                 // 56: agentloop.events.v1.Input
 }
 var file_agentloop_events_v1_event_proto_depIdxs = []int32{
 	4,  // 0: agentloop.events.v1.Entry.events:type_name -> agentloop.events.v1.Event
-	38, // 1: agentloop.events.v1.Entry.spilled:type_name -> agentloop.events.v1.Blob
-	39, // 2: agentloop.events.v1.Event.time:type_name -> google.protobuf.Timestamp
-	0,  // 3: agentloop.events.v1.Event.phase:type_name -> agentloop.events.v1.Phase
-	5,  // 4: agentloop.events.v1.Event.submitted:type_name -> agentloop.events.v1.Submitted
-	7,  // 5: agentloop.events.v1.Event.cycle_started:type_name -> agentloop.events.v1.CycleStarted
-	8,  // 6: agentloop.events.v1.Event.learned:type_name -> agentloop.events.v1.Learned
-	9,  // 7: agentloop.events.v1.Event.planned:type_name -> agentloop.events.v1.Planned
-	13, // 8: agentloop.events.v1.Event.stage_ready:type_name -> agentloop.events.v1.StageReady
-	14, // 9: agentloop.events.v1.Event.task_started:type_name -> agentloop.events.v1.TaskStarted
-	18, // 10: agentloop.events.v1.Event.work_delivered:type_name -> agentloop.events.v1.WorkDelivered
-	19, // 11: agentloop.events.v1.Event.check_requested:type_name -> agentloop.events.v1.CheckRequested
-	20, // 12: agentloop.events.v1.Event.check_finished:type_name -> agentloop.events.v1.CheckFinished
-	21, // 13: agentloop.events.v1.Event.stage_passed:type_name -> agentloop.events.v1.StagePassed
-	22, // 14: agentloop.events.v1.Event.stage_failed:type_name -> agentloop.events.v1.StageFailed
-	25, // 15: agentloop.events.v1.Event.stage_approved:type_name -> agentloop.events.v1.StageApproved
-	26, // 16: agentloop.events.v1.Event.cycle_ended:type_name -> agentloop.events.v1.CycleEnded
-	27, // 17: agentloop.events.v1.Event.compressed:type_name -> agentloop.events.v1.Compressed
-	28, // 18: agentloop.events.v1.Event.ended:type_name -> agentloop.events.v1.Ended
-	29, // 19: agentloop.events.v1.Event.step_deferred:type_name -> agentloop.events.v1.StepDeferred
-	30, // 20: agentloop.events.v1.Event.step_due:type_name -> agentloop.events.v1.StepDue
-	31, // 21: agentloop.events.v1.Event.escalated:type_name -> agentloop.events.v1.Escalated
-	32, // 22: agentloop.events.v1.Event.resumed:type_name -> agentloop.events.v1.Resumed
-	34, // 23: agentloop.events.v1.Event.cancel_requested:type_name -> agentloop.events.v1.CancelRequested
-	15, // 24: agentloop.events.v1.Event.task_progressed:type_name -> agentloop.events.v1.TaskProgressed
-	16, // 25: agentloop.events.v1.Event.task_paused:type_name -> agentloop.events.v1.TaskPaused
-	17, // 26: agentloop.events.v1.Event.task_halted:type_name -> agentloop.events.v1.TaskHalted
-	11, // 27: agentloop.events.v1.Event.question_asked:type_name -> agentloop.events.v1.QuestionAsked
-	12, // 28: agentloop.events.v1.Event.question_answered:type_name -> agentloop.events.v1.QuestionAnswered
-	23, // 29: agentloop.events.v1.Event.approval_requested:type_name -> agentloop.events.v1.ApprovalRequested
-	24, // 30: agentloop.events.v1.Event.stage_rejected:type_name -> agentloop.events.v1.StageRejected
-	40, // 31: agentloop.events.v1.Submitted.pipeline:type_name -> agentloop.events.v1.Pipeline
-	35, // 32: agentloop.events.v1.Submitted.inputs:type_name -> agentloop.events.v1.Submitted.InputsEntry
-	36, // 33: agentloop.events.v1.Submitted.labels:type_name -> agentloop.events.v1.Submitted.LabelsEntry
-	41, // 34: agentloop.events.v1.Submitted.snapshot:type_name -> agentloop.events.v1.Snapshot
-	42, // 35: agentloop.events.v1.Submitted.planner:type_name -> agentloop.events.v1.Agent
-	42, // 36: agentloop.events.v1.Submitted.distiller:type_name -> agentloop.events.v1.Agent
-	6,  // 37: agentloop.events.v1.Submitted.allowance:type_name -> agentloop.events.v1.Allowance
-	43, // 38: agentloop.events.v1.Learned.cases:type_name -> agentloop.events.v1.Case
-	10, // 39: agentloop.events.v1.Planned.stages:type_name -> agentloop.events.v1.StagePlan
-	43, // 40: agentloop.events.v1.Planned.cases:type_name -> agentloop.events.v1.Case
-	44, // 41: agentloop.events.v1.Planned.draft:type_name -> agentloop.events.v1.Draft
-	45, // 42: agentloop.events.v1.Planned.bans:type_name -> agentloop.events.v1.Ban
-	46, // 43: agentloop.events.v1.QuestionAsked.question:type_name -> agentloop.events.v1.Question
-	47, // 44: agentloop.events.v1.QuestionAnswered.work:type_name -> agentloop.events.v1.Work
-	39, // 45: agentloop.events.v1.TaskStarted.deadline:type_name -> google.protobuf.Timestamp
-	48, // 46: agentloop.events.v1.TaskProgressed.usage:type_name -> agentloop.events.v1.Usage
-	38, // 47: agentloop.events.v1.TaskProgressed.output:type_name -> agentloop.events.v1.Blob
-	39, // 48: agentloop.events.v1.TaskPaused.until:type_name -> google.protobuf.Timestamp
-	38, // 49: agentloop.events.v1.TaskHalted.log:type_name -> agentloop.events.v1.Blob
-	48, // 50: agentloop.events.v1.TaskHalted.usage:type_name -> agentloop.events.v1.Usage
-	47, // 51: agentloop.events.v1.WorkDelivered.work:type_name -> agentloop.events.v1.Work
-	49, // 52: agentloop.events.v1.CheckRequested.check:type_name -> agentloop.events.v1.Check
-	50, // 53: agentloop.events.v1.CheckFinished.outcome:type_name -> agentloop.events.v1.Outcome
-	51, // 54: agentloop.events.v1.StagePassed.verdicts:type_name -> agentloop.events.v1.Verdict
-	51, // 55: agentloop.events.v1.StageFailed.verdicts:type_name -> agentloop.events.v1.Verdict
-	51, // 56: agentloop.events.v1.ApprovalRequested.verdicts:type_name -> agentloop.events.v1.Verdict
-	1,  // 57: agentloop.events.v1.CycleEnded.ending:type_name -> agentloop.events.v1.Status
-	52, // 58: agentloop.events.v1.Compressed.cases:type_name -> agentloop.events.v1.SavedCase
-	1,  // 59: agentloop.events.v1.Ended.status:type_name -> agentloop.events.v1.Status
-	39, // 60: agentloop.events.v1.StepDeferred.not_before:type_name -> google.protobuf.Timestamp
-	38, // 61: agentloop.events.v1.StepDeferred.log:type_name -> agentloop.events.v1.Blob
-	48, // 62: agentloop.events.v1.StepDeferred.usage:type_name -> agentloop.events.v1.Usage
-	2,  // 63: agentloop.events.v1.Escalated.reason:type_name -> agentloop.events.v1.Reason
-	53, // 64: agentloop.events.v1.Resumed.budget:type_name -> agentloop.events.v1.Budget
-	33, // 65: agentloop.events.v1.Resumed.settings:type_name -> agentloop.events.v1.Settings
-	37, // 66: agentloop.events.v1.Settings.agents:type_name -> agentloop.events.v1.Settings.AgentsEntry
-	54, // 67: agentloop.events.v1.Settings.environment:type_name -> agentloop.events.v1.Environment
-	42, // 68: agentloop.events.v1.Settings.planner:type_name -> agentloop.events.v1.Agent
-	42, // 69: agentloop.events.v1.Settings.distiller:type_name -> agentloop.events.v1.Agent
-	55, // 70: agentloop.events.v1.Submitted.InputsEntry.value:type_name -> agentloop.events.v1.Input
-	42, // 71: agentloop.events.v1.Settings.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
-	72, // [72:72] is the sub-list for method output_type
-	72, // [72:72] is the sub-list for method input_type
-	72, // [72:72] is the sub-list for extension type_name
-	72, // [72:72] is the sub-list for extension extendee
-	0,  // [0:72] is the sub-list for field type_name
+	39, // 1: agentloop.events.v1.Entry.spilled:type_name -> agentloop.events.v1.Blob
+	40, // 2: agentloop.events.v1.Event.time:type_name -> google.protobuf.Timestamp
+	40, // 3: agentloop.events.v1.Event.began:type_name -> google.protobuf.Timestamp
+	0,  // 4: agentloop.events.v1.Event.phase:type_name -> agentloop.events.v1.Phase
+	5,  // 5: agentloop.events.v1.Event.submitted:type_name -> agentloop.events.v1.Submitted
+	8,  // 6: agentloop.events.v1.Event.cycle_started:type_name -> agentloop.events.v1.CycleStarted
+	9,  // 7: agentloop.events.v1.Event.learned:type_name -> agentloop.events.v1.Learned
+	10, // 8: agentloop.events.v1.Event.planned:type_name -> agentloop.events.v1.Planned
+	14, // 9: agentloop.events.v1.Event.stage_ready:type_name -> agentloop.events.v1.StageReady
+	15, // 10: agentloop.events.v1.Event.task_started:type_name -> agentloop.events.v1.TaskStarted
+	19, // 11: agentloop.events.v1.Event.work_delivered:type_name -> agentloop.events.v1.WorkDelivered
+	20, // 12: agentloop.events.v1.Event.check_requested:type_name -> agentloop.events.v1.CheckRequested
+	21, // 13: agentloop.events.v1.Event.check_finished:type_name -> agentloop.events.v1.CheckFinished
+	22, // 14: agentloop.events.v1.Event.stage_passed:type_name -> agentloop.events.v1.StagePassed
+	23, // 15: agentloop.events.v1.Event.stage_failed:type_name -> agentloop.events.v1.StageFailed
+	26, // 16: agentloop.events.v1.Event.stage_approved:type_name -> agentloop.events.v1.StageApproved
+	27, // 17: agentloop.events.v1.Event.cycle_ended:type_name -> agentloop.events.v1.CycleEnded
+	28, // 18: agentloop.events.v1.Event.compressed:type_name -> agentloop.events.v1.Compressed
+	29, // 19: agentloop.events.v1.Event.ended:type_name -> agentloop.events.v1.Ended
+	30, // 20: agentloop.events.v1.Event.step_deferred:type_name -> agentloop.events.v1.StepDeferred
+	31, // 21: agentloop.events.v1.Event.step_due:type_name -> agentloop.events.v1.StepDue
+	32, // 22: agentloop.events.v1.Event.escalated:type_name -> agentloop.events.v1.Escalated
+	33, // 23: agentloop.events.v1.Event.resumed:type_name -> agentloop.events.v1.Resumed
+	35, // 24: agentloop.events.v1.Event.cancel_requested:type_name -> agentloop.events.v1.CancelRequested
+	16, // 25: agentloop.events.v1.Event.task_progressed:type_name -> agentloop.events.v1.TaskProgressed
+	17, // 26: agentloop.events.v1.Event.task_paused:type_name -> agentloop.events.v1.TaskPaused
+	18, // 27: agentloop.events.v1.Event.task_halted:type_name -> agentloop.events.v1.TaskHalted
+	12, // 28: agentloop.events.v1.Event.question_asked:type_name -> agentloop.events.v1.QuestionAsked
+	13, // 29: agentloop.events.v1.Event.question_answered:type_name -> agentloop.events.v1.QuestionAnswered
+	24, // 30: agentloop.events.v1.Event.approval_requested:type_name -> agentloop.events.v1.ApprovalRequested
+	25, // 31: agentloop.events.v1.Event.stage_rejected:type_name -> agentloop.events.v1.StageRejected
+	41, // 32: agentloop.events.v1.Submitted.pipeline:type_name -> agentloop.events.v1.Pipeline
+	36, // 33: agentloop.events.v1.Submitted.inputs:type_name -> agentloop.events.v1.Submitted.InputsEntry
+	37, // 34: agentloop.events.v1.Submitted.labels:type_name -> agentloop.events.v1.Submitted.LabelsEntry
+	42, // 35: agentloop.events.v1.Submitted.snapshot:type_name -> agentloop.events.v1.Snapshot
+	6,  // 36: agentloop.events.v1.Submitted.trace:type_name -> agentloop.events.v1.Trace
+	43, // 37: agentloop.events.v1.Submitted.planner:type_name -> agentloop.events.v1.Agent
+	43, // 38: agentloop.events.v1.Submitted.distiller:type_name -> agentloop.events.v1.Agent
+	7,  // 39: agentloop.events.v1.Submitted.allowance:type_name -> agentloop.events.v1.Allowance
+	44, // 40: agentloop.events.v1.Learned.cases:type_name -> agentloop.events.v1.Case
+	11, // 41: agentloop.events.v1.Planned.stages:type_name -> agentloop.events.v1.StagePlan
+	44, // 42: agentloop.events.v1.Planned.cases:type_name -> agentloop.events.v1.Case
+	45, // 43: agentloop.events.v1.Planned.draft:type_name -> agentloop.events.v1.Draft
+	46, // 44: agentloop.events.v1.Planned.bans:type_name -> agentloop.events.v1.Ban
+	47, // 45: agentloop.events.v1.QuestionAsked.question:type_name -> agentloop.events.v1.Question
+	48, // 46: agentloop.events.v1.QuestionAnswered.work:type_name -> agentloop.events.v1.Work
+	40, // 47: agentloop.events.v1.TaskStarted.deadline:type_name -> google.protobuf.Timestamp
+	49, // 48: agentloop.events.v1.TaskProgressed.usage:type_name -> agentloop.events.v1.Usage
+	39, // 49: agentloop.events.v1.TaskProgressed.output:type_name -> agentloop.events.v1.Blob
+	40, // 50: agentloop.events.v1.TaskPaused.until:type_name -> google.protobuf.Timestamp
+	39, // 51: agentloop.events.v1.TaskHalted.log:type_name -> agentloop.events.v1.Blob
+	49, // 52: agentloop.events.v1.TaskHalted.usage:type_name -> agentloop.events.v1.Usage
+	48, // 53: agentloop.events.v1.WorkDelivered.work:type_name -> agentloop.events.v1.Work
+	50, // 54: agentloop.events.v1.CheckRequested.check:type_name -> agentloop.events.v1.Check
+	51, // 55: agentloop.events.v1.CheckFinished.outcome:type_name -> agentloop.events.v1.Outcome
+	52, // 56: agentloop.events.v1.StagePassed.verdicts:type_name -> agentloop.events.v1.Verdict
+	52, // 57: agentloop.events.v1.StageFailed.verdicts:type_name -> agentloop.events.v1.Verdict
+	52, // 58: agentloop.events.v1.ApprovalRequested.verdicts:type_name -> agentloop.events.v1.Verdict
+	1,  // 59: agentloop.events.v1.CycleEnded.ending:type_name -> agentloop.events.v1.Status
+	53, // 60: agentloop.events.v1.Compressed.cases:type_name -> agentloop.events.v1.SavedCase
+	1,  // 61: agentloop.events.v1.Ended.status:type_name -> agentloop.events.v1.Status
+	40, // 62: agentloop.events.v1.StepDeferred.not_before:type_name -> google.protobuf.Timestamp
+	39, // 63: agentloop.events.v1.StepDeferred.log:type_name -> agentloop.events.v1.Blob
+	49, // 64: agentloop.events.v1.StepDeferred.usage:type_name -> agentloop.events.v1.Usage
+	2,  // 65: agentloop.events.v1.Escalated.reason:type_name -> agentloop.events.v1.Reason
+	54, // 66: agentloop.events.v1.Resumed.budget:type_name -> agentloop.events.v1.Budget
+	34, // 67: agentloop.events.v1.Resumed.settings:type_name -> agentloop.events.v1.Settings
+	38, // 68: agentloop.events.v1.Settings.agents:type_name -> agentloop.events.v1.Settings.AgentsEntry
+	55, // 69: agentloop.events.v1.Settings.environment:type_name -> agentloop.events.v1.Environment
+	43, // 70: agentloop.events.v1.Settings.planner:type_name -> agentloop.events.v1.Agent
+	43, // 71: agentloop.events.v1.Settings.distiller:type_name -> agentloop.events.v1.Agent
+	56, // 72: agentloop.events.v1.Submitted.InputsEntry.value:type_name -> agentloop.events.v1.Input
+	43, // 73: agentloop.events.v1.Settings.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
+	74, // [74:74] is the sub-list for method output_type
+	74, // [74:74] is the sub-list for method input_type
+	74, // [74:74] is the sub-list for extension type_name
+	74, // [74:74] is the sub-list for extension extendee
+	0,  // [0:74] is the sub-list for field type_name
 }
 
 func init() { file_agentloop_events_v1_event_proto_init() }
@@ -3006,7 +3077,7 @@ func file_agentloop_events_v1_event_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_agentloop_events_v1_event_proto_rawDesc), len(file_agentloop_events_v1_event_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   35,
+			NumMessages:   36,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -481,19 +481,21 @@ type Task struct {
 	// Proves the lease to any dispatcher.
 	Token string `protobuf:"bytes,2,opt,name=token,proto3" json:"token,omitempty"`
 	// A worker that cannot renew for this long must stop the task.
-	Lease       *durationpb.Duration       `protobuf:"bytes,3,opt,name=lease,proto3" json:"lease,omitempty"`
-	Traceparent string                     `protobuf:"bytes,4,opt,name=traceparent,proto3" json:"traceparent,omitempty"`
-	LoopId      string                     `protobuf:"bytes,5,opt,name=loop_id,json=loopId,proto3" json:"loop_id,omitempty"`
-	Stage       string                     `protobuf:"bytes,6,opt,name=stage,proto3" json:"stage,omitempty"`
-	Role        string                     `protobuf:"bytes,7,opt,name=role,proto3" json:"role,omitempty"`
-	Cycle       int32                      `protobuf:"varint,8,opt,name=cycle,proto3" json:"cycle,omitempty"`
-	Goal        string                     `protobuf:"bytes,9,opt,name=goal,proto3" json:"goal,omitempty"`
-	Inputs      map[string]*eventsv1.Input `protobuf:"bytes,10,rep,name=inputs,proto3" json:"inputs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	Outputs     []string                   `protobuf:"bytes,11,rep,name=outputs,proto3" json:"outputs,omitempty"`
-	Notes       []string                   `protobuf:"bytes,12,rep,name=notes,proto3" json:"notes,omitempty"`
-	Feedback    string                     `protobuf:"bytes,13,opt,name=feedback,proto3" json:"feedback,omitempty"`
-	Cases       []*eventsv1.Case           `protobuf:"bytes,14,rep,name=cases,proto3" json:"cases,omitempty"`
-	Language    string                     `protobuf:"bytes,15,opt,name=language,proto3" json:"language,omitempty"`
+	Lease       *durationpb.Duration `protobuf:"bytes,3,opt,name=lease,proto3" json:"lease,omitempty"`
+	Traceparent string               `protobuf:"bytes,4,opt,name=traceparent,proto3" json:"traceparent,omitempty"`
+	// The span that traceparent names is this attempt's, and will be exported.
+	Traced   bool                       `protobuf:"varint,30,opt,name=traced,proto3" json:"traced,omitempty"`
+	LoopId   string                     `protobuf:"bytes,5,opt,name=loop_id,json=loopId,proto3" json:"loop_id,omitempty"`
+	Stage    string                     `protobuf:"bytes,6,opt,name=stage,proto3" json:"stage,omitempty"`
+	Role     string                     `protobuf:"bytes,7,opt,name=role,proto3" json:"role,omitempty"`
+	Cycle    int32                      `protobuf:"varint,8,opt,name=cycle,proto3" json:"cycle,omitempty"`
+	Goal     string                     `protobuf:"bytes,9,opt,name=goal,proto3" json:"goal,omitempty"`
+	Inputs   map[string]*eventsv1.Input `protobuf:"bytes,10,rep,name=inputs,proto3" json:"inputs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Outputs  []string                   `protobuf:"bytes,11,rep,name=outputs,proto3" json:"outputs,omitempty"`
+	Notes    []string                   `protobuf:"bytes,12,rep,name=notes,proto3" json:"notes,omitempty"`
+	Feedback string                     `protobuf:"bytes,13,opt,name=feedback,proto3" json:"feedback,omitempty"`
+	Cases    []*eventsv1.Case           `protobuf:"bytes,14,rep,name=cases,proto3" json:"cases,omitempty"`
+	Language string                     `protobuf:"bytes,15,opt,name=language,proto3" json:"language,omitempty"`
 	// Unset for an empty workspace.
 	Snapshot *eventsv1.Snapshot `protobuf:"bytes,16,opt,name=snapshot,proto3" json:"snapshot,omitempty"`
 	// To be merged onto the snapshot, in this order.
@@ -567,6 +569,13 @@ func (x *Task) GetTraceparent() string {
 		return x.Traceparent
 	}
 	return ""
+}
+
+func (x *Task) GetTraced() bool {
+	if x != nil {
+		return x.Traced
+	}
+	return false
 }
 
 func (x *Task) GetLoopId() string {
@@ -1422,12 +1431,13 @@ const file_agentloop_service_v1_dispatcher_proto_rawDesc = "" +
 	"\x06worker\x18\x03 \x01(\tR\x06worker\x12\x18\n" +
 	"\aholding\x18\x04 \x03(\tR\aholding\"?\n" +
 	"\rLeaseResponse\x12.\n" +
-	"\x04task\x18\x01 \x01(\v2\x1a.agentloop.service.v1.TaskR\x04task\"\xac\a\n" +
+	"\x04task\x18\x01 \x01(\v2\x1a.agentloop.service.v1.TaskR\x04task\"\xc4\a\n" +
 	"\x04Task\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05token\x18\x02 \x01(\tR\x05token\x12/\n" +
 	"\x05lease\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\x05lease\x12 \n" +
-	"\vtraceparent\x18\x04 \x01(\tR\vtraceparent\x12\x17\n" +
+	"\vtraceparent\x18\x04 \x01(\tR\vtraceparent\x12\x16\n" +
+	"\x06traced\x18\x1e \x01(\bR\x06traced\x12\x17\n" +
 	"\aloop_id\x18\x05 \x01(\tR\x06loopId\x12\x14\n" +
 	"\x05stage\x18\x06 \x01(\tR\x05stage\x12\x12\n" +
 	"\x04role\x18\a \x01(\tR\x04role\x12\x14\n" +

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 	"google.golang.org/grpc/codes"
@@ -56,21 +57,22 @@ type Job func(ctx context.Context, ref Ref, state *loop.State, step *loop.Step) 
 // processes may serve one kind.
 func (l *Log) Serve(ctx context.Context, kind loop.StepKind, job Job) error {
 	return l.consume(ctx, next(kind), "loops."+next(kind)+"."+noPool, func(ctx context.Context, wake Wake) error {
+		began := time.Now()
 		state, step, err := l.Woken(ctx, wake)
 		if err != nil {
 			return err
 		}
-		err = l.do(ctx, wake.Ref, state, step, job)
+		err = l.do(ctx, wake.Ref, state, step, job, began)
 		// An outage of NATS or of another service is waited out, however long it lasts.
 		if err == nil || errors.Is(err, loop.ErrStale) || ctx.Err() != nil || broker.Passing(err) || status.Code(err) == codes.Unavailable {
 			return err
 		}
-		_, err = l.Update(ctx, wake.Ref, loop.Fault{Step: step.ID, Cause: status.Convert(err).Message()})
+		_, err = l.Update(ctx, wake.Ref, loop.Timed{Input: loop.Fault{Step: step.ID, Cause: status.Convert(err).Message()}, Began: began})
 		return err
 	})
 }
 
-func (l *Log) do(ctx context.Context, ref Ref, state *loop.State, step *loop.Step, job Job) (err error) {
+func (l *Log) do(ctx context.Context, ref Ref, state *loop.State, step *loop.Step, job Job, began time.Time) (err error) {
 	// One loop's poison must not stop the others.
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -81,6 +83,6 @@ func (l *Log) do(ctx context.Context, ref Ref, state *loop.State, step *loop.Ste
 	if err != nil {
 		return err
 	}
-	_, err = l.Update(ctx, ref, input)
+	_, err = l.Update(ctx, ref, loop.Timed{Input: input, Began: began})
 	return err
 }
