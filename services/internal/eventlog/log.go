@@ -51,7 +51,8 @@ type Log struct {
 	// declared holds the namespaces known to be in the stream.
 	declared sync.Map
 	// stalled holds, by consumer, why it delivers nothing now.
-	stalled sync.Map
+	stalled   sync.Map
+	observers []Observer
 }
 
 // cached is a loop as of some message. It may be behind, but never wrong.
@@ -60,6 +61,7 @@ type cached struct {
 	head   uint64
 	events []*eventsv1.Event
 	state  *loop.State
+	doubts []doubt
 }
 
 // Open creates the stream if it is missing.
@@ -153,6 +155,7 @@ func (l *Log) readTail(ctx context.Context, ref Ref, entry *cached) error {
 		return err
 	}
 	entry.head, entry.events, entry.state = head, append(entry.events, events...), loop.Replay(entry.state, events)
+	l.settleDoubts(ctx, ref, entry)
 	return nil
 }
 
@@ -165,9 +168,7 @@ func (l *Log) Update(ctx context.Context, ref Ref, input loop.Input) (*loop.Stat
 	for fresh := false; ; fresh = true {
 		decision, err := loop.Decide(entry.state, input, time.Now())
 		if err == nil && len(decision.Events) > 0 {
-			var head uint64
-			if head, err = l.append(ctx, ref, entry.head, decision); err == nil {
-				entry.head, entry.events, entry.state = head, append(entry.events, decision.Events...), decision.State
+			if err = l.commit(ctx, ref, entry, decision); err == nil {
 				return entry.state, nil
 			}
 			if !retryable(err) || time.Now().After(giveUp) {
