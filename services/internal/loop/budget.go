@@ -11,10 +11,17 @@ import (
 
 // spend takes all that an attempt has used so far, and adds what is new in it.
 func (s *State) spend(step *Step, used *eventsv1.Usage) {
-	if tokens(used) < tokens(step.Used) || used == nil {
-		return
+	if more := MoreUsage(step.Used, used); more != nil {
+		s.Usage, step.Used = AddUsage(s.Usage, more), used
 	}
-	s.Usage, step.Used = addUsage(addUsage(s.Usage, step.Used, -1), used, 1), used
+}
+
+// MoreUsage returns what an attempt's report adds to its earlier one, or nil if it is missing or stale.
+func MoreUsage(earlier, report *eventsv1.Usage) *eventsv1.Usage {
+	if tokens(report) < tokens(earlier) || report == nil {
+		return nil
+	}
+	return addUsage(report, earlier, -1)
 }
 
 // AddUsage returns the sum of two usages, either of which may be nil.

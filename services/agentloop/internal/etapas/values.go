@@ -3,11 +3,11 @@ package etapas
 import (
 	"bytes"
 	"encoding/json"
-	"strings"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/story"
 )
 
 // Verdict is a gate's verdict.
@@ -38,17 +38,8 @@ func VerdictOf(verdict *eventsv1.Verdict) Verdict {
 	return converted
 }
 
-// Word spells an enum's value for users: STATUS_RUNNING is "running", and an
-// unspecified value is "".
-func Word(value protoreflect.Enum) string {
-	values := value.Descriptor().Values()
-	named := values.ByNumber(value.Number())
-	if named == nil || value.Number() == 0 {
-		return ""
-	}
-	prefix := strings.TrimSuffix(string(values.Get(0).Name()), "UNSPECIFIED")
-	return strings.ToLower(strings.TrimPrefix(string(named.Name()), prefix))
-}
+// Word spells an enum's value for users.
+func Word(value protoreflect.Enum) string { return story.Word(value) }
 
 // List returns items as JSON should show them: never as null.
 func List[T any](items []T) []T {
