@@ -49,8 +49,9 @@ bench:
 
 HTTP := services/gateway/internal/httpapi
 
-lint: tools
+lint: tools $(TOOLS)/helm
 	golangci-lint run ./... ./test/e2e/...
+	helm lint --strict --quiet helm/agentloop -f test/chart/testdata/images.yaml -f test/chart/testdata/teams.yaml
 	buf lint
 	buf format --diff --exit-code
 	GOWORK=off go mod tidy -diff
@@ -64,6 +65,8 @@ tools: $(TOOLS)/golangci-lint $(TOOLS)/buf $(TOOLS)/protoc-gen-go $(TOOLS)/proto
 
 $(TOOLS)/golangci-lint:
 	GOBIN=$(TOOLS) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
+$(TOOLS)/helm:
+	GOBIN=$(TOOLS) go install helm.sh/helm/v4/cmd/helm@v4.2.0
 $(TOOLS)/buf:
 	GOBIN=$(TOOLS) go install github.com/bufbuild/buf/cmd/buf@v1.68.4
 $(TOOLS)/protoc-gen-go:

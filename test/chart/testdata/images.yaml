@@ -1,0 +1,1 @@
+image: {repository: registry.example.com/agentloop, tag: "1.0"}

@@ -1,0 +1,3 @@
+tls: {existingSecret: services}
+nats:
+  external: {urls: ["nats://nats.example.com:4222"], auth: token, authSecret: nats-login}
