@@ -38,6 +38,7 @@ linters:
             - encoding/hex
             - errors
             - fmt
+            - iter
             - maps
             - math
             - slices

@@ -15,6 +15,8 @@ http:
       get: /v1/namespaces/{namespace}/loops/{id}/watch
     - selector: agentloop.service.v1.GatewayService.GetFiles
       get: /v1/namespaces/{namespace}/loops/{id}/files
+    - selector: agentloop.service.v1.GatewayService.ListItems
+      get: /v1/namespaces/{namespace}/loops/{id}/stages/{stage}/items
     - selector: agentloop.service.v1.GatewayService.Resume
       post: /v1/namespaces/{namespace}/loops/{id}/resume
       body: "*"

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
 	"github.com/agentloop-dev/agentloop/services/internal/limits"
 	"github.com/agentloop-dev/agentloop/services/internal/roster"
@@ -18,7 +19,8 @@ import (
 
 // Config is what a dispatcher needs.
 type Config struct {
-	Log *eventlog.Log
+	Log   *eventlog.Log
+	Blobs *blob.Buckets
 	// Lease is how long a silent worker keeps a task.
 	Lease time.Duration
 	// Key signs lease tokens. All dispatchers share it.

@@ -69,7 +69,11 @@ func (s *Service) start(ctx context.Context, request *servicev1.LeaseRequest, wa
 		return nil, loop.ErrStale
 	}
 	held.Attempt = step.Attempt
-	task, err := assignment.Of(state, step)
+	blobs := s.config.Blobs.Store(wake.Namespace)
+	task, err := assignment.Of(ctx, blobs, state, step)
+	if err == nil {
+		err = assignment.Spill(ctx, blobs, task)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -14,8 +14,7 @@ import (
 const maxGivenBytes = 1 << 20
 
 // checkGivenFiles refuses an input, such as a brand guide, that a gate cannot use.
-// No agent could
-// mend it, so it would otherwise spend every retry and leave false lessons.
+// No agent could mend it, so it would otherwise spend every retry and leave false lessons.
 func (g *gateway) checkGivenFiles(ctx context.Context, request namespaced, submitted *eventsv1.Submitted) error {
 	namespace, err := namespaceOf(request)
 	if err != nil {
@@ -24,7 +23,7 @@ func (g *gateway) checkGivenFiles(ctx context.Context, request namespaced, submi
 	values, checked := render.ValuesOf(submitted.GetGoal(), submitted.GetInputs()), map[string]bool{}
 	for _, stage := range submitted.GetPipeline().GetStages() {
 		for _, spec := range stage.GetGates() {
-			if given, needed := gate.GivenTo(spec, values); needed && !checked[given.Path] {
+			if given, needed := gate.GivenTo(spec, values.ForAnyItem()); needed && !checked[given.Path] && !render.NamesItem(given.Path) {
 				checked[given.Path] = true
 				if err := checkGiven(ctx, g.Blobs.Store(namespace), submitted, given); err != nil {
 					return err
@@ -32,7 +31,7 @@ func (g *gateway) checkGivenFiles(ctx context.Context, request namespaced, submi
 			}
 		}
 	}
-	return nil
+	return checkLists(ctx, g.Blobs.Store(namespace), submitted)
 }
 
 func checkGiven(ctx context.Context, blobs *blob.Store, submitted *eventsv1.Submitted, given gate.Given) error {

@@ -123,7 +123,7 @@ func (g *gateway) bind(request *servicev1.SubmitRequest, binding pipeline.Reques
 		return undrafted, request.GetInputs(), binding.Agents, err
 	}
 	parsed, err := pipeline.Parse(cmp.Or(request.GetPipelineFile(), "pipeline"), request.GetPipelineSource(),
-		pipeline.Limits{FileBytes: g.Limits.Pipeline, Stages: g.Limits.Stages})
+		pipeline.Limits{FileBytes: g.Limits.Pipeline, Stages: g.Limits.Stages, Items: g.Limits.Items})
 	if err != nil {
 		return nil, nil, nil, err
 	}

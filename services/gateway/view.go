@@ -1,7 +1,9 @@
 package gateway
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
@@ -52,7 +54,7 @@ func (g *gateway) view(ref eventlog.Ref, state *loop.State) *servicev1.Loop {
 		view.Stages = append(view.Stages, stageView(state, &state.Stages[i]))
 	}
 	if state.Status == eventsv1.Status_STATUS_COMPLETED {
-		view.Artifacts = paths(state.Change())
+		view.Artifacts = paths(state, state.Change())
 	}
 	return view
 }
@@ -60,26 +62,29 @@ func (g *gateway) view(ref eventlog.Ref, state *loop.State) *servicev1.Loop {
 func stageView(state *loop.State, stage *loop.Stage) *servicev1.StageState {
 	view := &servicev1.StageState{
 		Id: stage.Spec.GetId(), Role: stage.Spec.GetRole(), Needs: stage.Spec.GetNeeds(), PassCriteria: maskedIn(stage.Spec.GetPassCriteria(), state.Request.GetInputs()),
-		Files: paths(stage.Work.GetFiles()), Summary: stage.Work.GetSummary(),
+		Status: statusOf(state, stage), Items: itemCounts(stage), Files: paths(state, stage.Work.GetFiles()), Summary: stage.Work.GetSummary(),
 		Attempts: stage.Attempts, Evidence: stage.Verdicts, Digest: stage.Digest, Approval: stage.Approval,
 		AwaitsApproval: stage.Status == loop.Awaiting && state.Ending == eventsv1.Status_STATUS_UNSPECIFIED,
 	}
 	for _, given := range stage.Cases {
 		view.Cases = append(view.Cases, given.GetFile())
 	}
+	return view
+}
+
+func statusOf(state *loop.State, stage *loop.Stage) servicev1.StageStatus {
 	switch {
 	case stage.Status == loop.Passed:
-		view.Status = servicev1.StageStatus_STAGE_STATUS_COMPLETED
+		return servicev1.StageStatus_STAGE_STATUS_COMPLETED
 	case stage.Status == loop.Failed:
-		view.Status = servicev1.StageStatus_STAGE_STATUS_FAILED
+		return servicev1.StageStatus_STAGE_STATUS_FAILED
 	case state.Ended():
-		view.Status = servicev1.StageStatus_STAGE_STATUS_SKIPPED
+		return servicev1.StageStatus_STAGE_STATUS_SKIPPED
 	case stage.Status == loop.Pending:
-		view.Status = servicev1.StageStatus_STAGE_STATUS_PENDING
+		return servicev1.StageStatus_STAGE_STATUS_PENDING
 	default:
-		view.Status = servicev1.StageStatus_STAGE_STATUS_IN_PROGRESS
+		return servicev1.StageStatus_STAGE_STATUS_IN_PROGRESS
 	}
-	return view
 }
 
 // currentStage is the first at work, else the first that failed, else the first
@@ -98,10 +103,24 @@ func currentStage(state *loop.State) string {
 	return state.Stages[len(state.Stages)-1].Spec.GetId()
 }
 
-func paths(files []*eventsv1.FileChange) []string {
+// maxPaths keeps the state of a loop with a fan-out small. GetFiles has them all.
+const maxPaths = 100
+
+// paths names files, or where there are many, the top folders that hold them.
+func paths(state *loop.State, files []*eventsv1.FileChange) []string {
+	brief := len(files) > maxPaths && slices.ContainsFunc(state.Stages, func(stage loop.Stage) bool { return stage.FansOut() })
 	var paths []string
 	for _, file := range files {
-		paths = append(paths, file.GetPath())
+		path := file.GetPath()
+		if brief {
+			path = path[:cmp.Or(strings.IndexByte(path, '/')+1, len(path))]
+		}
+		if len(paths) == 0 || path != paths[len(paths)-1] {
+			paths = append(paths, path)
+		}
+	}
+	if brief && len(paths) > maxPaths {
+		return []string{"./"}
 	}
 	return paths
 }

@@ -62,17 +62,12 @@ func (c Config) plan(ctx context.Context, ref eventlog.Ref, state *loop.State, s
 	for _, stage := range state.ToRun(rewound...) {
 		id := stage.Spec.GetId()
 		failures := answers[id]
-		// A stage that an escalation stopped still owes an answer to its last feedback.
-		text := ""
-		if stage.Status != loop.Passed {
-			text = stage.Feedback
+		staged, err := planStage(ctx, blobs, state, stage, failures)
+		if err != nil {
+			return nil, err
 		}
-		if len(failures) > 0 {
-			if text, err = feedback(ctx, blobs, state, id, failures); err != nil {
-				return nil, err
-			}
-		}
-		plan.Stages = append(plan.Stages, &eventsv1.StagePlan{Id: id, Feedback: text, Prompt: pivot.Prompts[id]})
+		staged.Prompt = pivot.Prompts[id]
+		plan.Stages = append(plan.Stages, staged)
 		request.Queries = append(request.Queries, query(state, stage, topic, failures))
 	}
 	selected, err := c.Memory.Select(ctx, request)
@@ -86,6 +81,28 @@ func (c Config) plan(ctx context.Context, ref eventlog.Ref, state *loop.State, s
 		}
 	}
 	return loop.Planned{Step: step.ID, Plan: plan}, nil
+}
+
+func planStage(ctx context.Context, blobs *blob.Store, state *loop.State, stage *loop.Stage, failures []*loop.Failure) (plan *eventsv1.StagePlan, err error) {
+	plan = &eventsv1.StagePlan{Id: stage.Spec.GetId()}
+	// A stage that an escalation stopped still owes an answer to its last feedback.
+	if stage.Status != loop.Passed {
+		plan.Feedback = stage.Feedback
+	}
+	last := stage.Work
+	if stage.FansOut() {
+		// An item hears of its own attempt when its task is handed out.
+		last, failures = nil, slices.DeleteFunc(slices.Clone(failures), func(failure *loop.Failure) bool {
+			return failure.Stage == plan.GetId() && (stage.Fan == nil || failure.SumsUp())
+		})
+	}
+	if len(failures) == 0 {
+		return plan, nil
+	}
+	if plan.Feedback, err = situation.Feedback(ctx, blobs, state, plan.GetId(), failures, last); err == nil && stage.Fan != nil {
+		err = rewindItems(ctx, blobs, stage, failures, plan)
+	}
+	return plan, err
 }
 
 // learned returns the cases that Learn found, with their text.

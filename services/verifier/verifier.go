@@ -20,19 +20,28 @@ type Config struct {
 	Blobs *blob.Buckets
 }
 
-// Run does every Verify step until ctx ends.
+// Run does every Verify and Split step until ctx ends.
 func Run(ctx context.Context, config Config) error {
 	return config.Log.Serve(ctx, loop.Verify, config.verify)
 }
 
 func (c Config) verify(ctx context.Context, ref eventlog.Ref, state *loop.State, step *loop.Step) (loop.Input, error) {
-	stage := state.Stage(step.Stage)
-	verdicts, err := evidence.Judge(ctx, c.Blobs.Store(ref.Namespace), state, stage)
+	input, err := outcome(ctx, c.Blobs.Store(ref.Namespace), state.ForItem(step.Stage, step.Item), step)
 	if pending, ok := errors.AsType[*evidence.NotRunError](err); ok {
 		return pending.Input(step.ID), nil
 	}
 	if errors.Is(err, gate.ErrNoOpinion) {
 		return loop.Fault{Step: step.ID, Cause: err.Error(), Permanent: true}, nil
 	}
+	return input, err
+}
+
+func outcome(ctx context.Context, blobs *blob.Store, state *loop.State, step *loop.Step) (loop.Input, error) {
+	stage := state.Stage(step.Stage)
+	if step.Kind == loop.Split {
+		list, err := evidence.List(ctx, blobs, state, stage)
+		return loop.FanOut{Step: step.ID, List: list}, err
+	}
+	verdicts, err := evidence.Judge(ctx, blobs, state, stage)
 	return loop.Judged{Step: step.ID, Digest: stage.Digest, Verdicts: verdicts}, err
 }

@@ -267,6 +267,8 @@ type Event struct {
 	Stage string                 `protobuf:"bytes,5,opt,name=stage,proto3" json:"stage,omitempty"`
 	// The step that this event starts, defers or closes.
 	Step uint64 `protobuf:"varint,6,opt,name=step,proto3" json:"step,omitempty"`
+	// In a fan-out, the item's index plus one. Zero for the stage itself.
+	Item int32 `protobuf:"varint,9,opt,name=item,proto3" json:"item,omitempty"`
 	// Types that are valid to be assigned to Kind:
 	//
 	//	*Event_Submitted
@@ -296,6 +298,7 @@ type Event struct {
 	//	*Event_QuestionAnswered
 	//	*Event_ApprovalRequested
 	//	*Event_StageRejected
+	//	*Event_FannedOut
 	Kind          isEvent_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -376,6 +379,13 @@ func (x *Event) GetStage() string {
 func (x *Event) GetStep() uint64 {
 	if x != nil {
 		return x.Step
+	}
+	return 0
+}
+
+func (x *Event) GetItem() int32 {
+	if x != nil {
+		return x.Item
 	}
 	return 0
 }
@@ -630,6 +640,15 @@ func (x *Event) GetStageRejected() *StageRejected {
 	return nil
 }
 
+func (x *Event) GetFannedOut() *FannedOut {
+	if x != nil {
+		if x, ok := x.Kind.(*Event_FannedOut); ok {
+			return x.FannedOut
+		}
+	}
+	return nil
+}
+
 type isEvent_Kind interface {
 	isEvent_Kind()
 }
@@ -742,6 +761,10 @@ type Event_StageRejected struct {
 	StageRejected *StageRejected `protobuf:"bytes,36,opt,name=stage_rejected,json=stageRejected,proto3,oneof"`
 }
 
+type Event_FannedOut struct {
+	FannedOut *FannedOut `protobuf:"bytes,37,opt,name=fanned_out,json=fannedOut,proto3,oneof"`
+}
+
 func (*Event_Submitted) isEvent_Kind() {}
 
 func (*Event_CycleStarted) isEvent_Kind() {}
@@ -795,6 +818,8 @@ func (*Event_QuestionAnswered) isEvent_Kind() {}
 func (*Event_ApprovalRequested) isEvent_Kind() {}
 
 func (*Event_StageRejected) isEvent_Kind() {}
+
+func (*Event_FannedOut) isEvent_Kind() {}
 
 // Submitted holds all that a loop will ever need of its request.
 type Submitted struct {
@@ -1279,7 +1304,11 @@ type StagePlan struct {
 	Cases    []string `protobuf:"bytes,2,rep,name=cases,proto3" json:"cases,omitempty"`
 	Feedback string   `protobuf:"bytes,3,opt,name=feedback,proto3" json:"feedback,omitempty"`
 	// Text that replaces the stage's prompt.
-	Prompt        string `protobuf:"bytes,4,opt,name=prompt,proto3" json:"prompt,omitempty"`
+	Prompt string `protobuf:"bytes,4,opt,name=prompt,proto3" json:"prompt,omitempty"`
+	// Of a fan-out, the indexes of passed items to do again, or all of them.
+	// Failed items always are, and so is every item if what the stage needs changes.
+	Redo          []int32 `protobuf:"varint,5,rep,packed,name=redo,proto3" json:"redo,omitempty"`
+	RedoAll       bool    `protobuf:"varint,6,opt,name=redo_all,json=redoAll,proto3" json:"redo_all,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1340,6 +1369,20 @@ func (x *StagePlan) GetPrompt() string {
 		return x.Prompt
 	}
 	return ""
+}
+
+func (x *StagePlan) GetRedo() []int32 {
+	if x != nil {
+		return x.Redo
+	}
+	return nil
+}
+
+func (x *StagePlan) GetRedoAll() bool {
+	if x != nil {
+		return x.RedoAll
+	}
+	return false
 }
 
 // QuestionAsked opens a task for a Plan, Verify or Compress step.
@@ -1441,7 +1484,8 @@ func (x *QuestionAnswered) GetWork() *Work {
 }
 
 // StageReady opens a task for the stage's agent, or its Verify step if it
-// delivered its work before an escalation.
+// delivered its work before an escalation. For a fan-out it opens the step that
+// lists the items, unless they are known.
 type StageReady struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -1478,6 +1522,70 @@ func (*StageReady) Descriptor() ([]byte, []int) {
 	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{11}
 }
 
+// FannedOut lists a stage's items. Each then has events of its own, as a stage
+// has, and the stage passes or fails once all have settled.
+type FannedOut struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Each item as JSON.
+	Items []string `protobuf:"bytes,1,rep,name=items,proto3" json:"items,omitempty"`
+	// Why there is no list to use, and the stage that should have made one.
+	Failure       string `protobuf:"bytes,2,opt,name=failure,proto3" json:"failure,omitempty"`
+	BlamedStage   string `protobuf:"bytes,3,opt,name=blamed_stage,json=blamedStage,proto3" json:"blamed_stage,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FannedOut) Reset() {
+	*x = FannedOut{}
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FannedOut) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FannedOut) ProtoMessage() {}
+
+func (x *FannedOut) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FannedOut.ProtoReflect.Descriptor instead.
+func (*FannedOut) Descriptor() ([]byte, []int) {
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *FannedOut) GetItems() []string {
+	if x != nil {
+		return x.Items
+	}
+	return nil
+}
+
+func (x *FannedOut) GetFailure() string {
+	if x != nil {
+		return x.Failure
+	}
+	return ""
+}
+
+func (x *FannedOut) GetBlamedStage() string {
+	if x != nil {
+		return x.BlamedStage
+	}
+	return ""
+}
+
 type TaskStarted struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Attempt       int32                  `protobuf:"varint,1,opt,name=attempt,proto3" json:"attempt,omitempty"`
@@ -1489,7 +1597,7 @@ type TaskStarted struct {
 
 func (x *TaskStarted) Reset() {
 	*x = TaskStarted{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[12]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1501,7 +1609,7 @@ func (x *TaskStarted) String() string {
 func (*TaskStarted) ProtoMessage() {}
 
 func (x *TaskStarted) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[12]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1514,7 +1622,7 @@ func (x *TaskStarted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TaskStarted.ProtoReflect.Descriptor instead.
 func (*TaskStarted) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{12}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *TaskStarted) GetAttempt() int32 {
@@ -1552,7 +1660,7 @@ type TaskProgressed struct {
 
 func (x *TaskProgressed) Reset() {
 	*x = TaskProgressed{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[13]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1564,7 +1672,7 @@ func (x *TaskProgressed) String() string {
 func (*TaskProgressed) ProtoMessage() {}
 
 func (x *TaskProgressed) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[13]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1577,7 +1685,7 @@ func (x *TaskProgressed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TaskProgressed.ProtoReflect.Descriptor instead.
 func (*TaskProgressed) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{13}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *TaskProgressed) GetAttempt() int32 {
@@ -1614,7 +1722,7 @@ type TaskPaused struct {
 
 func (x *TaskPaused) Reset() {
 	*x = TaskPaused{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[14]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1626,7 +1734,7 @@ func (x *TaskPaused) String() string {
 func (*TaskPaused) ProtoMessage() {}
 
 func (x *TaskPaused) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[14]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1639,7 +1747,7 @@ func (x *TaskPaused) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TaskPaused.ProtoReflect.Descriptor instead.
 func (*TaskPaused) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{14}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *TaskPaused) GetAttempt() int32 {
@@ -1675,7 +1783,7 @@ type TaskHalted struct {
 
 func (x *TaskHalted) Reset() {
 	*x = TaskHalted{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[15]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1687,7 +1795,7 @@ func (x *TaskHalted) String() string {
 func (*TaskHalted) ProtoMessage() {}
 
 func (x *TaskHalted) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[15]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1700,7 +1808,7 @@ func (x *TaskHalted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TaskHalted.ProtoReflect.Descriptor instead.
 func (*TaskHalted) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{15}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *TaskHalted) GetAttempt() int32 {
@@ -1735,7 +1843,7 @@ type WorkDelivered struct {
 
 func (x *WorkDelivered) Reset() {
 	*x = WorkDelivered{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[16]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1747,7 +1855,7 @@ func (x *WorkDelivered) String() string {
 func (*WorkDelivered) ProtoMessage() {}
 
 func (x *WorkDelivered) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[16]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1760,7 +1868,7 @@ func (x *WorkDelivered) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WorkDelivered.ProtoReflect.Descriptor instead.
 func (*WorkDelivered) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{16}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *WorkDelivered) GetAttempt() int32 {
@@ -1787,7 +1895,7 @@ type CheckRequested struct {
 
 func (x *CheckRequested) Reset() {
 	*x = CheckRequested{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[17]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1799,7 +1907,7 @@ func (x *CheckRequested) String() string {
 func (*CheckRequested) ProtoMessage() {}
 
 func (x *CheckRequested) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[17]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1812,7 +1920,7 @@ func (x *CheckRequested) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckRequested.ProtoReflect.Descriptor instead.
 func (*CheckRequested) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{17}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *CheckRequested) GetCheck() *Check {
@@ -1833,7 +1941,7 @@ type CheckFinished struct {
 
 func (x *CheckFinished) Reset() {
 	*x = CheckFinished{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[18]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1845,7 +1953,7 @@ func (x *CheckFinished) String() string {
 func (*CheckFinished) ProtoMessage() {}
 
 func (x *CheckFinished) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[18]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1858,7 +1966,7 @@ func (x *CheckFinished) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckFinished.ProtoReflect.Descriptor instead.
 func (*CheckFinished) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{18}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *CheckFinished) GetAttempt() int32 {
@@ -1886,7 +1994,7 @@ type StagePassed struct {
 
 func (x *StagePassed) Reset() {
 	*x = StagePassed{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[19]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1898,7 +2006,7 @@ func (x *StagePassed) String() string {
 func (*StagePassed) ProtoMessage() {}
 
 func (x *StagePassed) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[19]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1911,7 +2019,7 @@ func (x *StagePassed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StagePassed.ProtoReflect.Descriptor instead.
 func (*StagePassed) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{19}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *StagePassed) GetDigest() string {
@@ -1938,7 +2046,7 @@ type StageFailed struct {
 
 func (x *StageFailed) Reset() {
 	*x = StageFailed{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[20]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1950,7 +2058,7 @@ func (x *StageFailed) String() string {
 func (*StageFailed) ProtoMessage() {}
 
 func (x *StageFailed) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[20]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1963,7 +2071,7 @@ func (x *StageFailed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StageFailed.ProtoReflect.Descriptor instead.
 func (*StageFailed) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{20}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *StageFailed) GetDigest() string {
@@ -1991,7 +2099,7 @@ type ApprovalRequested struct {
 
 func (x *ApprovalRequested) Reset() {
 	*x = ApprovalRequested{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[21]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2003,7 +2111,7 @@ func (x *ApprovalRequested) String() string {
 func (*ApprovalRequested) ProtoMessage() {}
 
 func (x *ApprovalRequested) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[21]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2016,7 +2124,7 @@ func (x *ApprovalRequested) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ApprovalRequested.ProtoReflect.Descriptor instead.
 func (*ApprovalRequested) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{21}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *ApprovalRequested) GetDigest() string {
@@ -2045,7 +2153,7 @@ type StageRejected struct {
 
 func (x *StageRejected) Reset() {
 	*x = StageRejected{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[22]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2057,7 +2165,7 @@ func (x *StageRejected) String() string {
 func (*StageRejected) ProtoMessage() {}
 
 func (x *StageRejected) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[22]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2070,7 +2178,7 @@ func (x *StageRejected) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StageRejected.ProtoReflect.Descriptor instead.
 func (*StageRejected) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{22}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *StageRejected) GetDigest() string {
@@ -2108,7 +2216,7 @@ type StageApproved struct {
 
 func (x *StageApproved) Reset() {
 	*x = StageApproved{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[23]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2120,7 +2228,7 @@ func (x *StageApproved) String() string {
 func (*StageApproved) ProtoMessage() {}
 
 func (x *StageApproved) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[23]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2133,7 +2241,7 @@ func (x *StageApproved) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StageApproved.ProtoReflect.Descriptor instead.
 func (*StageApproved) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{23}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *StageApproved) GetDigest() string {
@@ -2175,7 +2283,7 @@ type CycleEnded struct {
 
 func (x *CycleEnded) Reset() {
 	*x = CycleEnded{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[24]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2187,7 +2295,7 @@ func (x *CycleEnded) String() string {
 func (*CycleEnded) ProtoMessage() {}
 
 func (x *CycleEnded) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[24]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2200,7 +2308,7 @@ func (x *CycleEnded) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CycleEnded.ProtoReflect.Descriptor instead.
 func (*CycleEnded) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{24}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *CycleEnded) GetEnding() Status {
@@ -2219,7 +2327,7 @@ type Compressed struct {
 
 func (x *Compressed) Reset() {
 	*x = Compressed{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[25]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2231,7 +2339,7 @@ func (x *Compressed) String() string {
 func (*Compressed) ProtoMessage() {}
 
 func (x *Compressed) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[25]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2244,7 +2352,7 @@ func (x *Compressed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Compressed.ProtoReflect.Descriptor instead.
 func (*Compressed) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{25}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Compressed) GetCases() []*SavedCase {
@@ -2265,7 +2373,7 @@ type Ended struct {
 
 func (x *Ended) Reset() {
 	*x = Ended{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[26]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2277,7 +2385,7 @@ func (x *Ended) String() string {
 func (*Ended) ProtoMessage() {}
 
 func (x *Ended) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[26]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2290,7 +2398,7 @@ func (x *Ended) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ended.ProtoReflect.Descriptor instead.
 func (*Ended) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{26}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Ended) GetStatus() Status {
@@ -2323,7 +2431,7 @@ type StepDeferred struct {
 
 func (x *StepDeferred) Reset() {
 	*x = StepDeferred{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[27]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2335,7 +2443,7 @@ func (x *StepDeferred) String() string {
 func (*StepDeferred) ProtoMessage() {}
 
 func (x *StepDeferred) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[27]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2348,7 +2456,7 @@ func (x *StepDeferred) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StepDeferred.ProtoReflect.Descriptor instead.
 func (*StepDeferred) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{27}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *StepDeferred) GetCause() string {
@@ -2395,7 +2503,7 @@ type StepDue struct {
 
 func (x *StepDue) Reset() {
 	*x = StepDue{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[28]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2407,7 +2515,7 @@ func (x *StepDue) String() string {
 func (*StepDue) ProtoMessage() {}
 
 func (x *StepDue) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[28]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2420,7 +2528,7 @@ func (x *StepDue) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StepDue.ProtoReflect.Descriptor instead.
 func (*StepDue) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{28}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{29}
 }
 
 // Escalated drops every open step and waits for a person.
@@ -2434,7 +2542,7 @@ type Escalated struct {
 
 func (x *Escalated) Reset() {
 	*x = Escalated{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[29]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2446,7 +2554,7 @@ func (x *Escalated) String() string {
 func (*Escalated) ProtoMessage() {}
 
 func (x *Escalated) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[29]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2459,7 +2567,7 @@ func (x *Escalated) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Escalated.ProtoReflect.Descriptor instead.
 func (*Escalated) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{29}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *Escalated) GetReason() Reason {
@@ -2493,7 +2601,7 @@ type Resumed struct {
 
 func (x *Resumed) Reset() {
 	*x = Resumed{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[30]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2505,7 +2613,7 @@ func (x *Resumed) String() string {
 func (*Resumed) ProtoMessage() {}
 
 func (x *Resumed) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[30]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2518,7 +2626,7 @@ func (x *Resumed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Resumed.ProtoReflect.Descriptor instead.
 func (*Resumed) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{30}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *Resumed) GetPool() string {
@@ -2569,7 +2677,7 @@ type Settings struct {
 
 func (x *Settings) Reset() {
 	*x = Settings{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[31]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2581,7 +2689,7 @@ func (x *Settings) String() string {
 func (*Settings) ProtoMessage() {}
 
 func (x *Settings) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[31]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2594,7 +2702,7 @@ func (x *Settings) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Settings.ProtoReflect.Descriptor instead.
 func (*Settings) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{31}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *Settings) GetAgents() map[string]*Agent {
@@ -2634,7 +2742,7 @@ type CancelRequested struct {
 
 func (x *CancelRequested) Reset() {
 	*x = CancelRequested{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[32]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2646,7 +2754,7 @@ func (x *CancelRequested) String() string {
 func (*CancelRequested) ProtoMessage() {}
 
 func (x *CancelRequested) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[32]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2659,7 +2767,7 @@ func (x *CancelRequested) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRequested.ProtoReflect.Descriptor instead.
 func (*CancelRequested) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{32}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *CancelRequested) GetBy() string {
@@ -2676,7 +2784,7 @@ const file_agentloop_events_v1_event_proto_rawDesc = "" +
 	"\x1fagentloop/events/v1/event.proto\x12\x13agentloop.events.v1\x1a\"agentloop/events/v1/artifact.proto\x1a\"agentloop/events/v1/evidence.proto\x1a\"agentloop/events/v1/pipeline.proto\x1a\"agentloop/events/v1/question.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"p\n" +
 	"\x05Entry\x122\n" +
 	"\x06events\x18\x01 \x03(\v2\x1a.agentloop.events.v1.EventR\x06events\x123\n" +
-	"\aspilled\x18\x02 \x01(\v2\x19.agentloop.events.v1.BlobR\aspilled\"\xf1\x10\n" +
+	"\aspilled\x18\x02 \x01(\v2\x19.agentloop.events.v1.BlobR\aspilled\"\xc6\x11\n" +
 	"\x05Event\x12\x10\n" +
 	"\x03seq\x18\x01 \x01(\x04R\x03seq\x12.\n" +
 	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x120\n" +
@@ -2684,7 +2792,8 @@ const file_agentloop_events_v1_event_proto_rawDesc = "" +
 	"\x05cycle\x18\x03 \x01(\x05R\x05cycle\x120\n" +
 	"\x05phase\x18\x04 \x01(\x0e2\x1a.agentloop.events.v1.PhaseR\x05phase\x12\x14\n" +
 	"\x05stage\x18\x05 \x01(\tR\x05stage\x12\x12\n" +
-	"\x04step\x18\x06 \x01(\x04R\x04step\x12>\n" +
+	"\x04step\x18\x06 \x01(\x04R\x04step\x12\x12\n" +
+	"\x04item\x18\t \x01(\x05R\x04item\x12>\n" +
 	"\tsubmitted\x18\n" +
 	" \x01(\v2\x1e.agentloop.events.v1.SubmittedH\x00R\tsubmitted\x12H\n" +
 	"\rcycle_started\x18\v \x01(\v2!.agentloop.events.v1.CycleStartedH\x00R\fcycleStarted\x128\n" +
@@ -2718,7 +2827,9 @@ const file_agentloop_events_v1_event_proto_rawDesc = "" +
 	"\x0equestion_asked\x18! \x01(\v2\".agentloop.events.v1.QuestionAskedH\x00R\rquestionAsked\x12T\n" +
 	"\x11question_answered\x18\" \x01(\v2%.agentloop.events.v1.QuestionAnsweredH\x00R\x10questionAnswered\x12W\n" +
 	"\x12approval_requested\x18# \x01(\v2&.agentloop.events.v1.ApprovalRequestedH\x00R\x11approvalRequested\x12K\n" +
-	"\x0estage_rejected\x18$ \x01(\v2\".agentloop.events.v1.StageRejectedH\x00R\rstageRejectedB\x06\n" +
+	"\x0estage_rejected\x18$ \x01(\v2\".agentloop.events.v1.StageRejectedH\x00R\rstageRejected\x12?\n" +
+	"\n" +
+	"fanned_out\x18% \x01(\v2\x1e.agentloop.events.v1.FannedOutH\x00R\tfannedOutB\x06\n" +
 	"\x04kind\"\xf1\x06\n" +
 	"\tSubmitted\x129\n" +
 	"\bpipeline\x18\x01 \x01(\v2\x1d.agentloop.events.v1.PipelineR\bpipeline\x12\x12\n" +
@@ -2761,19 +2872,25 @@ const file_agentloop_events_v1_event_proto_rawDesc = "" +
 	"\x05cases\x18\x02 \x03(\v2\x19.agentloop.events.v1.CaseR\x05cases\x120\n" +
 	"\x05draft\x18\x03 \x01(\v2\x1a.agentloop.events.v1.DraftR\x05draft\x12\x14\n" +
 	"\x05pivot\x18\x04 \x01(\tR\x05pivot\x12,\n" +
-	"\x04bans\x18\x05 \x03(\v2\x18.agentloop.events.v1.BanR\x04bans\"e\n" +
+	"\x04bans\x18\x05 \x03(\v2\x18.agentloop.events.v1.BanR\x04bans\"\x94\x01\n" +
 	"\tStagePlan\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05cases\x18\x02 \x03(\tR\x05cases\x12\x1a\n" +
 	"\bfeedback\x18\x03 \x01(\tR\bfeedback\x12\x16\n" +
-	"\x06prompt\x18\x04 \x01(\tR\x06prompt\"J\n" +
+	"\x06prompt\x18\x04 \x01(\tR\x06prompt\x12\x12\n" +
+	"\x04redo\x18\x05 \x03(\x05R\x04redo\x12\x19\n" +
+	"\bredo_all\x18\x06 \x01(\bR\aredoAll\"J\n" +
 	"\rQuestionAsked\x129\n" +
 	"\bquestion\x18\x01 \x01(\v2\x1d.agentloop.events.v1.QuestionR\bquestion\"[\n" +
 	"\x10QuestionAnswered\x12\x18\n" +
 	"\aattempt\x18\x01 \x01(\x05R\aattempt\x12-\n" +
 	"\x04work\x18\x02 \x01(\v2\x19.agentloop.events.v1.WorkR\x04work\"\f\n" +
 	"\n" +
-	"StageReady\"w\n" +
+	"StageReady\"^\n" +
+	"\tFannedOut\x12\x14\n" +
+	"\x05items\x18\x01 \x03(\tR\x05items\x12\x18\n" +
+	"\afailure\x18\x02 \x01(\tR\afailure\x12!\n" +
+	"\fblamed_stage\x18\x03 \x01(\tR\vblamedStage\"w\n" +
 	"\vTaskStarted\x12\x18\n" +
 	"\aattempt\x18\x01 \x01(\x05R\aattempt\x12\x16\n" +
 	"\x06worker\x18\x02 \x01(\tR\x06worker\x126\n" +
@@ -2891,7 +3008,7 @@ func file_agentloop_events_v1_event_proto_rawDescGZIP() []byte {
 }
 
 var file_agentloop_events_v1_event_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_agentloop_events_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 36)
+var file_agentloop_events_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 37)
 var file_agentloop_events_v1_event_proto_goTypes = []any{
 	(Phase)(0),                    // 0: agentloop.events.v1.Phase
 	(Status)(0),                   // 1: agentloop.events.v1.Status
@@ -2908,129 +3025,131 @@ var file_agentloop_events_v1_event_proto_goTypes = []any{
 	(*QuestionAsked)(nil),         // 12: agentloop.events.v1.QuestionAsked
 	(*QuestionAnswered)(nil),      // 13: agentloop.events.v1.QuestionAnswered
 	(*StageReady)(nil),            // 14: agentloop.events.v1.StageReady
-	(*TaskStarted)(nil),           // 15: agentloop.events.v1.TaskStarted
-	(*TaskProgressed)(nil),        // 16: agentloop.events.v1.TaskProgressed
-	(*TaskPaused)(nil),            // 17: agentloop.events.v1.TaskPaused
-	(*TaskHalted)(nil),            // 18: agentloop.events.v1.TaskHalted
-	(*WorkDelivered)(nil),         // 19: agentloop.events.v1.WorkDelivered
-	(*CheckRequested)(nil),        // 20: agentloop.events.v1.CheckRequested
-	(*CheckFinished)(nil),         // 21: agentloop.events.v1.CheckFinished
-	(*StagePassed)(nil),           // 22: agentloop.events.v1.StagePassed
-	(*StageFailed)(nil),           // 23: agentloop.events.v1.StageFailed
-	(*ApprovalRequested)(nil),     // 24: agentloop.events.v1.ApprovalRequested
-	(*StageRejected)(nil),         // 25: agentloop.events.v1.StageRejected
-	(*StageApproved)(nil),         // 26: agentloop.events.v1.StageApproved
-	(*CycleEnded)(nil),            // 27: agentloop.events.v1.CycleEnded
-	(*Compressed)(nil),            // 28: agentloop.events.v1.Compressed
-	(*Ended)(nil),                 // 29: agentloop.events.v1.Ended
-	(*StepDeferred)(nil),          // 30: agentloop.events.v1.StepDeferred
-	(*StepDue)(nil),               // 31: agentloop.events.v1.StepDue
-	(*Escalated)(nil),             // 32: agentloop.events.v1.Escalated
-	(*Resumed)(nil),               // 33: agentloop.events.v1.Resumed
-	(*Settings)(nil),              // 34: agentloop.events.v1.Settings
-	(*CancelRequested)(nil),       // 35: agentloop.events.v1.CancelRequested
-	nil,                           // 36: agentloop.events.v1.Submitted.InputsEntry
-	nil,                           // 37: agentloop.events.v1.Submitted.LabelsEntry
-	nil,                           // 38: agentloop.events.v1.Settings.AgentsEntry
-	(*Blob)(nil),                  // 39: agentloop.events.v1.Blob
-	(*timestamppb.Timestamp)(nil), // 40: google.protobuf.Timestamp
-	(*Pipeline)(nil),              // 41: agentloop.events.v1.Pipeline
-	(*Snapshot)(nil),              // 42: agentloop.events.v1.Snapshot
-	(*Agent)(nil),                 // 43: agentloop.events.v1.Agent
-	(*Case)(nil),                  // 44: agentloop.events.v1.Case
-	(*Draft)(nil),                 // 45: agentloop.events.v1.Draft
-	(*Ban)(nil),                   // 46: agentloop.events.v1.Ban
-	(*Question)(nil),              // 47: agentloop.events.v1.Question
-	(*Work)(nil),                  // 48: agentloop.events.v1.Work
-	(*Usage)(nil),                 // 49: agentloop.events.v1.Usage
-	(*Check)(nil),                 // 50: agentloop.events.v1.Check
-	(*Outcome)(nil),               // 51: agentloop.events.v1.Outcome
-	(*Verdict)(nil),               // 52: agentloop.events.v1.Verdict
-	(*SavedCase)(nil),             // 53: agentloop.events.v1.SavedCase
-	(*Budget)(nil),                // 54: agentloop.events.v1.Budget
-	(*Environment)(nil),           // 55: agentloop.events.v1.Environment
-	(*Input)(nil),                 // 56: agentloop.events.v1.Input
+	(*FannedOut)(nil),             // 15: agentloop.events.v1.FannedOut
+	(*TaskStarted)(nil),           // 16: agentloop.events.v1.TaskStarted
+	(*TaskProgressed)(nil),        // 17: agentloop.events.v1.TaskProgressed
+	(*TaskPaused)(nil),            // 18: agentloop.events.v1.TaskPaused
+	(*TaskHalted)(nil),            // 19: agentloop.events.v1.TaskHalted
+	(*WorkDelivered)(nil),         // 20: agentloop.events.v1.WorkDelivered
+	(*CheckRequested)(nil),        // 21: agentloop.events.v1.CheckRequested
+	(*CheckFinished)(nil),         // 22: agentloop.events.v1.CheckFinished
+	(*StagePassed)(nil),           // 23: agentloop.events.v1.StagePassed
+	(*StageFailed)(nil),           // 24: agentloop.events.v1.StageFailed
+	(*ApprovalRequested)(nil),     // 25: agentloop.events.v1.ApprovalRequested
+	(*StageRejected)(nil),         // 26: agentloop.events.v1.StageRejected
+	(*StageApproved)(nil),         // 27: agentloop.events.v1.StageApproved
+	(*CycleEnded)(nil),            // 28: agentloop.events.v1.CycleEnded
+	(*Compressed)(nil),            // 29: agentloop.events.v1.Compressed
+	(*Ended)(nil),                 // 30: agentloop.events.v1.Ended
+	(*StepDeferred)(nil),          // 31: agentloop.events.v1.StepDeferred
+	(*StepDue)(nil),               // 32: agentloop.events.v1.StepDue
+	(*Escalated)(nil),             // 33: agentloop.events.v1.Escalated
+	(*Resumed)(nil),               // 34: agentloop.events.v1.Resumed
+	(*Settings)(nil),              // 35: agentloop.events.v1.Settings
+	(*CancelRequested)(nil),       // 36: agentloop.events.v1.CancelRequested
+	nil,                           // 37: agentloop.events.v1.Submitted.InputsEntry
+	nil,                           // 38: agentloop.events.v1.Submitted.LabelsEntry
+	nil,                           // 39: agentloop.events.v1.Settings.AgentsEntry
+	(*Blob)(nil),                  // 40: agentloop.events.v1.Blob
+	(*timestamppb.Timestamp)(nil), // 41: google.protobuf.Timestamp
+	(*Pipeline)(nil),              // 42: agentloop.events.v1.Pipeline
+	(*Snapshot)(nil),              // 43: agentloop.events.v1.Snapshot
+	(*Agent)(nil),                 // 44: agentloop.events.v1.Agent
+	(*Case)(nil),                  // 45: agentloop.events.v1.Case
+	(*Draft)(nil),                 // 46: agentloop.events.v1.Draft
+	(*Ban)(nil),                   // 47: agentloop.events.v1.Ban
+	(*Question)(nil),              // 48: agentloop.events.v1.Question
+	(*Work)(nil),                  // 49: agentloop.events.v1.Work
+	(*Usage)(nil),                 // 50: agentloop.events.v1.Usage
+	(*Check)(nil),                 // 51: agentloop.events.v1.Check
+	(*Outcome)(nil),               // 52: agentloop.events.v1.Outcome
+	(*Verdict)(nil),               // 53: agentloop.events.v1.Verdict
+	(*SavedCase)(nil),             // 54: agentloop.events.v1.SavedCase
+	(*Budget)(nil),                // 55: agentloop.events.v1.Budget
+	(*Environment)(nil),           // 56: agentloop.events.v1.Environment
+	(*Input)(nil),                 // 57: agentloop.events.v1.Input
 }
 var file_agentloop_events_v1_event_proto_depIdxs = []int32{
 	4,  // 0: agentloop.events.v1.Entry.events:type_name -> agentloop.events.v1.Event
-	39, // 1: agentloop.events.v1.Entry.spilled:type_name -> agentloop.events.v1.Blob
-	40, // 2: agentloop.events.v1.Event.time:type_name -> google.protobuf.Timestamp
-	40, // 3: agentloop.events.v1.Event.began:type_name -> google.protobuf.Timestamp
+	40, // 1: agentloop.events.v1.Entry.spilled:type_name -> agentloop.events.v1.Blob
+	41, // 2: agentloop.events.v1.Event.time:type_name -> google.protobuf.Timestamp
+	41, // 3: agentloop.events.v1.Event.began:type_name -> google.protobuf.Timestamp
 	0,  // 4: agentloop.events.v1.Event.phase:type_name -> agentloop.events.v1.Phase
 	5,  // 5: agentloop.events.v1.Event.submitted:type_name -> agentloop.events.v1.Submitted
 	8,  // 6: agentloop.events.v1.Event.cycle_started:type_name -> agentloop.events.v1.CycleStarted
 	9,  // 7: agentloop.events.v1.Event.learned:type_name -> agentloop.events.v1.Learned
 	10, // 8: agentloop.events.v1.Event.planned:type_name -> agentloop.events.v1.Planned
 	14, // 9: agentloop.events.v1.Event.stage_ready:type_name -> agentloop.events.v1.StageReady
-	15, // 10: agentloop.events.v1.Event.task_started:type_name -> agentloop.events.v1.TaskStarted
-	19, // 11: agentloop.events.v1.Event.work_delivered:type_name -> agentloop.events.v1.WorkDelivered
-	20, // 12: agentloop.events.v1.Event.check_requested:type_name -> agentloop.events.v1.CheckRequested
-	21, // 13: agentloop.events.v1.Event.check_finished:type_name -> agentloop.events.v1.CheckFinished
-	22, // 14: agentloop.events.v1.Event.stage_passed:type_name -> agentloop.events.v1.StagePassed
-	23, // 15: agentloop.events.v1.Event.stage_failed:type_name -> agentloop.events.v1.StageFailed
-	26, // 16: agentloop.events.v1.Event.stage_approved:type_name -> agentloop.events.v1.StageApproved
-	27, // 17: agentloop.events.v1.Event.cycle_ended:type_name -> agentloop.events.v1.CycleEnded
-	28, // 18: agentloop.events.v1.Event.compressed:type_name -> agentloop.events.v1.Compressed
-	29, // 19: agentloop.events.v1.Event.ended:type_name -> agentloop.events.v1.Ended
-	30, // 20: agentloop.events.v1.Event.step_deferred:type_name -> agentloop.events.v1.StepDeferred
-	31, // 21: agentloop.events.v1.Event.step_due:type_name -> agentloop.events.v1.StepDue
-	32, // 22: agentloop.events.v1.Event.escalated:type_name -> agentloop.events.v1.Escalated
-	33, // 23: agentloop.events.v1.Event.resumed:type_name -> agentloop.events.v1.Resumed
-	35, // 24: agentloop.events.v1.Event.cancel_requested:type_name -> agentloop.events.v1.CancelRequested
-	16, // 25: agentloop.events.v1.Event.task_progressed:type_name -> agentloop.events.v1.TaskProgressed
-	17, // 26: agentloop.events.v1.Event.task_paused:type_name -> agentloop.events.v1.TaskPaused
-	18, // 27: agentloop.events.v1.Event.task_halted:type_name -> agentloop.events.v1.TaskHalted
+	16, // 10: agentloop.events.v1.Event.task_started:type_name -> agentloop.events.v1.TaskStarted
+	20, // 11: agentloop.events.v1.Event.work_delivered:type_name -> agentloop.events.v1.WorkDelivered
+	21, // 12: agentloop.events.v1.Event.check_requested:type_name -> agentloop.events.v1.CheckRequested
+	22, // 13: agentloop.events.v1.Event.check_finished:type_name -> agentloop.events.v1.CheckFinished
+	23, // 14: agentloop.events.v1.Event.stage_passed:type_name -> agentloop.events.v1.StagePassed
+	24, // 15: agentloop.events.v1.Event.stage_failed:type_name -> agentloop.events.v1.StageFailed
+	27, // 16: agentloop.events.v1.Event.stage_approved:type_name -> agentloop.events.v1.StageApproved
+	28, // 17: agentloop.events.v1.Event.cycle_ended:type_name -> agentloop.events.v1.CycleEnded
+	29, // 18: agentloop.events.v1.Event.compressed:type_name -> agentloop.events.v1.Compressed
+	30, // 19: agentloop.events.v1.Event.ended:type_name -> agentloop.events.v1.Ended
+	31, // 20: agentloop.events.v1.Event.step_deferred:type_name -> agentloop.events.v1.StepDeferred
+	32, // 21: agentloop.events.v1.Event.step_due:type_name -> agentloop.events.v1.StepDue
+	33, // 22: agentloop.events.v1.Event.escalated:type_name -> agentloop.events.v1.Escalated
+	34, // 23: agentloop.events.v1.Event.resumed:type_name -> agentloop.events.v1.Resumed
+	36, // 24: agentloop.events.v1.Event.cancel_requested:type_name -> agentloop.events.v1.CancelRequested
+	17, // 25: agentloop.events.v1.Event.task_progressed:type_name -> agentloop.events.v1.TaskProgressed
+	18, // 26: agentloop.events.v1.Event.task_paused:type_name -> agentloop.events.v1.TaskPaused
+	19, // 27: agentloop.events.v1.Event.task_halted:type_name -> agentloop.events.v1.TaskHalted
 	12, // 28: agentloop.events.v1.Event.question_asked:type_name -> agentloop.events.v1.QuestionAsked
 	13, // 29: agentloop.events.v1.Event.question_answered:type_name -> agentloop.events.v1.QuestionAnswered
-	24, // 30: agentloop.events.v1.Event.approval_requested:type_name -> agentloop.events.v1.ApprovalRequested
-	25, // 31: agentloop.events.v1.Event.stage_rejected:type_name -> agentloop.events.v1.StageRejected
-	41, // 32: agentloop.events.v1.Submitted.pipeline:type_name -> agentloop.events.v1.Pipeline
-	36, // 33: agentloop.events.v1.Submitted.inputs:type_name -> agentloop.events.v1.Submitted.InputsEntry
-	37, // 34: agentloop.events.v1.Submitted.labels:type_name -> agentloop.events.v1.Submitted.LabelsEntry
-	42, // 35: agentloop.events.v1.Submitted.snapshot:type_name -> agentloop.events.v1.Snapshot
-	6,  // 36: agentloop.events.v1.Submitted.trace:type_name -> agentloop.events.v1.Trace
-	43, // 37: agentloop.events.v1.Submitted.planner:type_name -> agentloop.events.v1.Agent
-	43, // 38: agentloop.events.v1.Submitted.distiller:type_name -> agentloop.events.v1.Agent
-	7,  // 39: agentloop.events.v1.Submitted.allowance:type_name -> agentloop.events.v1.Allowance
-	44, // 40: agentloop.events.v1.Learned.cases:type_name -> agentloop.events.v1.Case
-	11, // 41: agentloop.events.v1.Planned.stages:type_name -> agentloop.events.v1.StagePlan
-	44, // 42: agentloop.events.v1.Planned.cases:type_name -> agentloop.events.v1.Case
-	45, // 43: agentloop.events.v1.Planned.draft:type_name -> agentloop.events.v1.Draft
-	46, // 44: agentloop.events.v1.Planned.bans:type_name -> agentloop.events.v1.Ban
-	47, // 45: agentloop.events.v1.QuestionAsked.question:type_name -> agentloop.events.v1.Question
-	48, // 46: agentloop.events.v1.QuestionAnswered.work:type_name -> agentloop.events.v1.Work
-	40, // 47: agentloop.events.v1.TaskStarted.deadline:type_name -> google.protobuf.Timestamp
-	49, // 48: agentloop.events.v1.TaskProgressed.usage:type_name -> agentloop.events.v1.Usage
-	39, // 49: agentloop.events.v1.TaskProgressed.output:type_name -> agentloop.events.v1.Blob
-	40, // 50: agentloop.events.v1.TaskPaused.until:type_name -> google.protobuf.Timestamp
-	39, // 51: agentloop.events.v1.TaskHalted.log:type_name -> agentloop.events.v1.Blob
-	49, // 52: agentloop.events.v1.TaskHalted.usage:type_name -> agentloop.events.v1.Usage
-	48, // 53: agentloop.events.v1.WorkDelivered.work:type_name -> agentloop.events.v1.Work
-	50, // 54: agentloop.events.v1.CheckRequested.check:type_name -> agentloop.events.v1.Check
-	51, // 55: agentloop.events.v1.CheckFinished.outcome:type_name -> agentloop.events.v1.Outcome
-	52, // 56: agentloop.events.v1.StagePassed.verdicts:type_name -> agentloop.events.v1.Verdict
-	52, // 57: agentloop.events.v1.StageFailed.verdicts:type_name -> agentloop.events.v1.Verdict
-	52, // 58: agentloop.events.v1.ApprovalRequested.verdicts:type_name -> agentloop.events.v1.Verdict
-	1,  // 59: agentloop.events.v1.CycleEnded.ending:type_name -> agentloop.events.v1.Status
-	53, // 60: agentloop.events.v1.Compressed.cases:type_name -> agentloop.events.v1.SavedCase
-	1,  // 61: agentloop.events.v1.Ended.status:type_name -> agentloop.events.v1.Status
-	40, // 62: agentloop.events.v1.StepDeferred.not_before:type_name -> google.protobuf.Timestamp
-	39, // 63: agentloop.events.v1.StepDeferred.log:type_name -> agentloop.events.v1.Blob
-	49, // 64: agentloop.events.v1.StepDeferred.usage:type_name -> agentloop.events.v1.Usage
-	2,  // 65: agentloop.events.v1.Escalated.reason:type_name -> agentloop.events.v1.Reason
-	54, // 66: agentloop.events.v1.Resumed.budget:type_name -> agentloop.events.v1.Budget
-	34, // 67: agentloop.events.v1.Resumed.settings:type_name -> agentloop.events.v1.Settings
-	38, // 68: agentloop.events.v1.Settings.agents:type_name -> agentloop.events.v1.Settings.AgentsEntry
-	55, // 69: agentloop.events.v1.Settings.environment:type_name -> agentloop.events.v1.Environment
-	43, // 70: agentloop.events.v1.Settings.planner:type_name -> agentloop.events.v1.Agent
-	43, // 71: agentloop.events.v1.Settings.distiller:type_name -> agentloop.events.v1.Agent
-	56, // 72: agentloop.events.v1.Submitted.InputsEntry.value:type_name -> agentloop.events.v1.Input
-	43, // 73: agentloop.events.v1.Settings.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
-	74, // [74:74] is the sub-list for method output_type
-	74, // [74:74] is the sub-list for method input_type
-	74, // [74:74] is the sub-list for extension type_name
-	74, // [74:74] is the sub-list for extension extendee
-	0,  // [0:74] is the sub-list for field type_name
+	25, // 30: agentloop.events.v1.Event.approval_requested:type_name -> agentloop.events.v1.ApprovalRequested
+	26, // 31: agentloop.events.v1.Event.stage_rejected:type_name -> agentloop.events.v1.StageRejected
+	15, // 32: agentloop.events.v1.Event.fanned_out:type_name -> agentloop.events.v1.FannedOut
+	42, // 33: agentloop.events.v1.Submitted.pipeline:type_name -> agentloop.events.v1.Pipeline
+	37, // 34: agentloop.events.v1.Submitted.inputs:type_name -> agentloop.events.v1.Submitted.InputsEntry
+	38, // 35: agentloop.events.v1.Submitted.labels:type_name -> agentloop.events.v1.Submitted.LabelsEntry
+	43, // 36: agentloop.events.v1.Submitted.snapshot:type_name -> agentloop.events.v1.Snapshot
+	6,  // 37: agentloop.events.v1.Submitted.trace:type_name -> agentloop.events.v1.Trace
+	44, // 38: agentloop.events.v1.Submitted.planner:type_name -> agentloop.events.v1.Agent
+	44, // 39: agentloop.events.v1.Submitted.distiller:type_name -> agentloop.events.v1.Agent
+	7,  // 40: agentloop.events.v1.Submitted.allowance:type_name -> agentloop.events.v1.Allowance
+	45, // 41: agentloop.events.v1.Learned.cases:type_name -> agentloop.events.v1.Case
+	11, // 42: agentloop.events.v1.Planned.stages:type_name -> agentloop.events.v1.StagePlan
+	45, // 43: agentloop.events.v1.Planned.cases:type_name -> agentloop.events.v1.Case
+	46, // 44: agentloop.events.v1.Planned.draft:type_name -> agentloop.events.v1.Draft
+	47, // 45: agentloop.events.v1.Planned.bans:type_name -> agentloop.events.v1.Ban
+	48, // 46: agentloop.events.v1.QuestionAsked.question:type_name -> agentloop.events.v1.Question
+	49, // 47: agentloop.events.v1.QuestionAnswered.work:type_name -> agentloop.events.v1.Work
+	41, // 48: agentloop.events.v1.TaskStarted.deadline:type_name -> google.protobuf.Timestamp
+	50, // 49: agentloop.events.v1.TaskProgressed.usage:type_name -> agentloop.events.v1.Usage
+	40, // 50: agentloop.events.v1.TaskProgressed.output:type_name -> agentloop.events.v1.Blob
+	41, // 51: agentloop.events.v1.TaskPaused.until:type_name -> google.protobuf.Timestamp
+	40, // 52: agentloop.events.v1.TaskHalted.log:type_name -> agentloop.events.v1.Blob
+	50, // 53: agentloop.events.v1.TaskHalted.usage:type_name -> agentloop.events.v1.Usage
+	49, // 54: agentloop.events.v1.WorkDelivered.work:type_name -> agentloop.events.v1.Work
+	51, // 55: agentloop.events.v1.CheckRequested.check:type_name -> agentloop.events.v1.Check
+	52, // 56: agentloop.events.v1.CheckFinished.outcome:type_name -> agentloop.events.v1.Outcome
+	53, // 57: agentloop.events.v1.StagePassed.verdicts:type_name -> agentloop.events.v1.Verdict
+	53, // 58: agentloop.events.v1.StageFailed.verdicts:type_name -> agentloop.events.v1.Verdict
+	53, // 59: agentloop.events.v1.ApprovalRequested.verdicts:type_name -> agentloop.events.v1.Verdict
+	1,  // 60: agentloop.events.v1.CycleEnded.ending:type_name -> agentloop.events.v1.Status
+	54, // 61: agentloop.events.v1.Compressed.cases:type_name -> agentloop.events.v1.SavedCase
+	1,  // 62: agentloop.events.v1.Ended.status:type_name -> agentloop.events.v1.Status
+	41, // 63: agentloop.events.v1.StepDeferred.not_before:type_name -> google.protobuf.Timestamp
+	40, // 64: agentloop.events.v1.StepDeferred.log:type_name -> agentloop.events.v1.Blob
+	50, // 65: agentloop.events.v1.StepDeferred.usage:type_name -> agentloop.events.v1.Usage
+	2,  // 66: agentloop.events.v1.Escalated.reason:type_name -> agentloop.events.v1.Reason
+	55, // 67: agentloop.events.v1.Resumed.budget:type_name -> agentloop.events.v1.Budget
+	35, // 68: agentloop.events.v1.Resumed.settings:type_name -> agentloop.events.v1.Settings
+	39, // 69: agentloop.events.v1.Settings.agents:type_name -> agentloop.events.v1.Settings.AgentsEntry
+	56, // 70: agentloop.events.v1.Settings.environment:type_name -> agentloop.events.v1.Environment
+	44, // 71: agentloop.events.v1.Settings.planner:type_name -> agentloop.events.v1.Agent
+	44, // 72: agentloop.events.v1.Settings.distiller:type_name -> agentloop.events.v1.Agent
+	57, // 73: agentloop.events.v1.Submitted.InputsEntry.value:type_name -> agentloop.events.v1.Input
+	44, // 74: agentloop.events.v1.Settings.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
+	75, // [75:75] is the sub-list for method output_type
+	75, // [75:75] is the sub-list for method input_type
+	75, // [75:75] is the sub-list for extension type_name
+	75, // [75:75] is the sub-list for extension extendee
+	0,  // [0:75] is the sub-list for field type_name
 }
 
 func init() { file_agentloop_events_v1_event_proto_init() }
@@ -3070,6 +3189,7 @@ func file_agentloop_events_v1_event_proto_init() {
 		(*Event_QuestionAnswered)(nil),
 		(*Event_ApprovalRequested)(nil),
 		(*Event_StageRejected)(nil),
+		(*Event_FannedOut)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -3077,7 +3197,7 @@ func file_agentloop_events_v1_event_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_agentloop_events_v1_event_proto_rawDesc), len(file_agentloop_events_v1_event_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   36,
+			NumMessages:   37,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

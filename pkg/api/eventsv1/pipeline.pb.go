@@ -1124,6 +1124,7 @@ type Stage struct {
 	Gates   []*Gate              `protobuf:"bytes,14,rep,name=gates,proto3" json:"gates,omitempty"`
 	// What each gate asks, in words. Set when the loop is submitted.
 	PassCriteria  []string `protobuf:"bytes,15,rep,name=pass_criteria,json=passCriteria,proto3" json:"pass_criteria,omitempty"`
+	ForEach       *ForEach `protobuf:"bytes,16,opt,name=for_each,json=forEach,proto3" json:"for_each,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1263,6 +1264,100 @@ func (x *Stage) GetPassCriteria() []string {
 	return nil
 }
 
+func (x *Stage) GetForEach() *ForEach {
+	if x != nil {
+		return x.ForEach
+	}
+	return nil
+}
+
+// ForEach makes a stage a fan-out: it is run and gated once per item.
+type ForEach struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The list is a file that a needed stage hands on, or an input.
+	File        string `protobuf:"bytes,1,opt,name=file,proto3" json:"file,omitempty"`
+	Input       string `protobuf:"bytes,2,opt,name=input,proto3" json:"input,omitempty"`
+	MaxParallel int32  `protobuf:"varint,3,opt,name=max_parallel,json=maxParallel,proto3" json:"max_parallel,omitempty"`
+	// How many items may fail: a number, or a share of all.
+	Tolerated        int32   `protobuf:"varint,4,opt,name=tolerated,proto3" json:"tolerated,omitempty"`
+	ToleratedPercent float64 `protobuf:"fixed64,5,opt,name=tolerated_percent,json=toleratedPercent,proto3" json:"tolerated_percent,omitempty"`
+	MaxItems         int32   `protobuf:"varint,6,opt,name=max_items,json=maxItems,proto3" json:"max_items,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
+}
+
+func (x *ForEach) Reset() {
+	*x = ForEach{}
+	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ForEach) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ForEach) ProtoMessage() {}
+
+func (x *ForEach) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ForEach.ProtoReflect.Descriptor instead.
+func (*ForEach) Descriptor() ([]byte, []int) {
+	return file_agentloop_events_v1_pipeline_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *ForEach) GetFile() string {
+	if x != nil {
+		return x.File
+	}
+	return ""
+}
+
+func (x *ForEach) GetInput() string {
+	if x != nil {
+		return x.Input
+	}
+	return ""
+}
+
+func (x *ForEach) GetMaxParallel() int32 {
+	if x != nil {
+		return x.MaxParallel
+	}
+	return 0
+}
+
+func (x *ForEach) GetTolerated() int32 {
+	if x != nil {
+		return x.Tolerated
+	}
+	return 0
+}
+
+func (x *ForEach) GetToleratedPercent() float64 {
+	if x != nil {
+		return x.ToleratedPercent
+	}
+	return 0
+}
+
+func (x *ForEach) GetMaxItems() int32 {
+	if x != nil {
+		return x.MaxItems
+	}
+	return 0
+}
+
 type Gate struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Kind          string                 `protobuf:"bytes,1,opt,name=kind,proto3" json:"kind,omitempty"`
@@ -1273,7 +1368,7 @@ type Gate struct {
 
 func (x *Gate) Reset() {
 	*x = Gate{}
-	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[13]
+	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1285,7 +1380,7 @@ func (x *Gate) String() string {
 func (*Gate) ProtoMessage() {}
 
 func (x *Gate) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[13]
+	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1298,7 +1393,7 @@ func (x *Gate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Gate.ProtoReflect.Descriptor instead.
 func (*Gate) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_pipeline_proto_rawDescGZIP(), []int{13}
+	return file_agentloop_events_v1_pipeline_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Gate) GetKind() string {
@@ -1419,7 +1514,7 @@ const file_agentloop_events_v1_pipeline_proto_rawDesc = "" +
 	"\n" +
 	"FilesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x84\x04\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xbd\x04\n" +
 	"\x05Stage\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04role\x18\x02 \x01(\tR\x04role\x12\x16\n" +
@@ -1436,10 +1531,18 @@ const file_agentloop_events_v1_pipeline_proto_rawDesc = "" +
 	"\x04pool\x18\f \x01(\tR\x04pool\x123\n" +
 	"\atimeout\x18\r \x01(\v2\x19.google.protobuf.DurationR\atimeout\x12/\n" +
 	"\x05gates\x18\x0e \x03(\v2\x19.agentloop.events.v1.GateR\x05gates\x12#\n" +
-	"\rpass_criteria\x18\x0f \x03(\tR\fpassCriteria\x1a:\n" +
+	"\rpass_criteria\x18\x0f \x03(\tR\fpassCriteria\x127\n" +
+	"\bfor_each\x18\x10 \x01(\v2\x1c.agentloop.events.v1.ForEachR\aforEach\x1a:\n" +
 	"\fHarvestEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"M\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xbe\x01\n" +
+	"\aForEach\x12\x12\n" +
+	"\x04file\x18\x01 \x01(\tR\x04file\x12\x14\n" +
+	"\x05input\x18\x02 \x01(\tR\x05input\x12!\n" +
+	"\fmax_parallel\x18\x03 \x01(\x05R\vmaxParallel\x12\x1c\n" +
+	"\ttolerated\x18\x04 \x01(\x05R\ttolerated\x12+\n" +
+	"\x11tolerated_percent\x18\x05 \x01(\x01R\x10toleratedPercent\x12\x1b\n" +
+	"\tmax_items\x18\x06 \x01(\x05R\bmaxItems\"M\n" +
 	"\x04Gate\x12\x12\n" +
 	"\x04kind\x18\x01 \x01(\tR\x04kind\x121\n" +
 	"\aoptions\x18\x02 \x01(\v2\x17.google.protobuf.StructR\aoptions*Q\n" +
@@ -1461,7 +1564,7 @@ func file_agentloop_events_v1_pipeline_proto_rawDescGZIP() []byte {
 }
 
 var file_agentloop_events_v1_pipeline_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_agentloop_events_v1_pipeline_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
+var file_agentloop_events_v1_pipeline_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
 var file_agentloop_events_v1_pipeline_proto_goTypes = []any{
 	(Workspace)(0),              // 0: agentloop.events.v1.Workspace
 	(*Pipeline)(nil),            // 1: agentloop.events.v1.Pipeline
@@ -1477,45 +1580,47 @@ var file_agentloop_events_v1_pipeline_proto_goTypes = []any{
 	(*OutboxAgent)(nil),         // 11: agentloop.events.v1.OutboxAgent
 	(*TemplateAgent)(nil),       // 12: agentloop.events.v1.TemplateAgent
 	(*Stage)(nil),               // 13: agentloop.events.v1.Stage
-	(*Gate)(nil),                // 14: agentloop.events.v1.Gate
-	nil,                         // 15: agentloop.events.v1.Pipeline.AgentsEntry
-	nil,                         // 16: agentloop.events.v1.ModelAgent.McpEntry
-	nil,                         // 17: agentloop.events.v1.OutboxAgent.EnvelopeEntry
-	nil,                         // 18: agentloop.events.v1.TemplateAgent.FilesEntry
-	nil,                         // 19: agentloop.events.v1.Stage.HarvestEntry
-	(*durationpb.Duration)(nil), // 20: google.protobuf.Duration
-	(*structpb.Struct)(nil),     // 21: google.protobuf.Struct
+	(*ForEach)(nil),             // 14: agentloop.events.v1.ForEach
+	(*Gate)(nil),                // 15: agentloop.events.v1.Gate
+	nil,                         // 16: agentloop.events.v1.Pipeline.AgentsEntry
+	nil,                         // 17: agentloop.events.v1.ModelAgent.McpEntry
+	nil,                         // 18: agentloop.events.v1.OutboxAgent.EnvelopeEntry
+	nil,                         // 19: agentloop.events.v1.TemplateAgent.FilesEntry
+	nil,                         // 20: agentloop.events.v1.Stage.HarvestEntry
+	(*durationpb.Duration)(nil), // 21: google.protobuf.Duration
+	(*structpb.Struct)(nil),     // 22: google.protobuf.Struct
 }
 var file_agentloop_events_v1_pipeline_proto_depIdxs = []int32{
 	0,  // 0: agentloop.events.v1.Pipeline.workspace:type_name -> agentloop.events.v1.Workspace
 	2,  // 1: agentloop.events.v1.Pipeline.inputs:type_name -> agentloop.events.v1.InputSpec
 	3,  // 2: agentloop.events.v1.Pipeline.budget:type_name -> agentloop.events.v1.Budget
 	4,  // 3: agentloop.events.v1.Pipeline.environment:type_name -> agentloop.events.v1.Environment
-	15, // 4: agentloop.events.v1.Pipeline.agents:type_name -> agentloop.events.v1.Pipeline.AgentsEntry
+	16, // 4: agentloop.events.v1.Pipeline.agents:type_name -> agentloop.events.v1.Pipeline.AgentsEntry
 	13, // 5: agentloop.events.v1.Pipeline.stages:type_name -> agentloop.events.v1.Stage
 	4,  // 6: agentloop.events.v1.Pipeline.own_environment:type_name -> agentloop.events.v1.Environment
-	20, // 7: agentloop.events.v1.Budget.duration:type_name -> google.protobuf.Duration
+	21, // 7: agentloop.events.v1.Budget.duration:type_name -> google.protobuf.Duration
 	10, // 8: agentloop.events.v1.Agent.command:type_name -> agentloop.events.v1.CommandAgent
 	12, // 9: agentloop.events.v1.Agent.template:type_name -> agentloop.events.v1.TemplateAgent
 	7,  // 10: agentloop.events.v1.Agent.model:type_name -> agentloop.events.v1.ModelAgent
 	9,  // 11: agentloop.events.v1.Agent.cli:type_name -> agentloop.events.v1.CliAgent
 	11, // 12: agentloop.events.v1.Agent.outbox:type_name -> agentloop.events.v1.OutboxAgent
 	6,  // 13: agentloop.events.v1.Agent.price:type_name -> agentloop.events.v1.Price
-	16, // 14: agentloop.events.v1.ModelAgent.mcp:type_name -> agentloop.events.v1.ModelAgent.McpEntry
+	17, // 14: agentloop.events.v1.ModelAgent.mcp:type_name -> agentloop.events.v1.ModelAgent.McpEntry
 	10, // 15: agentloop.events.v1.McpServer.command:type_name -> agentloop.events.v1.CommandAgent
-	17, // 16: agentloop.events.v1.OutboxAgent.envelope:type_name -> agentloop.events.v1.OutboxAgent.EnvelopeEntry
-	18, // 17: agentloop.events.v1.TemplateAgent.files:type_name -> agentloop.events.v1.TemplateAgent.FilesEntry
-	19, // 18: agentloop.events.v1.Stage.harvest:type_name -> agentloop.events.v1.Stage.HarvestEntry
-	20, // 19: agentloop.events.v1.Stage.timeout:type_name -> google.protobuf.Duration
-	14, // 20: agentloop.events.v1.Stage.gates:type_name -> agentloop.events.v1.Gate
-	21, // 21: agentloop.events.v1.Gate.options:type_name -> google.protobuf.Struct
-	5,  // 22: agentloop.events.v1.Pipeline.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
-	8,  // 23: agentloop.events.v1.ModelAgent.McpEntry.value:type_name -> agentloop.events.v1.McpServer
-	24, // [24:24] is the sub-list for method output_type
-	24, // [24:24] is the sub-list for method input_type
-	24, // [24:24] is the sub-list for extension type_name
-	24, // [24:24] is the sub-list for extension extendee
-	0,  // [0:24] is the sub-list for field type_name
+	18, // 16: agentloop.events.v1.OutboxAgent.envelope:type_name -> agentloop.events.v1.OutboxAgent.EnvelopeEntry
+	19, // 17: agentloop.events.v1.TemplateAgent.files:type_name -> agentloop.events.v1.TemplateAgent.FilesEntry
+	20, // 18: agentloop.events.v1.Stage.harvest:type_name -> agentloop.events.v1.Stage.HarvestEntry
+	21, // 19: agentloop.events.v1.Stage.timeout:type_name -> google.protobuf.Duration
+	15, // 20: agentloop.events.v1.Stage.gates:type_name -> agentloop.events.v1.Gate
+	14, // 21: agentloop.events.v1.Stage.for_each:type_name -> agentloop.events.v1.ForEach
+	22, // 22: agentloop.events.v1.Gate.options:type_name -> google.protobuf.Struct
+	5,  // 23: agentloop.events.v1.Pipeline.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
+	8,  // 24: agentloop.events.v1.ModelAgent.McpEntry.value:type_name -> agentloop.events.v1.McpServer
+	25, // [25:25] is the sub-list for method output_type
+	25, // [25:25] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_agentloop_events_v1_pipeline_proto_init() }
@@ -1538,7 +1643,7 @@ func file_agentloop_events_v1_pipeline_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_agentloop_events_v1_pipeline_proto_rawDesc), len(file_agentloop_events_v1_pipeline_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   19,
+			NumMessages:   20,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -504,6 +504,11 @@ type Task struct {
 	Timeout     *durationpb.Duration  `protobuf:"bytes,19,opt,name=timeout,proto3" json:"timeout,omitempty"`
 	// How often the loop tries a step again after faults.
 	MaxRedeliveries int32 `protobuf:"varint,22,opt,name=max_redeliveries,json=maxRedeliveries,proto3" json:"max_redeliveries,omitempty"`
+	// In a fan-out, the item as JSON, and its index from 0.
+	Item  string `protobuf:"bytes,23,opt,name=item,proto3" json:"item,omitempty"`
+	Index *int32 `protobuf:"varint,24,opt,name=index,proto3,oneof" json:"index,omitempty"`
+	// Set instead of hand_offs when they are large. It holds a Task with only those.
+	SpilledHandOffs *eventsv1.Blob `protobuf:"bytes,25,opt,name=spilled_hand_offs,json=spilledHandOffs,proto3" json:"spilled_hand_offs,omitempty"`
 	// Types that are valid to be assigned to Kind:
 	//
 	//	*Task_Agent
@@ -690,6 +695,27 @@ func (x *Task) GetMaxRedeliveries() int32 {
 	return 0
 }
 
+func (x *Task) GetItem() string {
+	if x != nil {
+		return x.Item
+	}
+	return ""
+}
+
+func (x *Task) GetIndex() int32 {
+	if x != nil && x.Index != nil {
+		return *x.Index
+	}
+	return 0
+}
+
+func (x *Task) GetSpilledHandOffs() *eventsv1.Blob {
+	if x != nil {
+		return x.SpilledHandOffs
+	}
+	return nil
+}
+
 func (x *Task) GetKind() isTask_Kind {
 	if x != nil {
 		return x.Kind
@@ -732,7 +758,8 @@ func (*Task_Agent) isTask_Kind() {}
 func (*Task_Check) isTask_Kind() {}
 
 type HandOff struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A stage's ID, or for one item's changes to a project, ID[INDEX].
 	Stage         string                 `protobuf:"bytes,1,opt,name=stage,proto3" json:"stage,omitempty"`
 	Files         []*eventsv1.FileChange `protobuf:"bytes,2,rep,name=files,proto3" json:"files,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -1431,7 +1458,7 @@ const file_agentloop_service_v1_dispatcher_proto_rawDesc = "" +
 	"\x06worker\x18\x03 \x01(\tR\x06worker\x12\x18\n" +
 	"\aholding\x18\x04 \x03(\tR\aholding\"?\n" +
 	"\rLeaseResponse\x12.\n" +
-	"\x04task\x18\x01 \x01(\v2\x1a.agentloop.service.v1.TaskR\x04task\"\xc4\a\n" +
+	"\x04task\x18\x01 \x01(\v2\x1a.agentloop.service.v1.TaskR\x04task\"\xc4\b\n" +
 	"\x04Task\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05token\x18\x02 \x01(\tR\x05token\x12/\n" +
@@ -1454,13 +1481,17 @@ const file_agentloop_service_v1_dispatcher_proto_rawDesc = "" +
 	"\thand_offs\x18\x11 \x03(\v2\x1d.agentloop.service.v1.HandOffR\bhandOffs\x12B\n" +
 	"\venvironment\x18\x12 \x01(\v2 .agentloop.events.v1.EnvironmentR\venvironment\x123\n" +
 	"\atimeout\x18\x13 \x01(\v2\x19.google.protobuf.DurationR\atimeout\x12)\n" +
-	"\x10max_redeliveries\x18\x16 \x01(\x05R\x0fmaxRedeliveries\x127\n" +
+	"\x10max_redeliveries\x18\x16 \x01(\x05R\x0fmaxRedeliveries\x12\x12\n" +
+	"\x04item\x18\x17 \x01(\tR\x04item\x12\x19\n" +
+	"\x05index\x18\x18 \x01(\x05H\x01R\x05index\x88\x01\x01\x12E\n" +
+	"\x11spilled_hand_offs\x18\x19 \x01(\v2\x19.agentloop.events.v1.BlobR\x0fspilledHandOffs\x127\n" +
 	"\x05agent\x18\x14 \x01(\v2\x1f.agentloop.service.v1.AgentTaskH\x00R\x05agent\x122\n" +
 	"\x05check\x18\x15 \x01(\v2\x1a.agentloop.events.v1.CheckH\x00R\x05check\x1aU\n" +
 	"\vInputsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
 	"\x05value\x18\x02 \x01(\v2\x1a.agentloop.events.v1.InputR\x05value:\x028\x01B\x06\n" +
-	"\x04kind\"V\n" +
+	"\x04kindB\b\n" +
+	"\x06_index\"V\n" +
 	"\aHandOff\x12\x14\n" +
 	"\x05stage\x18\x01 \x01(\tR\x05stage\x125\n" +
 	"\x05files\x18\x02 \x03(\v2\x1f.agentloop.events.v1.FileChangeR\x05files\"\x96\x01\n" +
@@ -1555,11 +1586,11 @@ var file_agentloop_service_v1_dispatcher_proto_goTypes = []any{
 	(*eventsv1.Case)(nil),        // 22: agentloop.events.v1.Case
 	(*eventsv1.Snapshot)(nil),    // 23: agentloop.events.v1.Snapshot
 	(*eventsv1.Environment)(nil), // 24: agentloop.events.v1.Environment
-	(*eventsv1.Check)(nil),       // 25: agentloop.events.v1.Check
-	(*eventsv1.FileChange)(nil),  // 26: agentloop.events.v1.FileChange
-	(*eventsv1.Agent)(nil),       // 27: agentloop.events.v1.Agent
-	(*eventsv1.Usage)(nil),       // 28: agentloop.events.v1.Usage
-	(*eventsv1.Blob)(nil),        // 29: agentloop.events.v1.Blob
+	(*eventsv1.Blob)(nil),        // 25: agentloop.events.v1.Blob
+	(*eventsv1.Check)(nil),       // 26: agentloop.events.v1.Check
+	(*eventsv1.FileChange)(nil),  // 27: agentloop.events.v1.FileChange
+	(*eventsv1.Agent)(nil),       // 28: agentloop.events.v1.Agent
+	(*eventsv1.Usage)(nil),       // 29: agentloop.events.v1.Usage
 	(*eventsv1.Work)(nil),        // 30: agentloop.events.v1.Work
 	(*eventsv1.Outcome)(nil),     // 31: agentloop.events.v1.Outcome
 	(*eventsv1.Input)(nil),       // 32: agentloop.events.v1.Input
@@ -1575,40 +1606,41 @@ var file_agentloop_service_v1_dispatcher_proto_depIdxs = []int32{
 	9,  // 7: agentloop.service.v1.Task.hand_offs:type_name -> agentloop.service.v1.HandOff
 	24, // 8: agentloop.service.v1.Task.environment:type_name -> agentloop.events.v1.Environment
 	21, // 9: agentloop.service.v1.Task.timeout:type_name -> google.protobuf.Duration
-	10, // 10: agentloop.service.v1.Task.agent:type_name -> agentloop.service.v1.AgentTask
-	25, // 11: agentloop.service.v1.Task.check:type_name -> agentloop.events.v1.Check
-	26, // 12: agentloop.service.v1.HandOff.files:type_name -> agentloop.events.v1.FileChange
-	27, // 13: agentloop.service.v1.AgentTask.agent:type_name -> agentloop.events.v1.Agent
-	28, // 14: agentloop.service.v1.ProgressRequest.usage:type_name -> agentloop.events.v1.Usage
-	29, // 15: agentloop.service.v1.ProgressRequest.output:type_name -> agentloop.events.v1.Blob
-	21, // 16: agentloop.service.v1.PermitRequest.cool_down:type_name -> google.protobuf.Duration
-	21, // 17: agentloop.service.v1.PermitResponse.wait:type_name -> google.protobuf.Duration
-	30, // 18: agentloop.service.v1.ReportRequest.work:type_name -> agentloop.events.v1.Work
-	31, // 19: agentloop.service.v1.ReportRequest.outcome:type_name -> agentloop.events.v1.Outcome
-	18, // 20: agentloop.service.v1.ReportRequest.fault:type_name -> agentloop.service.v1.Fault
-	29, // 21: agentloop.service.v1.Fault.log:type_name -> agentloop.events.v1.Blob
-	28, // 22: agentloop.service.v1.Fault.usage:type_name -> agentloop.events.v1.Usage
-	0,  // 23: agentloop.service.v1.Fault.kind:type_name -> agentloop.service.v1.FaultKind
-	32, // 24: agentloop.service.v1.Task.InputsEntry.value:type_name -> agentloop.events.v1.Input
-	1,  // 25: agentloop.service.v1.DispatcherService.Join:input_type -> agentloop.service.v1.JoinRequest
-	4,  // 26: agentloop.service.v1.DispatcherService.Leave:input_type -> agentloop.service.v1.LeaveRequest
-	6,  // 27: agentloop.service.v1.DispatcherService.Lease:input_type -> agentloop.service.v1.LeaseRequest
-	11, // 28: agentloop.service.v1.DispatcherService.Renew:input_type -> agentloop.service.v1.RenewRequest
-	13, // 29: agentloop.service.v1.DispatcherService.Progress:input_type -> agentloop.service.v1.ProgressRequest
-	15, // 30: agentloop.service.v1.DispatcherService.Permit:input_type -> agentloop.service.v1.PermitRequest
-	17, // 31: agentloop.service.v1.DispatcherService.Report:input_type -> agentloop.service.v1.ReportRequest
-	2,  // 32: agentloop.service.v1.DispatcherService.Join:output_type -> agentloop.service.v1.JoinResponse
-	5,  // 33: agentloop.service.v1.DispatcherService.Leave:output_type -> agentloop.service.v1.LeaveResponse
-	7,  // 34: agentloop.service.v1.DispatcherService.Lease:output_type -> agentloop.service.v1.LeaseResponse
-	12, // 35: agentloop.service.v1.DispatcherService.Renew:output_type -> agentloop.service.v1.RenewResponse
-	14, // 36: agentloop.service.v1.DispatcherService.Progress:output_type -> agentloop.service.v1.ProgressResponse
-	16, // 37: agentloop.service.v1.DispatcherService.Permit:output_type -> agentloop.service.v1.PermitResponse
-	19, // 38: agentloop.service.v1.DispatcherService.Report:output_type -> agentloop.service.v1.ReportResponse
-	32, // [32:39] is the sub-list for method output_type
-	25, // [25:32] is the sub-list for method input_type
-	25, // [25:25] is the sub-list for extension type_name
-	25, // [25:25] is the sub-list for extension extendee
-	0,  // [0:25] is the sub-list for field type_name
+	25, // 10: agentloop.service.v1.Task.spilled_hand_offs:type_name -> agentloop.events.v1.Blob
+	10, // 11: agentloop.service.v1.Task.agent:type_name -> agentloop.service.v1.AgentTask
+	26, // 12: agentloop.service.v1.Task.check:type_name -> agentloop.events.v1.Check
+	27, // 13: agentloop.service.v1.HandOff.files:type_name -> agentloop.events.v1.FileChange
+	28, // 14: agentloop.service.v1.AgentTask.agent:type_name -> agentloop.events.v1.Agent
+	29, // 15: agentloop.service.v1.ProgressRequest.usage:type_name -> agentloop.events.v1.Usage
+	25, // 16: agentloop.service.v1.ProgressRequest.output:type_name -> agentloop.events.v1.Blob
+	21, // 17: agentloop.service.v1.PermitRequest.cool_down:type_name -> google.protobuf.Duration
+	21, // 18: agentloop.service.v1.PermitResponse.wait:type_name -> google.protobuf.Duration
+	30, // 19: agentloop.service.v1.ReportRequest.work:type_name -> agentloop.events.v1.Work
+	31, // 20: agentloop.service.v1.ReportRequest.outcome:type_name -> agentloop.events.v1.Outcome
+	18, // 21: agentloop.service.v1.ReportRequest.fault:type_name -> agentloop.service.v1.Fault
+	25, // 22: agentloop.service.v1.Fault.log:type_name -> agentloop.events.v1.Blob
+	29, // 23: agentloop.service.v1.Fault.usage:type_name -> agentloop.events.v1.Usage
+	0,  // 24: agentloop.service.v1.Fault.kind:type_name -> agentloop.service.v1.FaultKind
+	32, // 25: agentloop.service.v1.Task.InputsEntry.value:type_name -> agentloop.events.v1.Input
+	1,  // 26: agentloop.service.v1.DispatcherService.Join:input_type -> agentloop.service.v1.JoinRequest
+	4,  // 27: agentloop.service.v1.DispatcherService.Leave:input_type -> agentloop.service.v1.LeaveRequest
+	6,  // 28: agentloop.service.v1.DispatcherService.Lease:input_type -> agentloop.service.v1.LeaseRequest
+	11, // 29: agentloop.service.v1.DispatcherService.Renew:input_type -> agentloop.service.v1.RenewRequest
+	13, // 30: agentloop.service.v1.DispatcherService.Progress:input_type -> agentloop.service.v1.ProgressRequest
+	15, // 31: agentloop.service.v1.DispatcherService.Permit:input_type -> agentloop.service.v1.PermitRequest
+	17, // 32: agentloop.service.v1.DispatcherService.Report:input_type -> agentloop.service.v1.ReportRequest
+	2,  // 33: agentloop.service.v1.DispatcherService.Join:output_type -> agentloop.service.v1.JoinResponse
+	5,  // 34: agentloop.service.v1.DispatcherService.Leave:output_type -> agentloop.service.v1.LeaveResponse
+	7,  // 35: agentloop.service.v1.DispatcherService.Lease:output_type -> agentloop.service.v1.LeaseResponse
+	12, // 36: agentloop.service.v1.DispatcherService.Renew:output_type -> agentloop.service.v1.RenewResponse
+	14, // 37: agentloop.service.v1.DispatcherService.Progress:output_type -> agentloop.service.v1.ProgressResponse
+	16, // 38: agentloop.service.v1.DispatcherService.Permit:output_type -> agentloop.service.v1.PermitResponse
+	19, // 39: agentloop.service.v1.DispatcherService.Report:output_type -> agentloop.service.v1.ReportResponse
+	33, // [33:40] is the sub-list for method output_type
+	26, // [26:33] is the sub-list for method input_type
+	26, // [26:26] is the sub-list for extension type_name
+	26, // [26:26] is the sub-list for extension extendee
+	0,  // [0:26] is the sub-list for field type_name
 }
 
 func init() { file_agentloop_service_v1_dispatcher_proto_init() }

@@ -394,8 +394,10 @@ type StageState struct {
 	Summary  string                  `protobuf:"bytes,12,opt,name=summary,proto3" json:"summary,omitempty"`
 	// Its work has passed every gate but a person's.
 	AwaitsApproval bool `protobuf:"varint,13,opt,name=awaits_approval,json=awaitsApproval,proto3" json:"awaits_approval,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// Set for a fan-out.
+	Items         *ItemCounts `protobuf:"bytes,14,opt,name=items,proto3" json:"items,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *StageState) Reset() {
@@ -519,6 +521,73 @@ func (x *StageState) GetAwaitsApproval() bool {
 	return false
 }
 
+func (x *StageState) GetItems() *ItemCounts {
+	if x != nil {
+		return x.Items
+	}
+	return nil
+}
+
+type ItemCounts struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Total         int32                  `protobuf:"varint,1,opt,name=total,proto3" json:"total,omitempty"`
+	Completed     int32                  `protobuf:"varint,2,opt,name=completed,proto3" json:"completed,omitempty"`
+	Failed        int32                  `protobuf:"varint,3,opt,name=failed,proto3" json:"failed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ItemCounts) Reset() {
+	*x = ItemCounts{}
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ItemCounts) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ItemCounts) ProtoMessage() {}
+
+func (x *ItemCounts) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ItemCounts.ProtoReflect.Descriptor instead.
+func (*ItemCounts) Descriptor() ([]byte, []int) {
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *ItemCounts) GetTotal() int32 {
+	if x != nil {
+		return x.Total
+	}
+	return 0
+}
+
+func (x *ItemCounts) GetCompleted() int32 {
+	if x != nil {
+		return x.Completed
+	}
+	return 0
+}
+
+func (x *ItemCounts) GetFailed() int32 {
+	if x != nil {
+		return x.Failed
+	}
+	return 0
+}
+
 type SubmitRequest struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Namespace string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
@@ -561,7 +630,7 @@ type SubmitRequest struct {
 
 func (x *SubmitRequest) Reset() {
 	*x = SubmitRequest{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[3]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -573,7 +642,7 @@ func (x *SubmitRequest) String() string {
 func (*SubmitRequest) ProtoMessage() {}
 
 func (x *SubmitRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[3]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -586,7 +655,7 @@ func (x *SubmitRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SubmitRequest.ProtoReflect.Descriptor instead.
 func (*SubmitRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{3}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *SubmitRequest) GetNamespace() string {
@@ -745,7 +814,7 @@ type SubmitResponse struct {
 
 func (x *SubmitResponse) Reset() {
 	*x = SubmitResponse{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[4]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -757,7 +826,7 @@ func (x *SubmitResponse) String() string {
 func (*SubmitResponse) ProtoMessage() {}
 
 func (x *SubmitResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[4]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -770,7 +839,7 @@ func (x *SubmitResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SubmitResponse.ProtoReflect.Descriptor instead.
 func (*SubmitResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{4}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *SubmitResponse) GetLoop() *Loop {
@@ -790,7 +859,7 @@ type GetLoopRequest struct {
 
 func (x *GetLoopRequest) Reset() {
 	*x = GetLoopRequest{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[5]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -802,7 +871,7 @@ func (x *GetLoopRequest) String() string {
 func (*GetLoopRequest) ProtoMessage() {}
 
 func (x *GetLoopRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[5]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -815,7 +884,7 @@ func (x *GetLoopRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetLoopRequest.ProtoReflect.Descriptor instead.
 func (*GetLoopRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{5}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *GetLoopRequest) GetNamespace() string {
@@ -841,7 +910,7 @@ type GetLoopResponse struct {
 
 func (x *GetLoopResponse) Reset() {
 	*x = GetLoopResponse{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[6]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -853,7 +922,7 @@ func (x *GetLoopResponse) String() string {
 func (*GetLoopResponse) ProtoMessage() {}
 
 func (x *GetLoopResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[6]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -866,7 +935,7 @@ func (x *GetLoopResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetLoopResponse.ProtoReflect.Descriptor instead.
 func (*GetLoopResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{6}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *GetLoopResponse) GetLoop() *Loop {
@@ -899,7 +968,7 @@ type ListLoopsRequest struct {
 
 func (x *ListLoopsRequest) Reset() {
 	*x = ListLoopsRequest{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[7]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -911,7 +980,7 @@ func (x *ListLoopsRequest) String() string {
 func (*ListLoopsRequest) ProtoMessage() {}
 
 func (x *ListLoopsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[7]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -924,7 +993,7 @@ func (x *ListLoopsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListLoopsRequest.ProtoReflect.Descriptor instead.
 func (*ListLoopsRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{7}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ListLoopsRequest) GetNamespace() string {
@@ -1002,7 +1071,7 @@ type ListLoopsResponse struct {
 
 func (x *ListLoopsResponse) Reset() {
 	*x = ListLoopsResponse{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[8]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1014,7 +1083,7 @@ func (x *ListLoopsResponse) String() string {
 func (*ListLoopsResponse) ProtoMessage() {}
 
 func (x *ListLoopsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[8]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1027,7 +1096,7 @@ func (x *ListLoopsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListLoopsResponse.ProtoReflect.Descriptor instead.
 func (*ListLoopsResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{8}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *ListLoopsResponse) GetLoops() []*Loop {
@@ -1058,7 +1127,7 @@ type WatchLoopRequest struct {
 
 func (x *WatchLoopRequest) Reset() {
 	*x = WatchLoopRequest{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[9]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1070,7 +1139,7 @@ func (x *WatchLoopRequest) String() string {
 func (*WatchLoopRequest) ProtoMessage() {}
 
 func (x *WatchLoopRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[9]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1083,7 +1152,7 @@ func (x *WatchLoopRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchLoopRequest.ProtoReflect.Descriptor instead.
 func (*WatchLoopRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{9}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *WatchLoopRequest) GetNamespace() string {
@@ -1125,7 +1194,7 @@ type WatchLoopResponse struct {
 
 func (x *WatchLoopResponse) Reset() {
 	*x = WatchLoopResponse{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[10]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1137,7 +1206,7 @@ func (x *WatchLoopResponse) String() string {
 func (*WatchLoopResponse) ProtoMessage() {}
 
 func (x *WatchLoopResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[10]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1150,7 +1219,7 @@ func (x *WatchLoopResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchLoopResponse.ProtoReflect.Descriptor instead.
 func (*WatchLoopResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{10}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *WatchLoopResponse) GetEvents() []*eventsv1.Event {
@@ -1183,7 +1252,7 @@ type WatchEventsRequest struct {
 
 func (x *WatchEventsRequest) Reset() {
 	*x = WatchEventsRequest{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[11]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1195,7 +1264,7 @@ func (x *WatchEventsRequest) String() string {
 func (*WatchEventsRequest) ProtoMessage() {}
 
 func (x *WatchEventsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[11]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1208,7 +1277,7 @@ func (x *WatchEventsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchEventsRequest.ProtoReflect.Descriptor instead.
 func (*WatchEventsRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{11}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *WatchEventsRequest) GetNamespace() string {
@@ -1250,7 +1319,7 @@ type WatchEventsResponse struct {
 
 func (x *WatchEventsResponse) Reset() {
 	*x = WatchEventsResponse{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[12]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1262,7 +1331,7 @@ func (x *WatchEventsResponse) String() string {
 func (*WatchEventsResponse) ProtoMessage() {}
 
 func (x *WatchEventsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[12]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1275,7 +1344,7 @@ func (x *WatchEventsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchEventsResponse.ProtoReflect.Descriptor instead.
 func (*WatchEventsResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{12}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *WatchEventsResponse) GetEvents() []*LoopEvent {
@@ -1304,7 +1373,7 @@ type LoopEvent struct {
 
 func (x *LoopEvent) Reset() {
 	*x = LoopEvent{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[13]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1316,7 +1385,7 @@ func (x *LoopEvent) String() string {
 func (*LoopEvent) ProtoMessage() {}
 
 func (x *LoopEvent) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[13]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1329,7 +1398,7 @@ func (x *LoopEvent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LoopEvent.ProtoReflect.Descriptor instead.
 func (*LoopEvent) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{13}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *LoopEvent) GetLoopId() string {
@@ -1359,14 +1428,17 @@ type GetFilesRequest struct {
 	Id        string                 `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
 	// Empty for the verified change of a completed loop. Otherwise that stage's
 	// own work, verified or not.
-	Stage         string `protobuf:"bytes,3,opt,name=stage,proto3" json:"stage,omitempty"`
+	Stage string `protobuf:"bytes,3,opt,name=stage,proto3" json:"stage,omitempty"`
+	// With the stage of a fan-out, that item's own work.
+	Index         *int32 `protobuf:"varint,4,opt,name=index,proto3,oneof" json:"index,omitempty"`
+	PageToken     string `protobuf:"bytes,5,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *GetFilesRequest) Reset() {
 	*x = GetFilesRequest{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[14]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1378,7 +1450,7 @@ func (x *GetFilesRequest) String() string {
 func (*GetFilesRequest) ProtoMessage() {}
 
 func (x *GetFilesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[14]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1391,7 +1463,7 @@ func (x *GetFilesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetFilesRequest.ProtoReflect.Descriptor instead.
 func (*GetFilesRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{14}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *GetFilesRequest) GetNamespace() string {
@@ -1415,18 +1487,34 @@ func (x *GetFilesRequest) GetStage() string {
 	return ""
 }
 
+func (x *GetFilesRequest) GetIndex() int32 {
+	if x != nil && x.Index != nil {
+		return *x.Index
+	}
+	return 0
+}
+
+func (x *GetFilesRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
 type GetFilesResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Files []*eventsv1.FileChange `protobuf:"bytes,1,rep,name=files,proto3" json:"files,omitempty"`
 	// Handed on, but never applied.
-	Notes         []*eventsv1.FileChange `protobuf:"bytes,2,rep,name=notes,proto3" json:"notes,omitempty"`
+	Notes []*eventsv1.FileChange `protobuf:"bytes,2,rep,name=notes,proto3" json:"notes,omitempty"`
+	// Empty on the last page. A page holds about 3 MiB.
+	NextPageToken string `protobuf:"bytes,3,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *GetFilesResponse) Reset() {
 	*x = GetFilesResponse{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[15]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1438,7 +1526,7 @@ func (x *GetFilesResponse) String() string {
 func (*GetFilesResponse) ProtoMessage() {}
 
 func (x *GetFilesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[15]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1451,7 +1539,7 @@ func (x *GetFilesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetFilesResponse.ProtoReflect.Descriptor instead.
 func (*GetFilesResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{15}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *GetFilesResponse) GetFiles() []*eventsv1.FileChange {
@@ -1466,6 +1554,220 @@ func (x *GetFilesResponse) GetNotes() []*eventsv1.FileChange {
 		return x.Notes
 	}
 	return nil
+}
+
+func (x *GetFilesResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
+type ListItemsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Namespace     string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	Id            string                 `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	Stage         string                 `protobuf:"bytes,3,opt,name=stage,proto3" json:"stage,omitempty"`
+	PageToken     string                 `protobuf:"bytes,4,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListItemsRequest) Reset() {
+	*x = ListItemsRequest{}
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListItemsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListItemsRequest) ProtoMessage() {}
+
+func (x *ListItemsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListItemsRequest.ProtoReflect.Descriptor instead.
+func (*ListItemsRequest) Descriptor() ([]byte, []int) {
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *ListItemsRequest) GetNamespace() string {
+	if x != nil {
+		return x.Namespace
+	}
+	return ""
+}
+
+func (x *ListItemsRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *ListItemsRequest) GetStage() string {
+	if x != nil {
+		return x.Stage
+	}
+	return ""
+}
+
+func (x *ListItemsRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+type ListItemsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// By index, up to 1,000.
+	Items []*Item `protobuf:"bytes,1,rep,name=items,proto3" json:"items,omitempty"`
+	// Empty on the last page.
+	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListItemsResponse) Reset() {
+	*x = ListItemsResponse{}
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListItemsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListItemsResponse) ProtoMessage() {}
+
+func (x *ListItemsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListItemsResponse.ProtoReflect.Descriptor instead.
+func (*ListItemsResponse) Descriptor() ([]byte, []int) {
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *ListItemsResponse) GetItems() []*Item {
+	if x != nil {
+		return x.Items
+	}
+	return nil
+}
+
+func (x *ListItemsResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
+type Item struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Index int32                  `protobuf:"varint,1,opt,name=index,proto3" json:"index,omitempty"`
+	// As JSON.
+	Item          string              `protobuf:"bytes,2,opt,name=item,proto3" json:"item,omitempty"`
+	Status        StageStatus         `protobuf:"varint,3,opt,name=status,proto3,enum=agentloop.service.v1.StageStatus" json:"status,omitempty"`
+	Attempts      int32               `protobuf:"varint,4,opt,name=attempts,proto3" json:"attempts,omitempty"`
+	Evidence      []*eventsv1.Verdict `protobuf:"bytes,5,rep,name=evidence,proto3" json:"evidence,omitempty"`
+	Summary       string              `protobuf:"bytes,6,opt,name=summary,proto3" json:"summary,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Item) Reset() {
+	*x = Item{}
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Item) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Item) ProtoMessage() {}
+
+func (x *Item) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Item.ProtoReflect.Descriptor instead.
+func (*Item) Descriptor() ([]byte, []int) {
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *Item) GetIndex() int32 {
+	if x != nil {
+		return x.Index
+	}
+	return 0
+}
+
+func (x *Item) GetItem() string {
+	if x != nil {
+		return x.Item
+	}
+	return ""
+}
+
+func (x *Item) GetStatus() StageStatus {
+	if x != nil {
+		return x.Status
+	}
+	return StageStatus_STAGE_STATUS_UNSPECIFIED
+}
+
+func (x *Item) GetAttempts() int32 {
+	if x != nil {
+		return x.Attempts
+	}
+	return 0
+}
+
+func (x *Item) GetEvidence() []*eventsv1.Verdict {
+	if x != nil {
+		return x.Evidence
+	}
+	return nil
+}
+
+func (x *Item) GetSummary() string {
+	if x != nil {
+		return x.Summary
+	}
+	return ""
 }
 
 type ResumeRequest struct {
@@ -1488,7 +1790,7 @@ type ResumeRequest struct {
 
 func (x *ResumeRequest) Reset() {
 	*x = ResumeRequest{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[16]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1500,7 +1802,7 @@ func (x *ResumeRequest) String() string {
 func (*ResumeRequest) ProtoMessage() {}
 
 func (x *ResumeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[16]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1513,7 +1815,7 @@ func (x *ResumeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeRequest.ProtoReflect.Descriptor instead.
 func (*ResumeRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{16}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *ResumeRequest) GetNamespace() string {
@@ -1595,7 +1897,7 @@ type ResumeResponse struct {
 
 func (x *ResumeResponse) Reset() {
 	*x = ResumeResponse{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[17]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1607,7 +1909,7 @@ func (x *ResumeResponse) String() string {
 func (*ResumeResponse) ProtoMessage() {}
 
 func (x *ResumeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[17]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1620,7 +1922,7 @@ func (x *ResumeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeResponse.ProtoReflect.Descriptor instead.
 func (*ResumeResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{17}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *ResumeResponse) GetLoop() *Loop {
@@ -1648,7 +1950,7 @@ type ApproveRequest struct {
 
 func (x *ApproveRequest) Reset() {
 	*x = ApproveRequest{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[18]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1660,7 +1962,7 @@ func (x *ApproveRequest) String() string {
 func (*ApproveRequest) ProtoMessage() {}
 
 func (x *ApproveRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[18]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1673,7 +1975,7 @@ func (x *ApproveRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ApproveRequest.ProtoReflect.Descriptor instead.
 func (*ApproveRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{18}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *ApproveRequest) GetNamespace() string {
@@ -1741,7 +2043,7 @@ type ApproveResponse struct {
 
 func (x *ApproveResponse) Reset() {
 	*x = ApproveResponse{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[19]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1753,7 +2055,7 @@ func (x *ApproveResponse) String() string {
 func (*ApproveResponse) ProtoMessage() {}
 
 func (x *ApproveResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[19]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1766,7 +2068,7 @@ func (x *ApproveResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ApproveResponse.ProtoReflect.Descriptor instead.
 func (*ApproveResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{19}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *ApproveResponse) GetLoop() *Loop {
@@ -1794,7 +2096,7 @@ type RejectRequest struct {
 
 func (x *RejectRequest) Reset() {
 	*x = RejectRequest{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[20]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1806,7 +2108,7 @@ func (x *RejectRequest) String() string {
 func (*RejectRequest) ProtoMessage() {}
 
 func (x *RejectRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[20]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1819,7 +2121,7 @@ func (x *RejectRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RejectRequest.ProtoReflect.Descriptor instead.
 func (*RejectRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{20}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *RejectRequest) GetNamespace() string {
@@ -1880,7 +2182,7 @@ type RejectResponse struct {
 
 func (x *RejectResponse) Reset() {
 	*x = RejectResponse{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[21]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1892,7 +2194,7 @@ func (x *RejectResponse) String() string {
 func (*RejectResponse) ProtoMessage() {}
 
 func (x *RejectResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[21]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1905,7 +2207,7 @@ func (x *RejectResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RejectResponse.ProtoReflect.Descriptor instead.
 func (*RejectResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{21}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *RejectResponse) GetLoop() *Loop {
@@ -1926,7 +2228,7 @@ type CancelRequest struct {
 
 func (x *CancelRequest) Reset() {
 	*x = CancelRequest{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[22]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1938,7 +2240,7 @@ func (x *CancelRequest) String() string {
 func (*CancelRequest) ProtoMessage() {}
 
 func (x *CancelRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[22]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1951,7 +2253,7 @@ func (x *CancelRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRequest.ProtoReflect.Descriptor instead.
 func (*CancelRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{22}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *CancelRequest) GetNamespace() string {
@@ -1984,7 +2286,7 @@ type CancelResponse struct {
 
 func (x *CancelResponse) Reset() {
 	*x = CancelResponse{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[23]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1996,7 +2298,7 @@ func (x *CancelResponse) String() string {
 func (*CancelResponse) ProtoMessage() {}
 
 func (x *CancelResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[23]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2009,7 +2311,7 @@ func (x *CancelResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelResponse.ProtoReflect.Descriptor instead.
 func (*CancelResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{23}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *CancelResponse) GetLoop() *Loop {
@@ -2028,7 +2330,7 @@ type ListCasesRequest struct {
 
 func (x *ListCasesRequest) Reset() {
 	*x = ListCasesRequest{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[24]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2040,7 +2342,7 @@ func (x *ListCasesRequest) String() string {
 func (*ListCasesRequest) ProtoMessage() {}
 
 func (x *ListCasesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[24]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2053,7 +2355,7 @@ func (x *ListCasesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCasesRequest.ProtoReflect.Descriptor instead.
 func (*ListCasesRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{24}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *ListCasesRequest) GetNamespace() string {
@@ -2073,7 +2375,7 @@ type ListCasesResponse struct {
 
 func (x *ListCasesResponse) Reset() {
 	*x = ListCasesResponse{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[25]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2085,7 +2387,7 @@ func (x *ListCasesResponse) String() string {
 func (*ListCasesResponse) ProtoMessage() {}
 
 func (x *ListCasesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[25]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2098,7 +2400,7 @@ func (x *ListCasesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCasesResponse.ProtoReflect.Descriptor instead.
 func (*ListCasesResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{25}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *ListCasesResponse) GetCases() []*CaseSummary {
@@ -2126,7 +2428,7 @@ type SearchCasesRequest struct {
 
 func (x *SearchCasesRequest) Reset() {
 	*x = SearchCasesRequest{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[26]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2138,7 +2440,7 @@ func (x *SearchCasesRequest) String() string {
 func (*SearchCasesRequest) ProtoMessage() {}
 
 func (x *SearchCasesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[26]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2151,7 +2453,7 @@ func (x *SearchCasesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SearchCasesRequest.ProtoReflect.Descriptor instead.
 func (*SearchCasesRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{26}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *SearchCasesRequest) GetNamespace() string {
@@ -2185,7 +2487,7 @@ type SearchCasesResponse struct {
 
 func (x *SearchCasesResponse) Reset() {
 	*x = SearchCasesResponse{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[27]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2197,7 +2499,7 @@ func (x *SearchCasesResponse) String() string {
 func (*SearchCasesResponse) ProtoMessage() {}
 
 func (x *SearchCasesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[27]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2210,7 +2512,7 @@ func (x *SearchCasesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SearchCasesResponse.ProtoReflect.Descriptor instead.
 func (*SearchCasesResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{27}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *SearchCasesResponse) GetRankings() []*Ranking {
@@ -2236,7 +2538,7 @@ type ListPoolsRequest struct {
 
 func (x *ListPoolsRequest) Reset() {
 	*x = ListPoolsRequest{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[28]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2248,7 +2550,7 @@ func (x *ListPoolsRequest) String() string {
 func (*ListPoolsRequest) ProtoMessage() {}
 
 func (x *ListPoolsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[28]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2261,7 +2563,7 @@ func (x *ListPoolsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListPoolsRequest.ProtoReflect.Descriptor instead.
 func (*ListPoolsRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{28}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *ListPoolsRequest) GetNamespace() string {
@@ -2280,7 +2582,7 @@ type ListPoolsResponse struct {
 
 func (x *ListPoolsResponse) Reset() {
 	*x = ListPoolsResponse{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[29]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2292,7 +2594,7 @@ func (x *ListPoolsResponse) String() string {
 func (*ListPoolsResponse) ProtoMessage() {}
 
 func (x *ListPoolsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[29]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2305,7 +2607,7 @@ func (x *ListPoolsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListPoolsResponse.ProtoReflect.Descriptor instead.
 func (*ListPoolsResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{29}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *ListPoolsResponse) GetPools() []*Pool {
@@ -2330,7 +2632,7 @@ type Pool struct {
 
 func (x *Pool) Reset() {
 	*x = Pool{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[30]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2342,7 +2644,7 @@ func (x *Pool) String() string {
 func (*Pool) ProtoMessage() {}
 
 func (x *Pool) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[30]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2355,7 +2657,7 @@ func (x *Pool) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pool.ProtoReflect.Descriptor instead.
 func (*Pool) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{30}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *Pool) GetName() string {
@@ -2434,7 +2736,7 @@ const file_agentloop_service_v1_gateway_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"M\n" +
 	"\aWaiting\x12\x10\n" +
 	"\x03for\x18\x01 \x01(\tR\x03for\x120\n" +
-	"\x05since\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\"\xc3\x03\n" +
+	"\x05since\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\"\xfb\x03\n" +
 	"\n" +
 	"StageState\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
@@ -2450,7 +2752,13 @@ const file_agentloop_service_v1_gateway_proto_rawDesc = "" +
 	" \x01(\tR\x06digest\x12>\n" +
 	"\bapproval\x18\v \x01(\v2\".agentloop.events.v1.StageApprovedR\bapproval\x12\x18\n" +
 	"\asummary\x18\f \x01(\tR\asummary\x12'\n" +
-	"\x0fawaits_approval\x18\r \x01(\bR\x0eawaitsApproval\"\xbf\n" +
+	"\x0fawaits_approval\x18\r \x01(\bR\x0eawaitsApproval\x126\n" +
+	"\x05items\x18\x0e \x01(\v2 .agentloop.service.v1.ItemCountsR\x05items\"X\n" +
+	"\n" +
+	"ItemCounts\x12\x14\n" +
+	"\x05total\x18\x01 \x01(\x05R\x05total\x12\x1c\n" +
+	"\tcompleted\x18\x02 \x01(\x05R\tcompleted\x12\x16\n" +
+	"\x06failed\x18\x03 \x01(\x05R\x06failed\"\xbf\n" +
 	"\n" +
 	"\rSubmitRequest\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x0e\n" +
@@ -2535,14 +2843,35 @@ const file_agentloop_service_v1_gateway_proto_rawDesc = "" +
 	"\tLoopEvent\x12\x17\n" +
 	"\aloop_id\x18\x01 \x01(\tR\x06loopId\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x120\n" +
-	"\x05event\x18\x03 \x01(\v2\x1a.agentloop.events.v1.EventR\x05event\"U\n" +
+	"\x05event\x18\x03 \x01(\v2\x1a.agentloop.events.v1.EventR\x05event\"\x99\x01\n" +
 	"\x0fGetFilesRequest\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x14\n" +
-	"\x05stage\x18\x03 \x01(\tR\x05stage\"\x80\x01\n" +
+	"\x05stage\x18\x03 \x01(\tR\x05stage\x12\x19\n" +
+	"\x05index\x18\x04 \x01(\x05H\x00R\x05index\x88\x01\x01\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\x05 \x01(\tR\tpageTokenB\b\n" +
+	"\x06_index\"\xa8\x01\n" +
 	"\x10GetFilesResponse\x125\n" +
 	"\x05files\x18\x01 \x03(\v2\x1f.agentloop.events.v1.FileChangeR\x05files\x125\n" +
-	"\x05notes\x18\x02 \x03(\v2\x1f.agentloop.events.v1.FileChangeR\x05notes\"\xd1\x04\n" +
+	"\x05notes\x18\x02 \x03(\v2\x1f.agentloop.events.v1.FileChangeR\x05notes\x12&\n" +
+	"\x0fnext_page_token\x18\x03 \x01(\tR\rnextPageToken\"u\n" +
+	"\x10ListItemsRequest\x12\x1c\n" +
+	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x0e\n" +
+	"\x02id\x18\x02 \x01(\tR\x02id\x12\x14\n" +
+	"\x05stage\x18\x03 \x01(\tR\x05stage\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\x04 \x01(\tR\tpageToken\"m\n" +
+	"\x11ListItemsResponse\x120\n" +
+	"\x05items\x18\x01 \x03(\v2\x1a.agentloop.service.v1.ItemR\x05items\x12&\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xdb\x01\n" +
+	"\x04Item\x12\x14\n" +
+	"\x05index\x18\x01 \x01(\x05R\x05index\x12\x12\n" +
+	"\x04item\x18\x02 \x01(\tR\x04item\x129\n" +
+	"\x06status\x18\x03 \x01(\x0e2!.agentloop.service.v1.StageStatusR\x06status\x12\x1a\n" +
+	"\battempts\x18\x04 \x01(\x05R\battempts\x128\n" +
+	"\bevidence\x18\x05 \x03(\v2\x1c.agentloop.events.v1.VerdictR\bevidence\x12\x18\n" +
+	"\asummary\x18\x06 \x01(\tR\asummary\"\xd1\x04\n" +
 	"\rResumeRequest\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x12\n" +
@@ -2618,14 +2947,16 @@ const file_agentloop_service_v1_gateway_proto_rawDesc = "" +
 	"\x18STAGE_STATUS_IN_PROGRESS\x10\x02\x12\x1a\n" +
 	"\x16STAGE_STATUS_COMPLETED\x10\x03\x12\x17\n" +
 	"\x13STAGE_STATUS_FAILED\x10\x04\x12\x18\n" +
-	"\x14STAGE_STATUS_SKIPPED\x10\x052\xb3\t\n" +
+	"\x14STAGE_STATUS_SKIPPED\x10\x052\x91\n" +
+	"\n" +
 	"\x0eGatewayService\x12S\n" +
 	"\x06Submit\x12#.agentloop.service.v1.SubmitRequest\x1a$.agentloop.service.v1.SubmitResponse\x12V\n" +
 	"\aGetLoop\x12$.agentloop.service.v1.GetLoopRequest\x1a%.agentloop.service.v1.GetLoopResponse\x12\\\n" +
 	"\tListLoops\x12&.agentloop.service.v1.ListLoopsRequest\x1a'.agentloop.service.v1.ListLoopsResponse\x12^\n" +
 	"\tWatchLoop\x12&.agentloop.service.v1.WatchLoopRequest\x1a'.agentloop.service.v1.WatchLoopResponse0\x01\x12d\n" +
 	"\vWatchEvents\x12(.agentloop.service.v1.WatchEventsRequest\x1a).agentloop.service.v1.WatchEventsResponse0\x01\x12Y\n" +
-	"\bGetFiles\x12%.agentloop.service.v1.GetFilesRequest\x1a&.agentloop.service.v1.GetFilesResponse\x12S\n" +
+	"\bGetFiles\x12%.agentloop.service.v1.GetFilesRequest\x1a&.agentloop.service.v1.GetFilesResponse\x12\\\n" +
+	"\tListItems\x12&.agentloop.service.v1.ListItemsRequest\x1a'.agentloop.service.v1.ListItemsResponse\x12S\n" +
 	"\x06Resume\x12#.agentloop.service.v1.ResumeRequest\x1a$.agentloop.service.v1.ResumeResponse\x12V\n" +
 	"\aApprove\x12$.agentloop.service.v1.ApproveRequest\x1a%.agentloop.service.v1.ApproveResponse\x12S\n" +
 	"\x06Reject\x12#.agentloop.service.v1.RejectRequest\x1a$.agentloop.service.v1.RejectResponse\x12S\n" +
@@ -2647,159 +2978,169 @@ func file_agentloop_service_v1_gateway_proto_rawDescGZIP() []byte {
 }
 
 var file_agentloop_service_v1_gateway_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_agentloop_service_v1_gateway_proto_msgTypes = make([]protoimpl.MessageInfo, 40)
+var file_agentloop_service_v1_gateway_proto_msgTypes = make([]protoimpl.MessageInfo, 44)
 var file_agentloop_service_v1_gateway_proto_goTypes = []any{
 	(StageStatus)(0),               // 0: agentloop.service.v1.StageStatus
 	(*Loop)(nil),                   // 1: agentloop.service.v1.Loop
 	(*Waiting)(nil),                // 2: agentloop.service.v1.Waiting
 	(*StageState)(nil),             // 3: agentloop.service.v1.StageState
-	(*SubmitRequest)(nil),          // 4: agentloop.service.v1.SubmitRequest
-	(*SubmitResponse)(nil),         // 5: agentloop.service.v1.SubmitResponse
-	(*GetLoopRequest)(nil),         // 6: agentloop.service.v1.GetLoopRequest
-	(*GetLoopResponse)(nil),        // 7: agentloop.service.v1.GetLoopResponse
-	(*ListLoopsRequest)(nil),       // 8: agentloop.service.v1.ListLoopsRequest
-	(*ListLoopsResponse)(nil),      // 9: agentloop.service.v1.ListLoopsResponse
-	(*WatchLoopRequest)(nil),       // 10: agentloop.service.v1.WatchLoopRequest
-	(*WatchLoopResponse)(nil),      // 11: agentloop.service.v1.WatchLoopResponse
-	(*WatchEventsRequest)(nil),     // 12: agentloop.service.v1.WatchEventsRequest
-	(*WatchEventsResponse)(nil),    // 13: agentloop.service.v1.WatchEventsResponse
-	(*LoopEvent)(nil),              // 14: agentloop.service.v1.LoopEvent
-	(*GetFilesRequest)(nil),        // 15: agentloop.service.v1.GetFilesRequest
-	(*GetFilesResponse)(nil),       // 16: agentloop.service.v1.GetFilesResponse
-	(*ResumeRequest)(nil),          // 17: agentloop.service.v1.ResumeRequest
-	(*ResumeResponse)(nil),         // 18: agentloop.service.v1.ResumeResponse
-	(*ApproveRequest)(nil),         // 19: agentloop.service.v1.ApproveRequest
-	(*ApproveResponse)(nil),        // 20: agentloop.service.v1.ApproveResponse
-	(*RejectRequest)(nil),          // 21: agentloop.service.v1.RejectRequest
-	(*RejectResponse)(nil),         // 22: agentloop.service.v1.RejectResponse
-	(*CancelRequest)(nil),          // 23: agentloop.service.v1.CancelRequest
-	(*CancelResponse)(nil),         // 24: agentloop.service.v1.CancelResponse
-	(*ListCasesRequest)(nil),       // 25: agentloop.service.v1.ListCasesRequest
-	(*ListCasesResponse)(nil),      // 26: agentloop.service.v1.ListCasesResponse
-	(*SearchCasesRequest)(nil),     // 27: agentloop.service.v1.SearchCasesRequest
-	(*SearchCasesResponse)(nil),    // 28: agentloop.service.v1.SearchCasesResponse
-	(*ListPoolsRequest)(nil),       // 29: agentloop.service.v1.ListPoolsRequest
-	(*ListPoolsResponse)(nil),      // 30: agentloop.service.v1.ListPoolsResponse
-	(*Pool)(nil),                   // 31: agentloop.service.v1.Pool
-	nil,                            // 32: agentloop.service.v1.Loop.LabelsEntry
-	nil,                            // 33: agentloop.service.v1.SubmitRequest.InputsEntry
-	nil,                            // 34: agentloop.service.v1.SubmitRequest.LabelsEntry
-	nil,                            // 35: agentloop.service.v1.SubmitRequest.AgentsEntry
-	nil,                            // 36: agentloop.service.v1.SubmitRequest.PricesEntry
-	nil,                            // 37: agentloop.service.v1.SubmitRequest.FilesEntry
-	nil,                            // 38: agentloop.service.v1.ListLoopsRequest.LabelsEntry
-	nil,                            // 39: agentloop.service.v1.ResumeRequest.AgentsEntry
-	nil,                            // 40: agentloop.service.v1.ResumeRequest.PricesEntry
-	(eventsv1.Status)(0),           // 41: agentloop.events.v1.Status
-	(eventsv1.Phase)(0),            // 42: agentloop.events.v1.Phase
-	(*timestamppb.Timestamp)(nil),  // 43: google.protobuf.Timestamp
-	(*eventsv1.Escalated)(nil),     // 44: agentloop.events.v1.Escalated
-	(*eventsv1.SavedCase)(nil),     // 45: agentloop.events.v1.SavedCase
-	(*eventsv1.Usage)(nil),         // 46: agentloop.events.v1.Usage
-	(eventsv1.Workspace)(0),        // 47: agentloop.events.v1.Workspace
-	(*eventsv1.Verdict)(nil),       // 48: agentloop.events.v1.Verdict
-	(*eventsv1.StageApproved)(nil), // 49: agentloop.events.v1.StageApproved
-	(*eventsv1.Environment)(nil),   // 50: agentloop.events.v1.Environment
-	(*eventsv1.Snapshot)(nil),      // 51: agentloop.events.v1.Snapshot
-	(*eventsv1.Budget)(nil),        // 52: agentloop.events.v1.Budget
-	(eventsv1.Reason)(0),           // 53: agentloop.events.v1.Reason
-	(*eventsv1.Event)(nil),         // 54: agentloop.events.v1.Event
-	(*eventsv1.FileChange)(nil),    // 55: agentloop.events.v1.FileChange
-	(*CaseSummary)(nil),            // 56: agentloop.service.v1.CaseSummary
-	(*Ranking)(nil),                // 57: agentloop.service.v1.Ranking
-	(*Worker)(nil),                 // 58: agentloop.service.v1.Worker
-	(*eventsv1.Input)(nil),         // 59: agentloop.events.v1.Input
-	(*eventsv1.Agent)(nil),         // 60: agentloop.events.v1.Agent
-	(*eventsv1.Price)(nil),         // 61: agentloop.events.v1.Price
+	(*ItemCounts)(nil),             // 4: agentloop.service.v1.ItemCounts
+	(*SubmitRequest)(nil),          // 5: agentloop.service.v1.SubmitRequest
+	(*SubmitResponse)(nil),         // 6: agentloop.service.v1.SubmitResponse
+	(*GetLoopRequest)(nil),         // 7: agentloop.service.v1.GetLoopRequest
+	(*GetLoopResponse)(nil),        // 8: agentloop.service.v1.GetLoopResponse
+	(*ListLoopsRequest)(nil),       // 9: agentloop.service.v1.ListLoopsRequest
+	(*ListLoopsResponse)(nil),      // 10: agentloop.service.v1.ListLoopsResponse
+	(*WatchLoopRequest)(nil),       // 11: agentloop.service.v1.WatchLoopRequest
+	(*WatchLoopResponse)(nil),      // 12: agentloop.service.v1.WatchLoopResponse
+	(*WatchEventsRequest)(nil),     // 13: agentloop.service.v1.WatchEventsRequest
+	(*WatchEventsResponse)(nil),    // 14: agentloop.service.v1.WatchEventsResponse
+	(*LoopEvent)(nil),              // 15: agentloop.service.v1.LoopEvent
+	(*GetFilesRequest)(nil),        // 16: agentloop.service.v1.GetFilesRequest
+	(*GetFilesResponse)(nil),       // 17: agentloop.service.v1.GetFilesResponse
+	(*ListItemsRequest)(nil),       // 18: agentloop.service.v1.ListItemsRequest
+	(*ListItemsResponse)(nil),      // 19: agentloop.service.v1.ListItemsResponse
+	(*Item)(nil),                   // 20: agentloop.service.v1.Item
+	(*ResumeRequest)(nil),          // 21: agentloop.service.v1.ResumeRequest
+	(*ResumeResponse)(nil),         // 22: agentloop.service.v1.ResumeResponse
+	(*ApproveRequest)(nil),         // 23: agentloop.service.v1.ApproveRequest
+	(*ApproveResponse)(nil),        // 24: agentloop.service.v1.ApproveResponse
+	(*RejectRequest)(nil),          // 25: agentloop.service.v1.RejectRequest
+	(*RejectResponse)(nil),         // 26: agentloop.service.v1.RejectResponse
+	(*CancelRequest)(nil),          // 27: agentloop.service.v1.CancelRequest
+	(*CancelResponse)(nil),         // 28: agentloop.service.v1.CancelResponse
+	(*ListCasesRequest)(nil),       // 29: agentloop.service.v1.ListCasesRequest
+	(*ListCasesResponse)(nil),      // 30: agentloop.service.v1.ListCasesResponse
+	(*SearchCasesRequest)(nil),     // 31: agentloop.service.v1.SearchCasesRequest
+	(*SearchCasesResponse)(nil),    // 32: agentloop.service.v1.SearchCasesResponse
+	(*ListPoolsRequest)(nil),       // 33: agentloop.service.v1.ListPoolsRequest
+	(*ListPoolsResponse)(nil),      // 34: agentloop.service.v1.ListPoolsResponse
+	(*Pool)(nil),                   // 35: agentloop.service.v1.Pool
+	nil,                            // 36: agentloop.service.v1.Loop.LabelsEntry
+	nil,                            // 37: agentloop.service.v1.SubmitRequest.InputsEntry
+	nil,                            // 38: agentloop.service.v1.SubmitRequest.LabelsEntry
+	nil,                            // 39: agentloop.service.v1.SubmitRequest.AgentsEntry
+	nil,                            // 40: agentloop.service.v1.SubmitRequest.PricesEntry
+	nil,                            // 41: agentloop.service.v1.SubmitRequest.FilesEntry
+	nil,                            // 42: agentloop.service.v1.ListLoopsRequest.LabelsEntry
+	nil,                            // 43: agentloop.service.v1.ResumeRequest.AgentsEntry
+	nil,                            // 44: agentloop.service.v1.ResumeRequest.PricesEntry
+	(eventsv1.Status)(0),           // 45: agentloop.events.v1.Status
+	(eventsv1.Phase)(0),            // 46: agentloop.events.v1.Phase
+	(*timestamppb.Timestamp)(nil),  // 47: google.protobuf.Timestamp
+	(*eventsv1.Escalated)(nil),     // 48: agentloop.events.v1.Escalated
+	(*eventsv1.SavedCase)(nil),     // 49: agentloop.events.v1.SavedCase
+	(*eventsv1.Usage)(nil),         // 50: agentloop.events.v1.Usage
+	(eventsv1.Workspace)(0),        // 51: agentloop.events.v1.Workspace
+	(*eventsv1.Verdict)(nil),       // 52: agentloop.events.v1.Verdict
+	(*eventsv1.StageApproved)(nil), // 53: agentloop.events.v1.StageApproved
+	(*eventsv1.Environment)(nil),   // 54: agentloop.events.v1.Environment
+	(*eventsv1.Snapshot)(nil),      // 55: agentloop.events.v1.Snapshot
+	(*eventsv1.Budget)(nil),        // 56: agentloop.events.v1.Budget
+	(eventsv1.Reason)(0),           // 57: agentloop.events.v1.Reason
+	(*eventsv1.Event)(nil),         // 58: agentloop.events.v1.Event
+	(*eventsv1.FileChange)(nil),    // 59: agentloop.events.v1.FileChange
+	(*CaseSummary)(nil),            // 60: agentloop.service.v1.CaseSummary
+	(*Ranking)(nil),                // 61: agentloop.service.v1.Ranking
+	(*Worker)(nil),                 // 62: agentloop.service.v1.Worker
+	(*eventsv1.Input)(nil),         // 63: agentloop.events.v1.Input
+	(*eventsv1.Agent)(nil),         // 64: agentloop.events.v1.Agent
+	(*eventsv1.Price)(nil),         // 65: agentloop.events.v1.Price
 }
 var file_agentloop_service_v1_gateway_proto_depIdxs = []int32{
-	32, // 0: agentloop.service.v1.Loop.labels:type_name -> agentloop.service.v1.Loop.LabelsEntry
-	41, // 1: agentloop.service.v1.Loop.status:type_name -> agentloop.events.v1.Status
-	42, // 2: agentloop.service.v1.Loop.phase:type_name -> agentloop.events.v1.Phase
-	43, // 3: agentloop.service.v1.Loop.created_at:type_name -> google.protobuf.Timestamp
-	43, // 4: agentloop.service.v1.Loop.updated_at:type_name -> google.protobuf.Timestamp
-	43, // 5: agentloop.service.v1.Loop.completed_at:type_name -> google.protobuf.Timestamp
-	44, // 6: agentloop.service.v1.Loop.escalation:type_name -> agentloop.events.v1.Escalated
+	36, // 0: agentloop.service.v1.Loop.labels:type_name -> agentloop.service.v1.Loop.LabelsEntry
+	45, // 1: agentloop.service.v1.Loop.status:type_name -> agentloop.events.v1.Status
+	46, // 2: agentloop.service.v1.Loop.phase:type_name -> agentloop.events.v1.Phase
+	47, // 3: agentloop.service.v1.Loop.created_at:type_name -> google.protobuf.Timestamp
+	47, // 4: agentloop.service.v1.Loop.updated_at:type_name -> google.protobuf.Timestamp
+	47, // 5: agentloop.service.v1.Loop.completed_at:type_name -> google.protobuf.Timestamp
+	48, // 6: agentloop.service.v1.Loop.escalation:type_name -> agentloop.events.v1.Escalated
 	2,  // 7: agentloop.service.v1.Loop.waiting:type_name -> agentloop.service.v1.Waiting
 	3,  // 8: agentloop.service.v1.Loop.stages:type_name -> agentloop.service.v1.StageState
-	45, // 9: agentloop.service.v1.Loop.cases:type_name -> agentloop.events.v1.SavedCase
-	46, // 10: agentloop.service.v1.Loop.usage:type_name -> agentloop.events.v1.Usage
-	47, // 11: agentloop.service.v1.Loop.workspace:type_name -> agentloop.events.v1.Workspace
-	43, // 12: agentloop.service.v1.Waiting.since:type_name -> google.protobuf.Timestamp
+	49, // 9: agentloop.service.v1.Loop.cases:type_name -> agentloop.events.v1.SavedCase
+	50, // 10: agentloop.service.v1.Loop.usage:type_name -> agentloop.events.v1.Usage
+	51, // 11: agentloop.service.v1.Loop.workspace:type_name -> agentloop.events.v1.Workspace
+	47, // 12: agentloop.service.v1.Waiting.since:type_name -> google.protobuf.Timestamp
 	0,  // 13: agentloop.service.v1.StageState.status:type_name -> agentloop.service.v1.StageStatus
-	48, // 14: agentloop.service.v1.StageState.evidence:type_name -> agentloop.events.v1.Verdict
-	49, // 15: agentloop.service.v1.StageState.approval:type_name -> agentloop.events.v1.StageApproved
-	33, // 16: agentloop.service.v1.SubmitRequest.inputs:type_name -> agentloop.service.v1.SubmitRequest.InputsEntry
-	34, // 17: agentloop.service.v1.SubmitRequest.labels:type_name -> agentloop.service.v1.SubmitRequest.LabelsEntry
-	35, // 18: agentloop.service.v1.SubmitRequest.agents:type_name -> agentloop.service.v1.SubmitRequest.AgentsEntry
-	50, // 19: agentloop.service.v1.SubmitRequest.environment:type_name -> agentloop.events.v1.Environment
-	51, // 20: agentloop.service.v1.SubmitRequest.snapshot:type_name -> agentloop.events.v1.Snapshot
-	36, // 21: agentloop.service.v1.SubmitRequest.prices:type_name -> agentloop.service.v1.SubmitRequest.PricesEntry
-	52, // 22: agentloop.service.v1.SubmitRequest.budget:type_name -> agentloop.events.v1.Budget
-	37, // 23: agentloop.service.v1.SubmitRequest.files:type_name -> agentloop.service.v1.SubmitRequest.FilesEntry
-	1,  // 24: agentloop.service.v1.SubmitResponse.loop:type_name -> agentloop.service.v1.Loop
-	1,  // 25: agentloop.service.v1.GetLoopResponse.loop:type_name -> agentloop.service.v1.Loop
-	41, // 26: agentloop.service.v1.ListLoopsRequest.statuses:type_name -> agentloop.events.v1.Status
-	53, // 27: agentloop.service.v1.ListLoopsRequest.reasons:type_name -> agentloop.events.v1.Reason
-	38, // 28: agentloop.service.v1.ListLoopsRequest.labels:type_name -> agentloop.service.v1.ListLoopsRequest.LabelsEntry
-	43, // 29: agentloop.service.v1.ListLoopsRequest.since:type_name -> google.protobuf.Timestamp
-	43, // 30: agentloop.service.v1.ListLoopsRequest.until:type_name -> google.protobuf.Timestamp
-	1,  // 31: agentloop.service.v1.ListLoopsResponse.loops:type_name -> agentloop.service.v1.Loop
-	54, // 32: agentloop.service.v1.WatchLoopResponse.events:type_name -> agentloop.events.v1.Event
-	1,  // 33: agentloop.service.v1.WatchLoopResponse.loop:type_name -> agentloop.service.v1.Loop
-	42, // 34: agentloop.service.v1.WatchEventsRequest.phases:type_name -> agentloop.events.v1.Phase
-	14, // 35: agentloop.service.v1.WatchEventsResponse.events:type_name -> agentloop.service.v1.LoopEvent
-	54, // 36: agentloop.service.v1.LoopEvent.event:type_name -> agentloop.events.v1.Event
-	55, // 37: agentloop.service.v1.GetFilesResponse.files:type_name -> agentloop.events.v1.FileChange
-	55, // 38: agentloop.service.v1.GetFilesResponse.notes:type_name -> agentloop.events.v1.FileChange
-	52, // 39: agentloop.service.v1.ResumeRequest.budget:type_name -> agentloop.events.v1.Budget
-	39, // 40: agentloop.service.v1.ResumeRequest.agents:type_name -> agentloop.service.v1.ResumeRequest.AgentsEntry
-	50, // 41: agentloop.service.v1.ResumeRequest.environment:type_name -> agentloop.events.v1.Environment
-	40, // 42: agentloop.service.v1.ResumeRequest.prices:type_name -> agentloop.service.v1.ResumeRequest.PricesEntry
-	1,  // 43: agentloop.service.v1.ResumeResponse.loop:type_name -> agentloop.service.v1.Loop
-	1,  // 44: agentloop.service.v1.ApproveResponse.loop:type_name -> agentloop.service.v1.Loop
-	1,  // 45: agentloop.service.v1.RejectResponse.loop:type_name -> agentloop.service.v1.Loop
-	1,  // 46: agentloop.service.v1.CancelResponse.loop:type_name -> agentloop.service.v1.Loop
-	56, // 47: agentloop.service.v1.ListCasesResponse.cases:type_name -> agentloop.service.v1.CaseSummary
-	57, // 48: agentloop.service.v1.SearchCasesResponse.rankings:type_name -> agentloop.service.v1.Ranking
-	31, // 49: agentloop.service.v1.ListPoolsResponse.pools:type_name -> agentloop.service.v1.Pool
-	58, // 50: agentloop.service.v1.Pool.workers:type_name -> agentloop.service.v1.Worker
-	59, // 51: agentloop.service.v1.SubmitRequest.InputsEntry.value:type_name -> agentloop.events.v1.Input
-	60, // 52: agentloop.service.v1.SubmitRequest.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
-	61, // 53: agentloop.service.v1.SubmitRequest.PricesEntry.value:type_name -> agentloop.events.v1.Price
-	60, // 54: agentloop.service.v1.ResumeRequest.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
-	61, // 55: agentloop.service.v1.ResumeRequest.PricesEntry.value:type_name -> agentloop.events.v1.Price
-	4,  // 56: agentloop.service.v1.GatewayService.Submit:input_type -> agentloop.service.v1.SubmitRequest
-	6,  // 57: agentloop.service.v1.GatewayService.GetLoop:input_type -> agentloop.service.v1.GetLoopRequest
-	8,  // 58: agentloop.service.v1.GatewayService.ListLoops:input_type -> agentloop.service.v1.ListLoopsRequest
-	10, // 59: agentloop.service.v1.GatewayService.WatchLoop:input_type -> agentloop.service.v1.WatchLoopRequest
-	12, // 60: agentloop.service.v1.GatewayService.WatchEvents:input_type -> agentloop.service.v1.WatchEventsRequest
-	15, // 61: agentloop.service.v1.GatewayService.GetFiles:input_type -> agentloop.service.v1.GetFilesRequest
-	17, // 62: agentloop.service.v1.GatewayService.Resume:input_type -> agentloop.service.v1.ResumeRequest
-	19, // 63: agentloop.service.v1.GatewayService.Approve:input_type -> agentloop.service.v1.ApproveRequest
-	21, // 64: agentloop.service.v1.GatewayService.Reject:input_type -> agentloop.service.v1.RejectRequest
-	23, // 65: agentloop.service.v1.GatewayService.Cancel:input_type -> agentloop.service.v1.CancelRequest
-	25, // 66: agentloop.service.v1.GatewayService.ListCases:input_type -> agentloop.service.v1.ListCasesRequest
-	27, // 67: agentloop.service.v1.GatewayService.SearchCases:input_type -> agentloop.service.v1.SearchCasesRequest
-	29, // 68: agentloop.service.v1.GatewayService.ListPools:input_type -> agentloop.service.v1.ListPoolsRequest
-	5,  // 69: agentloop.service.v1.GatewayService.Submit:output_type -> agentloop.service.v1.SubmitResponse
-	7,  // 70: agentloop.service.v1.GatewayService.GetLoop:output_type -> agentloop.service.v1.GetLoopResponse
-	9,  // 71: agentloop.service.v1.GatewayService.ListLoops:output_type -> agentloop.service.v1.ListLoopsResponse
-	11, // 72: agentloop.service.v1.GatewayService.WatchLoop:output_type -> agentloop.service.v1.WatchLoopResponse
-	13, // 73: agentloop.service.v1.GatewayService.WatchEvents:output_type -> agentloop.service.v1.WatchEventsResponse
-	16, // 74: agentloop.service.v1.GatewayService.GetFiles:output_type -> agentloop.service.v1.GetFilesResponse
-	18, // 75: agentloop.service.v1.GatewayService.Resume:output_type -> agentloop.service.v1.ResumeResponse
-	20, // 76: agentloop.service.v1.GatewayService.Approve:output_type -> agentloop.service.v1.ApproveResponse
-	22, // 77: agentloop.service.v1.GatewayService.Reject:output_type -> agentloop.service.v1.RejectResponse
-	24, // 78: agentloop.service.v1.GatewayService.Cancel:output_type -> agentloop.service.v1.CancelResponse
-	26, // 79: agentloop.service.v1.GatewayService.ListCases:output_type -> agentloop.service.v1.ListCasesResponse
-	28, // 80: agentloop.service.v1.GatewayService.SearchCases:output_type -> agentloop.service.v1.SearchCasesResponse
-	30, // 81: agentloop.service.v1.GatewayService.ListPools:output_type -> agentloop.service.v1.ListPoolsResponse
-	69, // [69:82] is the sub-list for method output_type
-	56, // [56:69] is the sub-list for method input_type
-	56, // [56:56] is the sub-list for extension type_name
-	56, // [56:56] is the sub-list for extension extendee
-	0,  // [0:56] is the sub-list for field type_name
+	52, // 14: agentloop.service.v1.StageState.evidence:type_name -> agentloop.events.v1.Verdict
+	53, // 15: agentloop.service.v1.StageState.approval:type_name -> agentloop.events.v1.StageApproved
+	4,  // 16: agentloop.service.v1.StageState.items:type_name -> agentloop.service.v1.ItemCounts
+	37, // 17: agentloop.service.v1.SubmitRequest.inputs:type_name -> agentloop.service.v1.SubmitRequest.InputsEntry
+	38, // 18: agentloop.service.v1.SubmitRequest.labels:type_name -> agentloop.service.v1.SubmitRequest.LabelsEntry
+	39, // 19: agentloop.service.v1.SubmitRequest.agents:type_name -> agentloop.service.v1.SubmitRequest.AgentsEntry
+	54, // 20: agentloop.service.v1.SubmitRequest.environment:type_name -> agentloop.events.v1.Environment
+	55, // 21: agentloop.service.v1.SubmitRequest.snapshot:type_name -> agentloop.events.v1.Snapshot
+	40, // 22: agentloop.service.v1.SubmitRequest.prices:type_name -> agentloop.service.v1.SubmitRequest.PricesEntry
+	56, // 23: agentloop.service.v1.SubmitRequest.budget:type_name -> agentloop.events.v1.Budget
+	41, // 24: agentloop.service.v1.SubmitRequest.files:type_name -> agentloop.service.v1.SubmitRequest.FilesEntry
+	1,  // 25: agentloop.service.v1.SubmitResponse.loop:type_name -> agentloop.service.v1.Loop
+	1,  // 26: agentloop.service.v1.GetLoopResponse.loop:type_name -> agentloop.service.v1.Loop
+	45, // 27: agentloop.service.v1.ListLoopsRequest.statuses:type_name -> agentloop.events.v1.Status
+	57, // 28: agentloop.service.v1.ListLoopsRequest.reasons:type_name -> agentloop.events.v1.Reason
+	42, // 29: agentloop.service.v1.ListLoopsRequest.labels:type_name -> agentloop.service.v1.ListLoopsRequest.LabelsEntry
+	47, // 30: agentloop.service.v1.ListLoopsRequest.since:type_name -> google.protobuf.Timestamp
+	47, // 31: agentloop.service.v1.ListLoopsRequest.until:type_name -> google.protobuf.Timestamp
+	1,  // 32: agentloop.service.v1.ListLoopsResponse.loops:type_name -> agentloop.service.v1.Loop
+	58, // 33: agentloop.service.v1.WatchLoopResponse.events:type_name -> agentloop.events.v1.Event
+	1,  // 34: agentloop.service.v1.WatchLoopResponse.loop:type_name -> agentloop.service.v1.Loop
+	46, // 35: agentloop.service.v1.WatchEventsRequest.phases:type_name -> agentloop.events.v1.Phase
+	15, // 36: agentloop.service.v1.WatchEventsResponse.events:type_name -> agentloop.service.v1.LoopEvent
+	58, // 37: agentloop.service.v1.LoopEvent.event:type_name -> agentloop.events.v1.Event
+	59, // 38: agentloop.service.v1.GetFilesResponse.files:type_name -> agentloop.events.v1.FileChange
+	59, // 39: agentloop.service.v1.GetFilesResponse.notes:type_name -> agentloop.events.v1.FileChange
+	20, // 40: agentloop.service.v1.ListItemsResponse.items:type_name -> agentloop.service.v1.Item
+	0,  // 41: agentloop.service.v1.Item.status:type_name -> agentloop.service.v1.StageStatus
+	52, // 42: agentloop.service.v1.Item.evidence:type_name -> agentloop.events.v1.Verdict
+	56, // 43: agentloop.service.v1.ResumeRequest.budget:type_name -> agentloop.events.v1.Budget
+	43, // 44: agentloop.service.v1.ResumeRequest.agents:type_name -> agentloop.service.v1.ResumeRequest.AgentsEntry
+	54, // 45: agentloop.service.v1.ResumeRequest.environment:type_name -> agentloop.events.v1.Environment
+	44, // 46: agentloop.service.v1.ResumeRequest.prices:type_name -> agentloop.service.v1.ResumeRequest.PricesEntry
+	1,  // 47: agentloop.service.v1.ResumeResponse.loop:type_name -> agentloop.service.v1.Loop
+	1,  // 48: agentloop.service.v1.ApproveResponse.loop:type_name -> agentloop.service.v1.Loop
+	1,  // 49: agentloop.service.v1.RejectResponse.loop:type_name -> agentloop.service.v1.Loop
+	1,  // 50: agentloop.service.v1.CancelResponse.loop:type_name -> agentloop.service.v1.Loop
+	60, // 51: agentloop.service.v1.ListCasesResponse.cases:type_name -> agentloop.service.v1.CaseSummary
+	61, // 52: agentloop.service.v1.SearchCasesResponse.rankings:type_name -> agentloop.service.v1.Ranking
+	35, // 53: agentloop.service.v1.ListPoolsResponse.pools:type_name -> agentloop.service.v1.Pool
+	62, // 54: agentloop.service.v1.Pool.workers:type_name -> agentloop.service.v1.Worker
+	63, // 55: agentloop.service.v1.SubmitRequest.InputsEntry.value:type_name -> agentloop.events.v1.Input
+	64, // 56: agentloop.service.v1.SubmitRequest.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
+	65, // 57: agentloop.service.v1.SubmitRequest.PricesEntry.value:type_name -> agentloop.events.v1.Price
+	64, // 58: agentloop.service.v1.ResumeRequest.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
+	65, // 59: agentloop.service.v1.ResumeRequest.PricesEntry.value:type_name -> agentloop.events.v1.Price
+	5,  // 60: agentloop.service.v1.GatewayService.Submit:input_type -> agentloop.service.v1.SubmitRequest
+	7,  // 61: agentloop.service.v1.GatewayService.GetLoop:input_type -> agentloop.service.v1.GetLoopRequest
+	9,  // 62: agentloop.service.v1.GatewayService.ListLoops:input_type -> agentloop.service.v1.ListLoopsRequest
+	11, // 63: agentloop.service.v1.GatewayService.WatchLoop:input_type -> agentloop.service.v1.WatchLoopRequest
+	13, // 64: agentloop.service.v1.GatewayService.WatchEvents:input_type -> agentloop.service.v1.WatchEventsRequest
+	16, // 65: agentloop.service.v1.GatewayService.GetFiles:input_type -> agentloop.service.v1.GetFilesRequest
+	18, // 66: agentloop.service.v1.GatewayService.ListItems:input_type -> agentloop.service.v1.ListItemsRequest
+	21, // 67: agentloop.service.v1.GatewayService.Resume:input_type -> agentloop.service.v1.ResumeRequest
+	23, // 68: agentloop.service.v1.GatewayService.Approve:input_type -> agentloop.service.v1.ApproveRequest
+	25, // 69: agentloop.service.v1.GatewayService.Reject:input_type -> agentloop.service.v1.RejectRequest
+	27, // 70: agentloop.service.v1.GatewayService.Cancel:input_type -> agentloop.service.v1.CancelRequest
+	29, // 71: agentloop.service.v1.GatewayService.ListCases:input_type -> agentloop.service.v1.ListCasesRequest
+	31, // 72: agentloop.service.v1.GatewayService.SearchCases:input_type -> agentloop.service.v1.SearchCasesRequest
+	33, // 73: agentloop.service.v1.GatewayService.ListPools:input_type -> agentloop.service.v1.ListPoolsRequest
+	6,  // 74: agentloop.service.v1.GatewayService.Submit:output_type -> agentloop.service.v1.SubmitResponse
+	8,  // 75: agentloop.service.v1.GatewayService.GetLoop:output_type -> agentloop.service.v1.GetLoopResponse
+	10, // 76: agentloop.service.v1.GatewayService.ListLoops:output_type -> agentloop.service.v1.ListLoopsResponse
+	12, // 77: agentloop.service.v1.GatewayService.WatchLoop:output_type -> agentloop.service.v1.WatchLoopResponse
+	14, // 78: agentloop.service.v1.GatewayService.WatchEvents:output_type -> agentloop.service.v1.WatchEventsResponse
+	17, // 79: agentloop.service.v1.GatewayService.GetFiles:output_type -> agentloop.service.v1.GetFilesResponse
+	19, // 80: agentloop.service.v1.GatewayService.ListItems:output_type -> agentloop.service.v1.ListItemsResponse
+	22, // 81: agentloop.service.v1.GatewayService.Resume:output_type -> agentloop.service.v1.ResumeResponse
+	24, // 82: agentloop.service.v1.GatewayService.Approve:output_type -> agentloop.service.v1.ApproveResponse
+	26, // 83: agentloop.service.v1.GatewayService.Reject:output_type -> agentloop.service.v1.RejectResponse
+	28, // 84: agentloop.service.v1.GatewayService.Cancel:output_type -> agentloop.service.v1.CancelResponse
+	30, // 85: agentloop.service.v1.GatewayService.ListCases:output_type -> agentloop.service.v1.ListCasesResponse
+	32, // 86: agentloop.service.v1.GatewayService.SearchCases:output_type -> agentloop.service.v1.SearchCasesResponse
+	34, // 87: agentloop.service.v1.GatewayService.ListPools:output_type -> agentloop.service.v1.ListPoolsResponse
+	74, // [74:88] is the sub-list for method output_type
+	60, // [60:74] is the sub-list for method input_type
+	60, // [60:60] is the sub-list for extension type_name
+	60, // [60:60] is the sub-list for extension extendee
+	0,  // [0:60] is the sub-list for field type_name
 }
 
 func init() { file_agentloop_service_v1_gateway_proto_init() }
@@ -2809,14 +3150,15 @@ func file_agentloop_service_v1_gateway_proto_init() {
 	}
 	file_agentloop_service_v1_dispatcher_proto_init()
 	file_agentloop_service_v1_memory_proto_init()
-	file_agentloop_service_v1_gateway_proto_msgTypes[3].OneofWrappers = []any{}
+	file_agentloop_service_v1_gateway_proto_msgTypes[4].OneofWrappers = []any{}
+	file_agentloop_service_v1_gateway_proto_msgTypes[15].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_agentloop_service_v1_gateway_proto_rawDesc), len(file_agentloop_service_v1_gateway_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   40,
+			NumMessages:   44,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

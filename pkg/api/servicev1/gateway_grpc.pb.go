@@ -25,6 +25,7 @@ const (
 	GatewayService_WatchLoop_FullMethodName   = "/agentloop.service.v1.GatewayService/WatchLoop"
 	GatewayService_WatchEvents_FullMethodName = "/agentloop.service.v1.GatewayService/WatchEvents"
 	GatewayService_GetFiles_FullMethodName    = "/agentloop.service.v1.GatewayService/GetFiles"
+	GatewayService_ListItems_FullMethodName   = "/agentloop.service.v1.GatewayService/ListItems"
 	GatewayService_Resume_FullMethodName      = "/agentloop.service.v1.GatewayService/Resume"
 	GatewayService_Approve_FullMethodName     = "/agentloop.service.v1.GatewayService/Approve"
 	GatewayService_Reject_FullMethodName      = "/agentloop.service.v1.GatewayService/Reject"
@@ -57,8 +58,10 @@ type GatewayServiceClient interface {
 	// WatchEvents sends the events of all a namespace's loops, in the log's order,
 	// until the caller hangs up. The first message comes at once.
 	WatchEvents(ctx context.Context, in *WatchEventsRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchEventsResponse], error)
-	// GetFiles lists a loop's verified change, or one stage's work.
+	// GetFiles returns one page of a loop's verified change, or of one stage's work.
 	GetFiles(ctx context.Context, in *GetFilesRequest, opts ...grpc.CallOption) (*GetFilesResponse, error)
+	// ListItems returns one page of a fan-out's items.
+	ListItems(ctx context.Context, in *ListItemsRequest, opts ...grpc.CallOption) (*ListItemsResponse, error)
 	// Resume gives an escalated loop fresh retries.
 	Resume(ctx context.Context, in *ResumeRequest, opts ...grpc.CallOption) (*ResumeResponse, error)
 	// Approve accepts the work that waits at a stage.
@@ -161,6 +164,16 @@ func (c *gatewayServiceClient) GetFiles(ctx context.Context, in *GetFilesRequest
 	return out, nil
 }
 
+func (c *gatewayServiceClient) ListItems(ctx context.Context, in *ListItemsRequest, opts ...grpc.CallOption) (*ListItemsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListItemsResponse)
+	err := c.cc.Invoke(ctx, GatewayService_ListItems_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *gatewayServiceClient) Resume(ctx context.Context, in *ResumeRequest, opts ...grpc.CallOption) (*ResumeResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ResumeResponse)
@@ -254,8 +267,10 @@ type GatewayServiceServer interface {
 	// WatchEvents sends the events of all a namespace's loops, in the log's order,
 	// until the caller hangs up. The first message comes at once.
 	WatchEvents(*WatchEventsRequest, grpc.ServerStreamingServer[WatchEventsResponse]) error
-	// GetFiles lists a loop's verified change, or one stage's work.
+	// GetFiles returns one page of a loop's verified change, or of one stage's work.
 	GetFiles(context.Context, *GetFilesRequest) (*GetFilesResponse, error)
+	// ListItems returns one page of a fan-out's items.
+	ListItems(context.Context, *ListItemsRequest) (*ListItemsResponse, error)
 	// Resume gives an escalated loop fresh retries.
 	Resume(context.Context, *ResumeRequest) (*ResumeResponse, error)
 	// Approve accepts the work that waits at a stage.
@@ -297,6 +312,9 @@ func (UnimplementedGatewayServiceServer) WatchEvents(*WatchEventsRequest, grpc.S
 }
 func (UnimplementedGatewayServiceServer) GetFiles(context.Context, *GetFilesRequest) (*GetFilesResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetFiles not implemented")
+}
+func (UnimplementedGatewayServiceServer) ListItems(context.Context, *ListItemsRequest) (*ListItemsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListItems not implemented")
 }
 func (UnimplementedGatewayServiceServer) Resume(context.Context, *ResumeRequest) (*ResumeResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Resume not implemented")
@@ -430,6 +448,24 @@ func _GatewayService_GetFiles_Handler(srv interface{}, ctx context.Context, dec 
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(GatewayServiceServer).GetFiles(ctx, req.(*GetFilesRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _GatewayService_ListItems_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListItemsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(GatewayServiceServer).ListItems(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: GatewayService_ListItems_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(GatewayServiceServer).ListItems(ctx, req.(*ListItemsRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -582,6 +618,10 @@ var GatewayService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "GetFiles",
 			Handler:    _GatewayService_GetFiles_Handler,
+		},
+		{
+			MethodName: "ListItems",
+			Handler:    _GatewayService_ListItems_Handler,
 		},
 		{
 			MethodName: "Resume",

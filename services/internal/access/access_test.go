@@ -27,6 +27,7 @@ var matrix = map[string]string{
 	"GatewayService/ListLoops":   "viewer submitter approver        admin",
 	"GatewayService/WatchLoop":   "viewer submitter approver        admin",
 	"GatewayService/WatchEvents": "viewer submitter approver        admin",
+	"GatewayService/ListItems":   "viewer submitter approver        admin",
 	"GatewayService/GetFiles":    "viewer submitter approver        admin",
 	"GatewayService/ListCases":   "viewer submitter approver        admin",
 	"GatewayService/SearchCases": "viewer submitter approver        admin",

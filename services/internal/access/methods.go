@@ -44,6 +44,7 @@ var methods = map[string]rule{
 	ours + "GatewayService/WatchLoop":   readers,
 	ours + "GatewayService/WatchEvents": readers,
 	ours + "GatewayService/GetFiles":    readers,
+	ours + "GatewayService/ListItems":   readers,
 	ours + "GatewayService/ListCases":   readers,
 	ours + "GatewayService/SearchCases": readers,
 	ours + "GatewayService/ListPools":   readers,

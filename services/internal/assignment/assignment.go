@@ -3,6 +3,7 @@ package assignment
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,15 +12,18 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/gate"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
 	"github.com/agentloop-dev/agentloop/services/internal/pipeline"
 	"github.com/agentloop-dev/agentloop/services/internal/render"
 	"github.com/agentloop-dev/agentloop/services/internal/rpc"
+	"github.com/agentloop-dev/agentloop/services/internal/situation"
 )
 
 // Of returns all that a worker needs to do a task.
-func Of(state *loop.State, step *loop.Step) (*servicev1.Task, error) {
+func Of(ctx context.Context, blobs *blob.Store, state *loop.State, step *loop.Step) (*servicev1.Task, error) {
+	state = state.ForItem(step.Stage, step.Item)
 	request := state.Request
 	task := &servicev1.Task{
 		Cycle: state.Cycle, Goal: request.GetGoal(), Inputs: request.GetInputs(), Language: request.GetLanguage(),
@@ -32,6 +36,17 @@ func Of(state *loop.State, step *loop.Step) (*servicev1.Task, error) {
 		task.Stage, task.Role, task.Cases = step.Stage, stage.Spec.GetRole(), stage.Cases
 		task.Outputs, task.Notes, feedback = stage.Spec.GetOutputs(), stage.Spec.GetNotes(), []string{stage.Feedback}
 	}
+	if step.Item > 0 && stage.Last != nil {
+		var refusals []*loop.Failure
+		if len(stage.Last.Verdicts) > 0 {
+			refusals = append(refusals, stage.Last)
+		}
+		own, err := situation.Feedback(ctx, blobs, state, step.Stage, refusals, stage.Last.Work)
+		if err != nil {
+			return nil, err
+		}
+		feedback = append(feedback, own)
+	}
 	for _, hint := range state.Hints {
 		feedback = append(feedback, "A person says: "+hint)
 	}
@@ -42,26 +57,41 @@ func Of(state *loop.State, step *loop.Step) (*servicev1.Task, error) {
 	case loop.QuestionTask:
 		Ask(task, step.Question)
 	default:
-		return task, describeStage(task, state, stage)
+		if err := describeStage(task, state, stage); err != nil {
+			return nil, err
+		}
+	}
+	if step.Item > 0 && step.Kind != loop.QuestionTask {
+		giveItem(task, stage)
 	}
 	return task, nil
 }
 
 func describeStage(task *servicev1.Task, state *loop.State, stage *loop.Stage) error {
 	for _, needed := range state.Upstream(stage.Spec.GetId()) {
-		task.HandOffs = append(task.HandOffs, &servicev1.HandOff{Stage: needed.Spec.GetId(), Files: needed.Work.GetFiles()})
+		task.HandOffs = append(task.HandOffs, handOffs(needed)...)
 	}
-	prompt, err := render.ValuesOf(task.GetGoal(), task.GetInputs()).Text(stage.Spec.GetPrompt())
+	values := situation.Values(state, stage)
+	prompt, err := values.Text(stage.Spec.GetPrompt())
 	task.Kind = &servicev1.Task_Agent{Agent: &servicev1.AgentTask{
-		Agent: state.Pipeline().GetAgents()[stage.Spec.GetAgent()], Prompt: cmp.Or(stage.Prompt, rpc.Text(prompt)), PassCriteria: criteria(state, stage),
+		Agent: state.Pipeline().GetAgents()[stage.Spec.GetAgent()], Prompt: cmp.Or(stage.Prompt, rpc.Text(prompt)), PassCriteria: criteria(state, stage, values),
 	}}
 	return err
 }
 
 // criteria adds the phrases that cases ban, since they count whether or not Learn chose their case.
-func criteria(state *loop.State, stage *loop.Stage) []string {
+func criteria(state *loop.State, stage *loop.Stage, values render.Values) []string {
 	const maxShown = 200
-	own := stage.Spec.GetPassCriteria()
+	own := slices.Clone(stage.Spec.GetPassCriteria())
+	for i, criterion := range own {
+		if stage.Item == 0 || !render.NamesItem(criterion) {
+			continue
+		}
+		// The verifier refuses an item that does not fit.
+		if built, err := gate.New(stage.Spec.GetGates()[i], values); err == nil {
+			own[i] = built.Criterion()
+		}
+	}
 	if len(state.Bans) == 0 || !slices.ContainsFunc(stage.Spec.GetGates(), gate.ReadsBans) {
 		return own
 	}
@@ -69,7 +99,7 @@ func criteria(state *loop.State, stage *loop.Stage) []string {
 	for _, ban := range state.Bans[:min(len(state.Bans), maxShown)] {
 		phrases = append(phrases, fmt.Sprintf("%.80q", ban.GetPhrase()))
 	}
-	return append(slices.Clone(own), "none of these occurs, since cases ban them: "+strings.Join(phrases, ", "))
+	return append(own, "none of these occurs, since cases ban them: "+strings.Join(phrases, ", "))
 }
 
 func describeCheck(task *servicev1.Task, state *loop.State, check *eventsv1.Check) {

@@ -25,7 +25,7 @@ func next(kind loop.StepKind) string {
 		return "learn"
 	case loop.Plan:
 		return "plan"
-	case loop.Verify:
+	case loop.Verify, loop.Split:
 		return "verify"
 	case loop.Compress:
 		return "compress"

@@ -8,7 +8,6 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/gate"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
-	"github.com/agentloop-dev/agentloop/services/internal/render"
 	"github.com/agentloop-dev/agentloop/services/internal/situation"
 )
 
@@ -34,7 +33,7 @@ func (e *NotRunError) Input(step uint64) loop.Input {
 // It goes on after a failure, so that the next attempt hears of all that is wrong.
 func Judge(ctx context.Context, blobs *blob.Store, state *loop.State, stage *loop.Stage) ([]*eventsv1.Verdict, error) {
 	judged := work{blobs: blobs, state: state, stage: stage}
-	values := render.ValuesOf(state.Request.GetGoal(), state.Request.GetInputs())
+	values := situation.Values(state, stage)
 	var verdicts []*eventsv1.Verdict
 	for _, rule := range stageRules {
 		judged.gate = rule.name
@@ -51,7 +50,11 @@ func Judge(ctx context.Context, blobs *blob.Store, state *loop.State, stage *loo
 			continue
 		}
 		built, err := gate.New(spec, values)
-		if err != nil {
+		if err != nil && stage.Item > 0 {
+			unfit := &eventsv1.Finding{Message: "the item does not fit the gate: " + err.Error()}
+			verdicts = append(verdicts, &eventsv1.Verdict{Gate: spec.GetKind(), Findings: []*eventsv1.Finding{unfit}})
+			continue
+		} else if err != nil {
 			return nil, fmt.Errorf("the %s gate: %w", spec.GetKind(), err)
 		}
 		judged.pool = gate.PoolOf(spec)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 
@@ -40,7 +41,7 @@ func forbiddenChanges(_ context.Context, judged work, values render.Values) ([]*
 		if err != nil {
 			return nil, err
 		}
-		only = append(only, glob)
+		only = append(only, path.Clean(glob))
 	}
 	var findings []*eventsv1.Finding
 	for _, file := range judged.stage.Work.GetFiles() {

@@ -8,6 +8,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/services/internal/render"
 )
 
@@ -37,6 +38,8 @@ type options struct {
 	anywhere bool
 	known    []string
 	problem  *OptionError
+	// templates are those met while validating.
+	templates []string
 }
 
 type renderer func(render.Values, string) (string, error)
@@ -92,6 +95,7 @@ func (o *options) list(name string, fill renderer) []string {
 		case fill == nil || !render.IsTemplate(text):
 		case o.values == nil:
 			if err = render.Check(text); err == nil {
+				o.templates = append(o.templates, text)
 				continue
 			}
 		default:
@@ -136,4 +140,11 @@ func scalarText(value *structpb.Value) (string, bool) {
 	default:
 		return "", false
 	}
+}
+
+// Templates returns the texts among a gate's options that are filled in.
+func Templates(spec *eventsv1.Gate) []string {
+	options := &options{kind: spec.GetKind(), given: spec.GetOptions().GetFields()}
+	kinds[spec.GetKind()].build(options)
+	return options.templates
 }

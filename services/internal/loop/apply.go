@@ -22,8 +22,12 @@ func (s *State) apply(e *eventsv1.Event) {
 	s.Seq, s.Updated = e.GetSeq(), e.GetTime().AsTime()
 	s.lastPhase = cmp.Or(e.GetPhase(), s.lastPhase)
 	s.compressed = false
-	stage := s.Stage(e.GetStage())
+	s.change(e.GetStage(), e.GetItem(), func(stage *Stage) { s.applyTo(stage, e, previous) })
+}
 
+// applyTo takes the stage or item that the event is about, if any.
+func (s *State) applyTo(stage *Stage, e *eventsv1.Event, previous time.Time) {
+	runs := s.runsOf(stage)
 	switch kind := e.GetKind().(type) {
 	case *eventsv1.Event_Submitted:
 		s.submit(kind.Submitted)
@@ -42,12 +46,10 @@ func (s *State) apply(e *eventsv1.Event) {
 		s.plan(kind.Planned)
 	case *eventsv1.Event_StageReady:
 		s.mayStart = false
-		if stage.Status == Held {
-			s.verify(stage)
-		} else {
-			stage.Status = Executing
-			s.open(Step{Kind: AgentTask, Stage: e.GetStage()})
-		}
+		s.begin(stage)
+	case *eventsv1.Event_FannedOut:
+		s.close(e.GetStep())
+		s.fanOut(stage, kind.FannedOut)
 	case *eventsv1.Event_TaskStarted:
 		step, started := s.Step(e.GetStep()), kind.TaskStarted
 		step.Attempt, step.Worker = started.GetAttempt(), started.GetWorker()
@@ -70,31 +72,31 @@ func (s *State) apply(e *eventsv1.Event) {
 		stage.Work, stage.Delivered = kind.WorkDelivered.GetWork(), s.Seq
 		stage.Digest = s.digest(stage)
 		stage.Attempts++
-		s.Secrets = append(s.Secrets, stage.Work.GetSecrets()...)
+		runs.Secrets = append(runs.Secrets, stage.Work.GetSecrets()...)
 		s.spend(s.Step(e.GetStep()), stage.Work.GetUsage())
 		s.close(e.GetStep())
 		s.verify(stage)
 	case *eventsv1.Event_CheckRequested:
 		s.delegate(e.GetStep(), Step{Kind: CheckTask, Check: kind.CheckRequested.GetCheck()})
 	case *eventsv1.Event_CheckFinished:
-		s.record(s.Step(e.GetStep()).Check.GetKey(), kind.CheckFinished.GetOutcome())
+		runs.record(s.Step(e.GetStep()).Check.GetKey(), kind.CheckFinished.GetOutcome())
 		s.returnToAsker(e.GetStep())
 	case *eventsv1.Event_QuestionAsked:
 		s.delegate(e.GetStep(), Step{Kind: QuestionTask, Question: kind.QuestionAsked.GetQuestion()})
 	case *eventsv1.Event_QuestionAnswered:
 		step, work := s.Step(e.GetStep()), kind.QuestionAnswered.GetWork()
-		s.answers = append(s.answers, answer{step.Question.GetKey(), work})
-		s.Secrets = append(s.Secrets, work.GetSecrets()...)
+		runs.answers = append(runs.answers, answer{step.Question.GetKey(), work})
+		runs.Secrets = append(runs.Secrets, work.GetSecrets()...)
 		s.spend(step, work.GetUsage())
 		s.returnToAsker(e.GetStep())
 	case *eventsv1.Event_StagePassed:
-		s.close(e.GetStep())
+		s.settle(stage, e)
 		s.pass(stage, kind.StagePassed.GetVerdicts())
 	case *eventsv1.Event_StageFailed:
-		s.close(e.GetStep())
+		s.settle(stage, e)
 		s.fail(stage, kind.StageFailed.GetVerdicts())
 	case *eventsv1.Event_ApprovalRequested:
-		s.close(e.GetStep())
+		s.settle(stage, e)
 		stage.Status, stage.Verdicts = Awaiting, kind.ApprovalRequested.GetVerdicts()
 	case *eventsv1.Event_StageApproved:
 		if stage.Status == Awaiting {
@@ -154,20 +156,47 @@ func (s *State) plan(planned *eventsv1.Planned) {
 	}
 	for _, plan := range planned.GetStages() {
 		stage := s.Stage(plan.GetId())
-		*stage = Stage{Spec: stage.Spec, Attempts: stage.Attempts, Feedback: plan.GetFeedback(), Prompt: cmp.Or(plan.GetPrompt(), stage.Prompt)}
+		*stage = Stage{
+			Spec: stage.Spec, Attempts: stage.Attempts, Feedback: plan.GetFeedback(), Prompt: cmp.Or(plan.GetPrompt(), stage.Prompt),
+			Fan: stage.Fan.replanned(plan),
+		}
 		for _, file := range plan.GetCases() {
 			stage.Cases = append(stage.Cases, cases[file])
 		}
 	}
 }
 
-func (s *State) record(key string, outcome *eventsv1.Outcome) {
-	s.checks, s.Secrets = append(s.checks, finishedCheck{key, outcome}), append(s.Secrets, outcome.GetSecrets()...)
+func (r *runs) record(key string, outcome *eventsv1.Outcome) {
+	r.checks, r.Secrets = append(r.checks, finishedCheck{key, outcome}), append(r.Secrets, outcome.GetSecrets()...)
+}
+
+func (s *State) begin(stage *Stage) {
+	if stage.Status == Held {
+		s.verify(stage)
+		return
+	}
+	stage.Status = Executing
+	switch {
+	case !stage.FansOut():
+		s.open(Step{Kind: AgentTask, Stage: stage.Spec.GetId(), Item: stage.Item})
+	case stage.Fan == nil || stage.Fan.base != s.base(stage):
+		// Verdicts on work that stood on other files count for nothing.
+		stage.Fan = nil
+		s.open(Step{Kind: Split, Stage: stage.Spec.GetId()})
+	}
 }
 
 func (s *State) verify(stage *Stage) {
 	stage.Status, stage.Verified = Verifying, s.Seq
-	s.open(Step{Kind: Verify, Stage: stage.Spec.GetId()})
+	s.open(Step{Kind: Verify, Stage: stage.Spec.GetId(), Item: stage.Item})
+}
+
+// settle ends the wait for a stage's verdicts.
+func (s *State) settle(stage *Stage, e *eventsv1.Event) {
+	s.close(e.GetStep())
+	if stage.Fan != nil {
+		s.gather(stage)
+	}
 }
 
 func (s *State) pass(stage *Stage, verdicts []*eventsv1.Verdict) {
@@ -181,7 +210,13 @@ func (s *State) pass(stage *Stage, verdicts []*eventsv1.Verdict) {
 
 func (s *State) fail(stage *Stage, verdicts []*eventsv1.Verdict) {
 	stage.Status, stage.Verdicts = Failed, verdicts
-	s.Failures = append(s.Failures, Failure{s.Seq, s.Cycle, stage.Spec.GetId(), stage.Work, verdicts})
+	failure := Failure{s.Seq, s.Cycle, stage.Spec.GetId(), stage.Item, stage.Work, verdicts}
+	if stage.Item > 0 {
+		stage.Last = &failure
+	}
+	if stage.Item == 0 || s.teachesMore(failure) {
+		s.Failures, s.Secrets = append(s.Failures, failure), append(s.Secrets, stage.own.Secrets...)
+	}
 }
 
 func (s *State) deferStep(step *Step, deferred *eventsv1.StepDeferred) {
@@ -214,18 +249,22 @@ func (s *State) open(step Step) {
 }
 
 func (s *State) close(id uint64) {
-	s.Steps = slices.DeleteFunc(s.Steps, func(step Step) bool { return step.ID == id })
+	if i, open := s.stepIndex(id); open {
+		s.Steps = slices.Delete(s.Steps, i, i+1)
+	}
 }
 
 // delegate closes a step in favour of a task that it needs done.
 func (s *State) delegate(asker uint64, task Step) {
-	task.Asker, task.Stage = s.Step(asker).Kind, s.Step(asker).Stage
+	asking := s.Step(asker)
+	task.Asker, task.Stage, task.Item = asking.Kind, asking.Stage, asking.Item
 	s.close(asker)
 	s.open(task)
 }
 
 func (s *State) returnToAsker(task uint64) {
-	asker := Step{Kind: s.Step(task).Asker, Stage: s.Step(task).Stage}
+	done := s.Step(task)
+	asker := Step{Kind: done.Asker, Stage: done.Stage, Item: done.Item}
 	s.close(task)
 	s.open(asker)
 }

@@ -15,9 +15,9 @@ const ApprovalGate = "approval"
 
 func isApproval(gate *eventsv1.Gate) bool { return gate.GetKind() == ApprovalGate }
 
-// NeedsApproval reports whether the stage has an approval gate.
+// NeedsApproval reports whether the stage has an approval gate. A fan-out is approved whole.
 func (s *Stage) NeedsApproval() bool {
-	return slices.ContainsFunc(s.Spec.GetGates(), isApproval)
+	return s.Item == 0 && slices.ContainsFunc(s.Spec.GetGates(), isApproval)
 }
 
 func (s *State) approvalsWanted() string {
@@ -63,6 +63,8 @@ func (in Approve) decide(t *transition) error {
 	}
 	refused := stage.Status == Failed
 	switch {
+	case stage.FansOut() && stage.Fan == nil:
+		return refuse("stage %s never ran, because it has no list of items; resume or cancel the loop", in.Stage)
 	case refused && stage.Work.GetConflictingStage() != "":
 		return refuse("stage %s never ran, because its hand-offs conflict; resume or cancel the loop", in.Stage)
 	case refused && !in.Approval.GetOverride():

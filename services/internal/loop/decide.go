@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -46,26 +47,41 @@ type Decision struct {
 
 // Decide returns what follows from an input. It leaves s as it is.
 func Decide(s *State, input Input, now time.Time) (Decision, error) {
-	if _, submits := input.(Submit); !submits && !s.Exists() {
-		return Decision{}, ErrNotFound
-	}
-	t := &transition{State: s.clone(), now: now}
-	if err := input.decide(t); err != nil {
-		return Decision{}, err
-	}
-	if t.broken == nil {
-		t.broken = t.saysWhatItWaitsFor()
-	}
-	if t.broken != nil {
-		return Decision{}, t.broken
-	}
-	decision := Decision{Events: t.events, State: t.State}
-	for _, step := range t.Steps {
-		if step.Woken > s.Seq {
-			decision.Wake = append(decision.Wake, step)
-		}
+	decision, errs := DecideAll(s, []Input{input}, now)
+	if errs[0] != nil {
+		return Decision{}, errs[0]
 	}
 	return decision, nil
+}
+
+// DecideAll returns as one transition what follows from inputs, taken in turn.
+// An input that has an error leaves no trace in it.
+func DecideAll(s *State, inputs []Input, now time.Time) (Decision, []error) {
+	t, errs := &transition{State: s.clone(), now: now}, make([]error, len(inputs))
+	for i, input := range inputs {
+		kept := len(t.events)
+		if errs[i] = t.take(input); errs[i] != nil && len(t.events) > kept {
+			t.State, t.events = Replay(s, t.events[:kept]), t.events[:kept]
+		}
+		t.broken = nil
+	}
+	decision := Decision{Events: t.events, State: t.State}
+	for i := range t.Steps {
+		if t.Steps[i].Woken > s.Seq {
+			decision.Wake = append(decision.Wake, t.Steps[i])
+		}
+	}
+	return decision, errs
+}
+
+func (t *transition) take(input Input) error {
+	if _, submits := input.(Submit); !submits && !t.Exists() {
+		return ErrNotFound
+	}
+	if err := cmp.Or(input.decide(t), t.broken); err != nil {
+		return err
+	}
+	return t.saysWhatItWaitsFor()
 }
 
 // transition is a Decision being made. After an event is refused, it emits no more.
@@ -83,7 +99,7 @@ func (t *transition) emit(e *eventsv1.Event) {
 	e.Seq, e.Time = t.Seq+1, timestamppb.New(t.now)
 	e.Cycle = max(e.GetCycle(), t.Cycle)
 	if step := t.Step(e.GetStep()); step != nil {
-		e.Phase, e.Stage = step.Phase(), step.Stage
+		e.Phase, e.Stage, e.Item = step.Phase(), step.Stage, step.Item
 	}
 	if t.broken = t.admit(e); t.broken == nil {
 		t.apply(e)
@@ -103,21 +119,28 @@ func (t *transition) escalate(reason eventsv1.Reason, detail string) {
 	t.emit(&eventsv1.Event{Kind: &eventsv1.Event_Escalated{Escalated: &eventsv1.Escalated{Reason: reason, Detail: detail}}})
 }
 
-// advance readies every stage that can run, and ends the cycle when none is left.
+// maxOpen bounds a loop's open steps, since one write may have to wake them all.
+const maxOpen = 1000
+
+// advance readies all that can run, and ends the cycle when nothing is left.
 func (t *transition) advance() {
 	spent, starved := t.Spent(t.now), false
-	for i := range t.Stages {
-		if !t.ready(i) {
-			continue
+	for settled := true; settled && t.broken == nil; {
+		settled = false
+		for i := range t.Stages {
+			stage := &t.Stages[i]
+			if t.ready(i) && len(t.Steps) < maxOpen {
+				starved = !t.release(stage, spent) || starved
+			}
+			if stage.Fan != nil && stage.Status == Executing {
+				starved = !t.releaseItems(stage, spent) || starved
+				// A fan-out settles with no step of its own, which may ready stages above it.
+				settled = t.settleFan(stage) || settled
+			}
+			if t.Escalation != nil {
+				return
+			}
 		}
-		phase := eventsv1.Phase_PHASE_EXECUTE
-		if t.Stages[i].Status == Held {
-			phase = eventsv1.Phase_PHASE_VERIFY
-		} else if spent != "" {
-			starved = true
-			continue
-		}
-		t.emit(&eventsv1.Event{Phase: phase, Stage: t.Stages[i].Spec.GetId(), Kind: &eventsv1.Event_StageReady{StageReady: &eventsv1.StageReady{}}})
 	}
 	switch {
 	case len(t.Steps) > 0:
@@ -132,6 +155,18 @@ func (t *transition) advance() {
 	default:
 		t.endCycle(eventsv1.Status_STATUS_UNSPECIFIED)
 	}
+}
+
+// release readies a stage or an item, unless that would take a budget that is spent.
+func (t *transition) release(stage *Stage, spent string) bool {
+	phase := eventsv1.Phase_PHASE_EXECUTE
+	if stage.Status == Held {
+		phase = eventsv1.Phase_PHASE_VERIFY
+	} else if spent != "" {
+		return false
+	}
+	t.emit(&eventsv1.Event{Phase: phase, Stage: stage.Spec.GetId(), Item: stage.Item, Kind: &eventsv1.Event_StageReady{StageReady: &eventsv1.StageReady{}}})
+	return true
 }
 
 // afterCompress ends the loop, starts its next cycle or calls a person.

@@ -59,10 +59,10 @@ func play(t *testing.T, commands ...string) *driver {
 	return d
 }
 
-// stepOf returns the open step of a stage, or with "" the loop's own.
+// stepOf returns the open step of a stage or of an item such as a[0], or with "" the loop's own.
 func (d *driver) stepOf(stage string) Step {
 	for _, step := range d.Steps {
-		if step.Stage == stage {
+		if Name(step.Stage, step.Item) == stage {
 			return step
 		}
 	}
@@ -79,7 +79,7 @@ func (d *driver) planOf(rewound ...string) *eventsv1.Planned {
 
 func (d *driver) verdictOn(step Step, passed bool) Judged {
 	judged := Judged{Step: step.ID, Verdicts: []*eventsv1.Verdict{{Gate: "file", Passed: passed}}}
-	if stage := d.Stage(step.Stage); stage != nil {
+	if stage := d.Unit(step.Stage, step.Item); stage != nil {
 		judged.Digest = stage.Digest
 	}
 	return judged

@@ -88,7 +88,10 @@ func (s *State) ToRun(rewound ...string) []*Stage {
 
 // ready reports whether a stage waits for nothing but its turn.
 func (s *State) ready(i int) bool {
-	status := s.Stages[i].Status
-	return (status == Pending || status == Held) &&
+	return s.Stages[i].waits() &&
 		!slices.ContainsFunc(s.graph.needs[i], func(need int) bool { return s.Stages[need].Status != Passed })
+}
+
+func (s *Stage) waits() bool {
+	return s.Status == Pending || s.Status == Held
 }

@@ -15,12 +15,17 @@ func (s *State) dropSteps() {
 	s.halted = 0
 	for _, step := range s.Steps {
 		switch kind := cmp.Or(step.Asker, step.Kind); kind {
-		case AgentTask:
-			s.Stage(step.Stage).Status = Pending
+		case AgentTask, Split:
+			s.change(step.Stage, step.Item, func(stage *Stage) { stage.Status = Pending })
 		case Verify:
-			s.Stage(step.Stage).Status = Held
+			s.change(step.Stage, step.Item, func(stage *Stage) { stage.Status = Held })
 		default:
 			s.halted = kind
+		}
+	}
+	for i := range s.Stages {
+		if stage := &s.Stages[i]; stage.Fan != nil && stage.Status == Executing {
+			stage.Status = Pending
 		}
 	}
 	s.Steps = nil

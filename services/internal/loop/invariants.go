@@ -44,7 +44,11 @@ func learnBeforeExecute(s *State, e *eventsv1.Event) string {
 		if s.learnedCycle != s.Cycle || s.plannedCycle != s.Cycle {
 			return "a stage executes only after its cycle's Learn and Plan"
 		}
-		if !s.ready(s.graph.index[e.GetStage()]) {
+		if e.GetItem() > 0 {
+			if s.Stage(e.GetStage()).Status != Executing || !s.Unit(e.GetStage(), e.GetItem()).waits() {
+				return "an item executes once, within its stage"
+			}
+		} else if !s.ready(s.graph.index[e.GetStage()]) {
 			return "a stage executes once, after the stages that it needs"
 		}
 	}
@@ -64,7 +68,7 @@ func endThroughCompress(s *State, e *eventsv1.Event) string {
 }
 
 func completeOnEvidence(s *State, e *eventsv1.Event) string {
-	stage := s.Stage(e.GetStage())
+	stage := s.Unit(e.GetStage(), e.GetItem())
 	switch kind := e.GetKind().(type) {
 	case *eventsv1.Event_StagePassed:
 		if stage.NeedsApproval() {
@@ -89,6 +93,12 @@ func completeOnEvidence(s *State, e *eventsv1.Event) string {
 }
 
 func passedEveryGate(stage *Stage, digest string, verdicts []*eventsv1.Verdict) string {
+	if stage.FansOut() {
+		if fan := stage.Fan; fan == nil || !fan.settled() || fan.Count(Failed) > Tolerated(stage.Spec, fan.Len()) {
+			return "a fan-out passes only when its items have, but for those tolerated"
+		}
+		return ""
+	}
 	if stage.Work.GetFailure() != "" || digest != stage.Digest {
 		return "verdicts count only for the exact files handed on"
 	}
@@ -152,7 +162,7 @@ func oneResultPerStep(s *State, e *eventsv1.Event) string {
 	}
 	step := s.Step(e.GetStep())
 	is := func(kinds ...StepKind) bool { return step != nil && slices.Contains(kinds, step.Kind) }
-	open := true
+	open, runs := true, s.runsOf(s.Unit(e.GetStage(), e.GetItem()))
 	switch kind := e.GetKind().(type) {
 	case *eventsv1.Event_Learned:
 		open = is(Learn)
@@ -171,13 +181,16 @@ func oneResultPerStep(s *State, e *eventsv1.Event) string {
 	case *eventsv1.Event_CheckFinished:
 		open = is(CheckTask) && s.Leased(step.ID, kind.CheckFinished.GetAttempt()) != nil
 	case *eventsv1.Event_CheckRequested:
-		open = is(Verify, Plan) && s.Outcome(kind.CheckRequested.GetCheck().GetKey()) == nil
+		open = is(Verify, Plan, Split) && runs.Outcome(kind.CheckRequested.GetCheck().GetKey()) == nil
 	case *eventsv1.Event_QuestionAsked:
-		open = is(Plan, Verify, Compress) && s.Answer(kind.QuestionAsked.GetQuestion().GetKey()) == nil
+		open = is(Plan, Verify, Compress) && runs.Answer(kind.QuestionAsked.GetQuestion().GetKey()) == nil
 	case *eventsv1.Event_QuestionAnswered:
 		open = is(QuestionTask) && step.Attempt == kind.QuestionAnswered.GetAttempt()
 	case *eventsv1.Event_StagePassed, *eventsv1.Event_StageFailed, *eventsv1.Event_ApprovalRequested:
-		open = is(Verify)
+		stage := s.Unit(e.GetStage(), e.GetItem())
+		open = is(Verify) || stage != nil && stage.FansOut() && stage.Status == Executing && (stage.Fan == nil || stage.Fan.settled())
+	case *eventsv1.Event_FannedOut:
+		open = is(Split)
 	case *eventsv1.Event_Compressed:
 		open = is(Compress)
 	case *eventsv1.Event_StepDeferred, *eventsv1.Event_StepDue:
@@ -191,7 +204,7 @@ func oneResultPerStep(s *State, e *eventsv1.Event) string {
 
 // saysWhatItWaitsFor holds between transitions.
 func (s *State) saysWhatItWaitsFor() error {
-	if what, since := s.Waiting(); !s.Ended() && (what == "" || since.IsZero()) {
+	if !s.Ended() && s.Escalation == nil && len(s.Steps) == 0 {
 		return fmt.Errorf("%w: an unfinished loop always waits for something", ErrInvariant)
 	}
 	return nil

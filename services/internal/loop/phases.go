@@ -46,7 +46,7 @@ func (in Judged) decide(t *transition) error {
 	if step == nil {
 		return ErrStale
 	}
-	return t.finish(in.event(t.Stage(step.Stage)), t.advance)
+	return t.finish(in.event(t.Unit(step.Stage, step.Item)), t.advance)
 }
 
 func (in Judged) event(stage *Stage) *eventsv1.Event {

@@ -15,9 +15,9 @@ type answer struct {
 
 // Answer returns what an agent made of the question with this key, or nil if it
 // has not been asked.
-func (s *State) Answer(key string) *eventsv1.Work {
-	if i := slices.IndexFunc(s.answers, func(given answer) bool { return given.key == key }); i >= 0 {
-		return s.answers[i].work
+func (r *runs) Answer(key string) *eventsv1.Work {
+	if i := slices.IndexFunc(r.answers, func(given answer) bool { return given.key == key }); i >= 0 {
+		return r.answers[i].work
 	}
 	return nil
 }

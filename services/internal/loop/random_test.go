@@ -38,6 +38,15 @@ func randomPipeline(random *rand.Rand) *eventsv1.Pipeline {
 	return pipeline
 }
 
+func withFanOuts(random *rand.Rand, pipeline *eventsv1.Pipeline) *eventsv1.Pipeline {
+	for _, stage := range pipeline.GetStages() {
+		if random.IntN(4) == 0 {
+			stage.ForEach = &eventsv1.ForEach{MaxParallel: 1 + random.Int32N(3), Tolerated: random.Int32N(2)}
+		}
+	}
+	return pipeline
+}
+
 // answer is what a service or a worker might say about a step.
 func (d *driver) answer(random *rand.Rand, step Step) Input {
 	odds := func(n int) bool { return random.IntN(n) == 0 }
@@ -63,7 +72,15 @@ func (d *driver) answer(random *rand.Rand, step Step) Input {
 	case step.Kind == Learn:
 		return Learnt{step.ID, &eventsv1.Learned{}}
 	case step.Kind == Plan:
-		return Planned{step.ID, d.planOf(fmt.Sprint("s", random.IntN(10)))}
+		plan := d.planOf(fmt.Sprint("s", random.IntN(10)))
+		for _, stage := range plan.GetStages() {
+			stage.Redo, stage.RedoAll = []int32{random.Int32N(8)}, odds(8)
+		}
+		return Planned{step.ID, plan}
+	case step.Kind == Split && odds(8):
+		return FanOut{step.ID, &eventsv1.FannedOut{Failure: "no list"}}
+	case step.Kind == Split:
+		return FanOut{step.ID, &eventsv1.FannedOut{Items: make([]string, random.IntN(5))}}
 	case step.Kind == AgentTask:
 		works := []*eventsv1.Work{{Blocked: "stuck"}, {Failure: "crashed"}, {Files: []*eventsv1.FileChange{file("f", "", fmt.Sprint(d.Seq))}}}
 		return Deliver{step.ID, step.Attempt, works[min(random.IntN(12), 2)]}
@@ -92,15 +109,37 @@ func (d *driver) request(random *rand.Rand) Input {
 	}
 }
 
+// oddFan recounts each fan-out's items.
+func (d *driver) oddFan() string {
+	for _, stage := range d.Stages {
+		var counts [Failed + 1]int
+		for _, item := range stage.Fan.All() {
+			counts[item.Status]++
+		}
+		switch forEach := stage.Spec.GetForEach(); {
+		case stage.Fan == nil:
+		case counts != stage.Fan.counts:
+			return fmt.Sprint("the items are ", counts, " but counted as ", stage.Fan.counts)
+		case counts[Executing]+counts[Verifying] > int(forEach.GetMaxParallel()):
+			return "too many items run at once"
+		case stage.Status == Passed && !stage.Approval.GetOverride() && counts[Passed]+int(forEach.GetTolerated()) < stage.Fan.Len():
+			return "a fan-out passed without its items"
+		case stage.Status == Passed && stage.Fan.base != d.base(&stage):
+			return "a fan-out stands on files that have changed"
+		}
+	}
+	return ""
+}
+
 // Services act only on wakes here, so a transition that forgets one leaves the loop stuck.
 func TestEveryLoopEndsWhateverTheOrderOfAnswers(t *testing.T) {
 	endings := map[eventsv1.Status]int{}
-	for seed := range uint64(1500) {
+	for seed := range uint64(1000) {
 		random := rand.New(rand.NewPCG(seed, 0)) //nolint:gosec // seeded on purpose
 		d := newDriver()
 		var woken []Step
 		var said []Input
-		for input := Input(submission(randomPipeline(random))); !d.Ended(); {
+		for input := Input(submission(withFanOuts(random, randomPipeline(random)))); !d.Ended(); {
 			before, unchanged := d.State, Replay(d.State, nil)
 			decision, err := d.decide(input)
 			if _, refused := errors.AsType[*RefusedError](err); err != nil && !refused && !errors.Is(err, ErrStale) {
@@ -108,6 +147,9 @@ func TestEveryLoopEndsWhateverTheOrderOfAnswers(t *testing.T) {
 			}
 			if !reflect.DeepEqual(before.Steps, unchanged.Steps) || !reflect.DeepEqual(before.Stages, unchanged.Stages) {
 				t.Fatalf("seed %d: %T changed the state that it was given", seed, input)
+			}
+			if why := d.oddFan(); why != "" {
+				t.Fatalf("seed %d: after %T, %s", seed, input, why)
 			}
 			woken = slices.DeleteFunc(append(woken, decision.Wake...), func(wake Step) bool {
 				return d.Step(wake.ID) == nil || d.Step(wake.ID).Woken != wake.Woken

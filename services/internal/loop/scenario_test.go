@@ -63,7 +63,7 @@ func transcript(script string) string {
 		var names []string
 		for _, event := range decision.Events {
 			message := event.ProtoReflect()
-			names = append(names, strings.TrimSpace(fmt.Sprint(message.WhichOneof(message.Descriptor().Oneofs().Get(0)).Name(), " ", event.GetStage())))
+			names = append(names, strings.TrimSpace(fmt.Sprint(message.WhichOneof(message.Descriptor().Oneofs().Get(0)).Name(), " ", Name(event.GetStage(), event.GetItem()))))
 		}
 		what, _ := d.Waiting()
 		if d.Ended() {
@@ -107,6 +107,9 @@ func (d *driver) parse(words []string) Input {
 			if slices.Contains(strings.Split(options["approval"], ","), stage.GetId()) {
 				stage.Gates = append(stage.Gates, &eventsv1.Gate{Kind: ApprovalGate})
 			}
+			if options["each"] == stage.GetId() {
+				stage.ForEach = &eventsv1.ForEach{MaxParallel: number("parallel", 2), Tolerated: number("tolerate", 0)}
+			}
 		}
 		submit := submission(pipeline)
 		submit.Request.Fingerprint = strings.Join(args, " ")
@@ -133,10 +136,15 @@ func (d *driver) parse(words []string) Input {
 		return Learnt{step.ID, &eventsv1.Learned{}}
 	case "plan":
 		return Planned{step.ID, d.planOf(options["rewind"])}
+	case "split":
+		return FanOut{step.ID, &eventsv1.FannedOut{Items: make([]string, number("items", 0)), Failure: options["failure"]}}
 	case "start":
 		return Start{step.ID, step.Woken, "worker"}
 	case "deliver":
 		work := &eventsv1.Work{Failure: options["failure"], Blocked: options["blocked"], Usage: &eventsv1.Usage{InputTokens: budget.GetTokens()}}
+		if content := options["content"]; content != "" {
+			work.Files = []*eventsv1.FileChange{file("f", "", content)}
+		}
 		return Deliver{step.ID, attempt, work}
 	case "overdue":
 		return Overdue{step.ID, attempt}

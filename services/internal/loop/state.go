@@ -33,7 +33,8 @@ type State struct {
 	// Bans are what the cases forbid, as of the last plan.
 	Bans []*eventsv1.Ban
 	// Hints are what people said when they resumed the loop.
-	Hints    []string
+	Hints []string
+	// Failures holds, of a fan-out's failed items, only a few that differ.
 	Failures []Failure
 	// Unsaved is the index of the first failure that Compress has not seen.
 	Unsaved int
@@ -41,8 +42,7 @@ type State struct {
 	Saved []*eventsv1.SavedCase
 	// Avoided are the negative cases given to a stage that then passed.
 	Avoided []string
-	// Secrets are the places where workers found secrets.
-	Secrets []*eventsv1.Span
+	runs
 
 	Escalation *eventsv1.Escalated
 	// EscalatedSeq and EscalatedAt place the last escalation.
@@ -65,9 +65,20 @@ type State struct {
 	// compressed says that nothing has happened since Compress.
 	compressed bool
 	// halted is the loop-wide step that an escalation dropped, if any.
-	halted  StepKind
+	halted StepKind
+}
+
+// runs are what workers have brought back, but for the stages' work. An item
+// keeps its own, so that no list grows with a fan-out.
+type runs struct {
 	checks  []finishedCheck
 	answers []answer
+	// Secrets are the places where workers found secrets.
+	Secrets []*eventsv1.Span
+}
+
+func (r runs) clipped() runs {
+	return runs{slices.Clip(r.checks), slices.Clip(r.answers), slices.Clip(r.Secrets)}
 }
 
 // StageStatus is how far a stage has come.
@@ -86,7 +97,7 @@ const (
 	Failed
 )
 
-// Stage is the state of one stage.
+// Stage is the state of one stage, or of one item of a fan-out.
 type Stage struct {
 	Spec     *eventsv1.Stage
 	Status   StageStatus
@@ -105,13 +116,23 @@ type Stage struct {
 	Digest   string
 	Verdicts []*eventsv1.Verdict
 	Approval *eventsv1.StageApproved
+
+	// Fan is set once a fan-out's items are known. Its Work is then theirs, gathered.
+	Fan *Fan
+	// Item is an item's index plus one, and Value is its JSON.
+	Item  int32
+	Value string
+	// Last is an item's attempt in an earlier cycle, whether or not it was refused.
+	Last *Failure
+	own  runs
 }
 
-// Failure is one refused attempt at a stage.
+// Failure is one refused attempt at a stage, or at one of its items.
 type Failure struct {
 	Seq      uint64
 	Cycle    int32
 	Stage    string
+	Item     int32
 	Work     *eventsv1.Work
 	Verdicts []*eventsv1.Verdict
 }
@@ -149,8 +170,8 @@ func (s *State) Stage(id string) *Stage {
 }
 
 // Outcome returns how the check with this key went, or nil if it has not run.
-func (s *State) Outcome(key string) *eventsv1.Outcome {
-	for _, check := range s.checks {
+func (r *runs) Outcome(key string) *eventsv1.Outcome {
+	for _, check := range r.checks {
 		if check.key == key {
 			return check.outcome
 		}
@@ -161,7 +182,7 @@ func (s *State) Outcome(key string) *eventsv1.Outcome {
 // LastFailure returns a stage's latest refused attempt, or nil.
 func (s *State) LastFailure(stage string) *Failure {
 	for i := range slices.Backward(s.Failures) {
-		if s.Failures[i].Stage == stage {
+		if s.Failures[i].Stage == stage && s.Failures[i].Item == 0 {
 			return &s.Failures[i]
 		}
 	}
@@ -186,8 +207,6 @@ func (s *State) clone() *State {
 	next.Failures = slices.Clip(s.Failures)
 	next.Saved = slices.Clip(s.Saved)
 	next.Avoided = slices.Clip(s.Avoided)
-	next.Secrets = slices.Clip(s.Secrets)
-	next.answers = slices.Clip(s.answers)
-	next.checks = slices.Clip(s.checks)
+	next.runs = s.clipped()
 	return &next
 }

@@ -21,6 +21,8 @@ const (
 	Verify
 	Compress
 	QuestionTask
+	// Split lists a fan-out's items.
+	Split
 )
 
 // IsTask reports whether a worker does this kind of step.
@@ -31,9 +33,11 @@ func (k StepKind) IsTask() bool {
 // Step is a piece of work that the loop waits for.
 type Step struct {
 	// ID is the seq of the event that opened it.
-	ID       uint64
-	Kind     StepKind
-	Stage    string
+	ID    uint64
+	Kind  StepKind
+	Stage string
+	// Item is the index of a fan-out's item plus one, or zero.
+	Item     int32
 	Check    *eventsv1.Check
 	Question *eventsv1.Question
 	// Asker is the kind of step that waits for this check or question.
@@ -61,13 +65,16 @@ type Step struct {
 
 // Phase returns the phase that the step belongs to.
 func (s *Step) Phase() eventsv1.Phase {
-	return map[StepKind]eventsv1.Phase{
-		Learn:     eventsv1.Phase_PHASE_LEARN,
-		Plan:      eventsv1.Phase_PHASE_PLAN,
-		AgentTask: eventsv1.Phase_PHASE_EXECUTE,
-		Verify:    eventsv1.Phase_PHASE_VERIFY,
-		Compress:  eventsv1.Phase_PHASE_COMPRESS,
-	}[cmp.Or(s.Asker, s.Kind)]
+	return phases[cmp.Or(s.Asker, s.Kind)]
+}
+
+var phases = map[StepKind]eventsv1.Phase{
+	Learn:     eventsv1.Phase_PHASE_LEARN,
+	Plan:      eventsv1.Phase_PHASE_PLAN,
+	Split:     eventsv1.Phase_PHASE_EXECUTE,
+	AgentTask: eventsv1.Phase_PHASE_EXECUTE,
+	Verify:    eventsv1.Phase_PHASE_VERIFY,
+	Compress:  eventsv1.Phase_PHASE_COMPRESS,
 }
 
 // BackingOff reports whether the step waits for its timer.
@@ -77,11 +84,14 @@ func (s *Step) BackingOff() bool {
 
 // Step returns the open step with this ID, or nil.
 func (s *State) Step(id uint64) *Step {
-	index := slices.IndexFunc(s.Steps, func(step Step) bool { return step.ID == id })
-	if index < 0 {
-		return nil
+	if i, open := s.stepIndex(id); open {
+		return &s.Steps[i]
 	}
-	return &s.Steps[index]
+	return nil
+}
+
+func (s *State) stepIndex(id uint64) (int, bool) {
+	return slices.BinarySearchFunc(s.Steps, id, func(step Step, id uint64) int { return cmp.Compare(step.ID, id) })
 }
 
 // Leased returns the task if attempt is its current lease, or nil.
@@ -152,22 +162,25 @@ func (s *State) Waiting() (what string, since time.Time) {
 }
 
 func (s *Step) describe() string {
+	stage := Name(s.Stage, s.Item)
 	switch s.Kind {
+	case Split:
+		return "the list of items for stage " + stage
 	case Learn:
 		return "Learn"
 	case Plan:
 		return "Plan"
 	case AgentTask:
-		return "the agent of stage " + s.Stage
+		return "the agent of stage " + stage
 	case QuestionTask:
 		return "the " + s.Question.GetRole()
 	case CheckTask:
 		if s.Asker == Plan {
 			return fmt.Sprintf("the trial of a drafted %s gate", s.Check.GetGate())
 		}
-		return fmt.Sprintf("the %s gate of stage %s", s.Check.GetGate(), s.Stage)
+		return fmt.Sprintf("the %s gate of stage %s", s.Check.GetGate(), stage)
 	case Verify:
-		return "the verdicts on stage " + s.Stage
+		return "the verdicts on stage " + stage
 	default:
 		return "Compress"
 	}

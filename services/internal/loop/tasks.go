@@ -61,10 +61,11 @@ func (in Deliver) decide(t *transition) error {
 		t.answer(task, in.Work)
 		return nil
 	}
-	stage := t.Stage(task.Stage)
+	id, item := task.Stage, task.Item
 	delivered := &eventsv1.WorkDelivered{Attempt: in.Attempt, Work: in.Work}
 	t.emit(&eventsv1.Event{Step: in.Step, Kind: &eventsv1.Event_WorkDelivered{WorkDelivered: delivered}})
 	fail := func(why string) {
+		stage := t.Unit(id, item)
 		verdict := &eventsv1.Verdict{Gate: AgentVerdict, Findings: []*eventsv1.Finding{{Message: why}}}
 		if in.Work.GetBlocked() != "" {
 			verdict.Details = &structpb.Struct{Fields: map[string]*structpb.Value{"blocked": structpb.NewBoolValue(true)}}
@@ -74,7 +75,11 @@ func (in Deliver) decide(t *transition) error {
 	switch {
 	case in.Work.GetBlocked() != "":
 		fail("the agent is blocked: " + in.Work.GetBlocked())
-		t.escalate(eventsv1.Reason_REASON_BLOCKED, fmt.Sprintf("stage %s is blocked: %s", stage.Spec.GetId(), in.Work.GetBlocked()))
+		if item > 0 {
+			t.advance()
+		} else {
+			t.escalate(eventsv1.Reason_REASON_BLOCKED, fmt.Sprintf("stage %s is blocked: %s", id, in.Work.GetBlocked()))
+		}
 	case in.Work.GetFailure() != "":
 		fail(in.Work.GetFailure())
 		t.advance()

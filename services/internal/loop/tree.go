@@ -37,17 +37,28 @@ func (s *State) Change() []*eventsv1.FileChange {
 // SplitNotes parts files into those that may be applied and the stages' notes.
 func (s *State) SplitNotes(all []*eventsv1.FileChange) (files, notes []*eventsv1.FileChange) {
 	var declared []string
+	inItems := map[string][]string{}
 	for _, stage := range s.Stages {
-		declared = append(declared, stage.Spec.GetNotes()...)
+		if stage.FansOut() {
+			inItems[stage.Spec.GetId()] = stage.Spec.GetNotes()
+		} else {
+			declared = append(declared, stage.Spec.GetNotes()...)
+		}
 	}
 	for _, file := range all {
-		if slices.ContainsFunc(declared, func(note string) bool { return Within(file.GetPath(), note) }) {
+		stage, rest, _ := strings.Cut(file.GetPath(), "/")
+		index, path, _ := strings.Cut(rest, "/")
+		if withinAny(file.GetPath(), declared) || strings.Trim(index, "0123456789") == "" && withinAny(path, inItems[stage]) {
 			notes = append(notes, file)
 		} else {
 			files = append(files, file)
 		}
 	}
 	return files, notes
+}
+
+func withinAny(path string, declared []string) bool {
+	return slices.ContainsFunc(declared, func(one string) bool { return Within(path, one) })
 }
 
 // Within reports whether path is declared, or lies in it.
@@ -84,12 +95,18 @@ func overlay(layers [][]*eventsv1.FileChange) []*eventsv1.FileChange {
 // stage's own files.
 func (s *State) digest(stage *Stage) string {
 	sum := sha256.New()
-	fmt.Fprintf(sum, "%s\n", s.Request.GetSnapshot().GetTree())
-	for _, need := range stage.Spec.GetNeeds() {
-		fmt.Fprintf(sum, "%s\n", s.Stage(need).Digest)
-	}
+	fmt.Fprint(sum, s.base(stage))
 	for _, file := range slices.Concat(stage.Work.GetMerged(), stage.Work.GetFiles()) {
 		fmt.Fprintf(sum, "%q %d %s\n", file.GetPath(), file.GetAfter().GetKind(), file.GetAfter().GetBlob().GetSha256())
 	}
 	return hex.EncodeToString(sum.Sum(nil))
+}
+
+// base names the files that a stage starts from.
+func (s *State) base(stage *Stage) string {
+	parts := []string{s.Request.GetSnapshot().GetTree()}
+	for _, need := range stage.Spec.GetNeeds() {
+		parts = append(parts, s.Stage(need).Digest)
+	}
+	return strings.Join(parts, "\n") + "\n"
 }

@@ -37,9 +37,15 @@ func (p *Pipeline) Bind(request Request) (*eventsv1.Pipeline, map[string]*events
 	spec.Budget = mergeBudgets(request.Budget, p.spec.GetBudget())
 	spec.Agents = map[string]*eventsv1.Agent{}
 	available := p.AgentsWith(request.Agents)
-	values := render.ValuesOf(request.Goal, inputs)
 	lacking := map[string]bool{}
 	for i, s := range p.stages {
+		values := render.ValuesOf(request.Goal, inputs)
+		if s.spec.GetForEach() != nil {
+			values = values.ForAnyItem()
+		}
+		if name := s.spec.GetForEach().GetInput(); name != "" && inputs[name] == nil && inputsSound {
+			problems.Add(s.forEachAt, "the input %q is missing; pass a JSON array or a folder, as in --input %[1]s=@PATH", name)
+		}
 		switch name := s.spec.GetAgent(); {
 		case lacking[name] || spec.GetAgents()[name] != nil:
 		case available[name] == nil:
@@ -161,7 +167,7 @@ func (s *stage) bindOnly(values render.Values, problems *yamlfile.Problems) []st
 			problems.Add(s.onlyAt[i], "%v", err)
 		} else if cleaned, err := cleanOnly(glob); err != nil {
 			problems.Add(s.onlyAt[i], "only: %v", err)
-		} else if cleaned != glob {
+		} else if cleaned != glob && !render.NamesItem(glob) {
 			globs[i] = cleaned
 		}
 	}

@@ -42,6 +42,7 @@ func checkGraph(stages []*stage, workspace eventsv1.Workspace, problems *yamlfil
 	}
 	for i := range stages {
 		g.checkReferences(i)
+		g.checkFanOut(i, workspace)
 	}
 	if workspace == eventsv1.Workspace_WORKSPACE_PROJECT {
 		g.checkOneEnd()
@@ -159,6 +160,9 @@ func (g *graph) checkHarvests() {
 func (g *graph) rivalOutputs() (warnings []string) {
 	makers := map[string]int{}
 	for i, s := range g.stages {
+		if s.spec.GetForEach() != nil {
+			continue
+		}
 		for _, file := range s.spec.GetOutputs() {
 			first, made := makers[file]
 			if !made {

@@ -35,6 +35,8 @@ const (
 type Limits struct {
 	FileBytes int64
 	Stages    int
+	// Items bounds each fan-out.
+	Items int
 }
 
 // Pipeline is a valid pipeline, with the places where its parts are written.
@@ -73,7 +75,7 @@ func Parse(file string, source []byte, limits Limits) (*Pipeline, error) {
 	p := &Pipeline{start: root.At(), spec: readHeader(file, fields)}
 	p.spec.Inputs, p.inputAt = readInputs(fields.Get("inputs"))
 	p.spec.Agents, p.templateAt = readAgents(fields.Get("agents"))
-	p.stages = readStages(fields.Get("stages"), p.spec.GetWorkspace(), cmp.Or(limits.Stages, DefaultStages))
+	p.stages = readStages(fields.Get("stages"), p.spec.GetWorkspace(), limits)
 	for _, stage := range p.stages {
 		p.spec.Stages = append(p.spec.Stages, stage.spec)
 	}

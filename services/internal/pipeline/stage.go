@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -21,13 +22,14 @@ const (
 
 var stageKeys = []string{
 	"id", "role", "prompt", "agent", "needs", "outputs", "notes", "harvest", "protect", "only", "on_fail", "pool", "timeout", "gates",
+	"for_each", "max_parallel", "tolerate_failures",
 }
 
 // stage is a stage's spec and the places of its parts. A part that is left out
 // is at the stage itself.
 type stage struct {
-	spec                            *eventsv1.Stage
-	at, promptAt, agentAt, onFailAt yamlfile.Position
+	spec                                       *eventsv1.Stage
+	at, promptAt, agentAt, onFailAt, forEachAt yamlfile.Position
 	// These follow the spec's lists and maps.
 	needAt, onlyAt []yamlfile.Position
 	harvestAt      map[string]yamlfile.Position
@@ -42,8 +44,8 @@ func (s *stage) name() string {
 	return "stage " + yamlfile.Quote(s.spec.GetId())
 }
 
-func readStages(list yamlfile.Value, workspace eventsv1.Workspace, most int) []*stage {
-	items := list.Items()
+func readStages(list yamlfile.Value, workspace eventsv1.Workspace, limits Limits) []*stage {
+	items, most := list.Items(), cmp.Or(limits.Stages, DefaultStages)
 	switch {
 	case len(items) == 0:
 		list.Problem(`the pipeline has no stages; list them under "stages:", each with an id, a role and gates`)
@@ -58,14 +60,14 @@ func readStages(list yamlfile.Value, workspace eventsv1.Workspace, most int) []*
 			item.Problem(`a stage must be a mapping; start it with "- id: NAME" and give it a role and gates`)
 			continue
 		}
-		s := readStage(item, above, workspace)
+		s := readStage(item, above, workspace, cmp.Or(limits.Items, DefaultItems))
 		stages, above = append(stages, s), s.spec.GetId()
 	}
 	return stages
 }
 
-func readStage(item yamlfile.Value, above string, workspace eventsv1.Workspace) *stage {
-	fields := item.Fields(stageKeys, "for_each", "max_parallel", "tolerate_failures")
+func readStage(item yamlfile.Value, above string, workspace eventsv1.Workspace, maxItems int) *stage {
+	fields := item.Fields(stageKeys)
 	s := &stage{
 		at: item.At(), promptAt: fields.Get("prompt").At(), agentAt: fields.Get("agent").At(), onFailAt: fields.Get("on_fail").At(),
 		spec: &eventsv1.Stage{
@@ -88,6 +90,7 @@ func readStage(item yamlfile.Value, above string, workspace eventsv1.Workspace) 
 		fields.Get("role").Problem(`%s has no role; say which specialist does it, like "role: Copy Editor"`, s.name())
 	}
 	s.readNeeds(fields.Get("needs"), above)
+	s.readForEach(fields, maxItems)
 	s.readOnly(fields.Get("only"))
 	s.readHarvest(fields.Get("harvest"))
 	s.readGates(fields.Get("gates"), workspace)

@@ -1,4 +1,4 @@
-// Package render fills a pipeline's Go templates with a loop's goal and inputs.
+// Package render fills a pipeline's Go templates with a loop's goal and inputs, and a fan-out's item.
 package render
 
 import (
@@ -8,6 +8,8 @@ import (
 	"strings"
 	"text/template"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 )
 
@@ -15,6 +17,10 @@ import (
 type Values struct {
 	Goal   string
 	Inputs map[string]string
+
+	item    any
+	index   int
+	anyItem bool
 }
 
 // ValuesOf returns the values of a loop with this goal and these inputs.
@@ -74,31 +80,48 @@ func (v Values) render(text string, quote func(string) string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	inputs := make(map[string]string, len(v.Inputs))
-	for name, value := range v.Inputs {
-		inputs[name] = quote(value)
+	if v.anyItem {
+		parsed = withoutItem(parsed)
+	}
+	inputs := map[string]string{}
+	// An input may be a fan-out's whole list, too long to quote for every item.
+	if strings.Contains(text, "inputs") {
+		for name, value := range v.Inputs {
+			inputs[name] = quote(value)
+		}
 	}
 	var out boundedText
-	err = parsed.Execute(&out, map[string]any{"goal": quote(v.Goal), "inputs": inputs, "item": "", "index": 0})
+	err = parsed.Execute(&out, map[string]any{"goal": quote(v.Goal), "inputs": inputs, "item": quoted(v.item, quote), "index": v.index})
 	if err == nil {
 		return out.String(), nil
 	}
 	missing := missingKey.FindStringSubmatch(err.Error())
 	switch {
+	case missing == nil && strings.Contains(err.Error(), "at <.item.") && strings.Contains(err.Error(), "can't evaluate field"):
+		return "", errors.New("a template asks the item for a field, and it is no object; use {{.item}}, or list objects")
 	case missing == nil:
 		return "", errors.New(errorPrefix.ReplaceAllString(err.Error(), ""))
 	case strings.Contains(missing[1], ".inputs."):
 		return "", fmt.Errorf("the input %q is missing; pass --input %s=VALUE, or declare it with a default", missing[2], missing[2])
+	case strings.Contains(missing[1], ".item."):
+		return "", fmt.Errorf("the item has no %q, which a template asks for as %s; give every item one", missing[2], missing[1])
 	default:
-		return "", fmt.Errorf("a template has no %s; use .goal or .inputs.NAME", missing[1])
+		return "", fmt.Errorf("a template has no %s; use .goal or .inputs.NAME, or in a fan-out .item or .index", missing[1])
 	}
 }
 
+// templates spares each item of a fan-out, and each loop of a batch, the parsing.
+var templates, _ = lru.New[string, *template.Template](512)
+
 func parse(text string) (*template.Template, error) {
+	if parsed, known := templates.Get(text); known {
+		return parsed, nil
+	}
 	parsed, err := template.New("").Option("missingkey=error").Parse(text)
 	if err != nil {
 		return nil, fmt.Errorf(`not a valid Go template: %s; write {{"{{"}} for literal braces`, errorPrefix.ReplaceAllString(err.Error(), ""))
 	}
+	templates.Add(text, parsed)
 	return parsed, nil
 }
 

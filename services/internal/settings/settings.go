@@ -54,10 +54,10 @@ type Settings struct {
 	Fetch      source.Fetcher
 }
 
-// Limits are in bytes, but for Stages.
+// Limits are in bytes, but for Stages and Items.
 type Limits struct {
 	Goal, Pipeline, Case, Artifact, Output int64
-	Stages                                 int
+	Stages, Items                          int
 }
 
 var (
@@ -65,7 +65,7 @@ var (
 		"project", "language", "agents", "environment", "test_command", "concurrency", "lease", "redeliveries",
 		"work_dir", "cases_per_stage", "case_budget", "limits", "prices", "budget", "sandbox", "detect_environment", "planner", "distiller", "fetch",
 	}
-	limitKeys = []string{"goal", "pipeline", "case", "artifact", "output", "stages"}
+	limitKeys = []string{"goal", "pipeline", "case", "artifact", "output", "stages", "items"}
 )
 
 // Load reads the settings of the project in dir. The file may be missing or
@@ -104,7 +104,7 @@ func Load(dir string, getenv func(string) string) (Settings, error) {
 		CaseBudget:    get("case_budget").Size(24 << 10),
 		Fetch:         readFetch(fields.Get("fetch"), getenv),
 		Sandbox:       readSandbox(fields.Get("sandbox"), absolute, getenv),
-		Limits:        readLimits(overridden(fields.Get("limits").Fields(limitKeys, "items"), "AGENTLOOP_LIMITS_", getenv)),
+		Limits:        readLimits(overridden(fields.Get("limits").Fields(limitKeys), "AGENTLOOP_LIMITS_", getenv)),
 	}
 	settings.DetectEnvironment = get("detect_environment").Bool(true)
 	if err := problems.Err(); err != nil {
@@ -132,6 +132,7 @@ func readLimits(get func(key string) yamlfile.Value) Limits {
 		Artifact: get("artifact").Size(1 << 30),
 		Output:   get("output").Size(16 << 20),
 		Stages:   readCount(get("stages"), pipeline.DefaultStages, 1),
+		Items:    readCount(get("items"), pipeline.DefaultItems, 1),
 	}
 }
 

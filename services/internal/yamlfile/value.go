@@ -94,16 +94,13 @@ func (v Value) Pairs() []Pair {
 	})
 }
 
-// Fields reads a mapping that may have only the known keys. The unsupported
-// keys are refused as a feature that this version lacks, not as a misspelling.
-func (v Value) Fields(known []string, unsupported ...string) Fields {
+// Fields reads a mapping that may have only the known keys.
+func (v Value) Fields(known []string) Fields {
 	fields := Fields{parent: v, values: map[string]Value{}}
 	for _, pair := range v.Pairs() {
 		switch {
 		case slices.Contains(known, pair.Key):
 			fields.values[pair.Key] = pair.Value
-		case slices.Contains(unsupported, pair.Key):
-			v.problems.Add(pair.KeyAt, "%s is not supported by this version of agentloop; remove it", pair.Key)
 		case !v.problems.Full():
 			v.problems.Add(pair.KeyAt, "unknown key %s; %s", Quote(pair.Key), keyRemedy(pair, known))
 		}

@@ -24,7 +24,7 @@ func (a *app) conclude(ctx context.Context, view *servicev1.Loop, applied bool) 
 	a.out.Headline(view)
 	a.out.Failures(view)
 	if view.GetStatus() == eventsv1.Status_STATUS_COMPLETED {
-		change, err := a.engine.Gateway.GetFiles(ctx, &servicev1.GetFilesRequest{Id: view.GetId()})
+		change, err := a.allFiles(ctx, &servicev1.GetFilesRequest{Id: view.GetId()})
 		if err != nil {
 			return err
 		}
@@ -84,6 +84,9 @@ func (a *app) nextCommands(view *servicev1.Loop, applied bool) [][2]string {
 		offer("resume", "", "try again once it is mended")
 	default:
 		offer("resume", ` --feedback "HINT"`, "try again, with fresh retries")
+		if failed := failedStages(view); len(failed) > 0 && failed[0].GetItems().GetFailed() > 0 {
+			offer("status", " --items", "see which items failed, and why")
+		}
 		offer("logs", "", "see what the agents and gates printed")
 		if failed := failedStages(view); len(failed) > 0 && len(failed[0].GetFiles()) > 0 {
 			stage := " --stage " + progress.Quote(failed[0].GetId())

@@ -13,6 +13,7 @@ import (
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/etapas"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/progress"
+	"github.com/agentloop-dev/agentloop/services/internal/loop"
 )
 
 type eventJSON struct {
@@ -22,6 +23,7 @@ type eventJSON struct {
 	Phase  string `json:"phase"`
 	Cycle  int32  `json:"cycle"`
 	Stage  string `json:"stage"`
+	Index  *int32 `json:"index,omitempty"`
 	Detail string `json:"detail"`
 }
 
@@ -64,12 +66,20 @@ func (a *app) printEvent(event *eventsv1.Event) error {
 	at := event.GetTime().AsTime()
 	e := eventJSON{
 		Seq: event.GetSeq(), Time: at.Format("2006-01-02T15:04:05.000000Z07:00"), Type: progress.Type(event), Phase: etapas.Word(event.GetPhase()),
-		Cycle: event.GetCycle(), Stage: event.GetStage(), Detail: progress.Describe(event),
+		Cycle: event.GetCycle(), Stage: event.GetStage(), Index: indexOf(event), Detail: progress.Describe(event),
 	}
 	if a.json {
 		return a.printJSONLine(e)
 	}
-	line := fmt.Sprintf("%4d  %s  cycle %d  %-8s  %-16s  %s", e.Seq, at.Local().Format(time.TimeOnly+".000"), e.Cycle, e.Phase, e.Type, cmp.Or(e.Detail, e.Stage))
+	line := fmt.Sprintf("%4d  %s  cycle %d  %-8s  %-16s  %s", e.Seq, at.Local().Format(time.TimeOnly+".000"), e.Cycle, e.Phase, e.Type, cmp.Or(e.Detail, loop.Name(e.Stage, event.GetItem())))
 	_, err := fmt.Fprintln(a.out, strings.TrimRight(line, " "))
 	return err
+}
+
+// indexOf returns the index of the item that an event is about, or nil.
+func indexOf(event *eventsv1.Event) *int32 {
+	if event.GetItem() == 0 {
+		return nil
+	}
+	return new(event.GetItem() - 1)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -20,7 +21,7 @@ import (
 )
 
 func bindStage(command *cobra.Command, stage *string) {
-	command.Flags().StringVar(stage, "stage", "", "the work of the stage with this `name` instead, even if it waits or was refused")
+	command.Flags().StringVar(stage, "stage", "", "the work of the stage with this `name` instead, or of an item as NAME[INDEX], even if it waits or was refused")
 }
 
 func (a *app) files(ctx context.Context, args []string, stage string) (*servicev1.GetFilesResponse, error) {
@@ -28,7 +29,25 @@ func (a *app) files(ctx context.Context, args []string, stage string) (*servicev
 	if err != nil {
 		return nil, err
 	}
-	return a.engine.Gateway.GetFiles(ctx, &servicev1.GetFilesRequest{Id: view.GetId(), Stage: strings.ToValidUTF8(stage, "?")})
+	request := &servicev1.GetFilesRequest{Id: view.GetId(), Stage: strings.ToValidUTF8(stage, "?")}
+	if id, rest, found := strings.Cut(request.GetStage(), "["); found {
+		if index, err := strconv.ParseInt(strings.TrimSuffix(rest, "]"), 10, 32); err == nil {
+			request.Stage, request.Index = id, new(int32(index))
+		}
+	}
+	return a.allFiles(ctx, request)
+}
+
+// allFiles joins the pages of a list of files.
+func (a *app) allFiles(ctx context.Context, request *servicev1.GetFilesRequest) (*servicev1.GetFilesResponse, error) {
+	all := &servicev1.GetFilesResponse{}
+	for {
+		page, err := a.engine.Gateway.GetFiles(ctx, request)
+		all.Files, all.Notes = append(all.Files, page.GetFiles()...), append(all.Notes, page.GetNotes()...)
+		if request.PageToken = page.GetNextPageToken(); request.GetPageToken() == "" {
+			return all, err
+		}
+	}
 }
 
 func (a *app) diffCommand() *cobra.Command {
@@ -121,7 +140,7 @@ func (a *app) applyCommand() *cobra.Command {
 }
 
 func (a *app) apply(ctx context.Context, view *servicev1.Loop) ([]string, error) {
-	change, err := a.engine.Gateway.GetFiles(ctx, &servicev1.GetFilesRequest{Id: view.GetId()})
+	change, err := a.allFiles(ctx, &servicev1.GetFilesRequest{Id: view.GetId()})
 	if err != nil {
 		return nil, err
 	}

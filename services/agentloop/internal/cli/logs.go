@@ -13,6 +13,7 @@ import (
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/progress"
+	"github.com/agentloop-dev/agentloop/services/internal/loop"
 	"github.com/agentloop-dev/agentloop/services/internal/testreport"
 )
 
@@ -21,6 +22,7 @@ type logJSON struct {
 	Seq   uint64 `json:"seq"`
 	Cycle int32  `json:"cycle"`
 	Stage string `json:"stage"`
+	Index *int32 `json:"index,omitempty"`
 	// Source is "agent", a gate's kind, or the name of a question such as "draft-plan".
 	Source  string `json:"source"`
 	Command string `json:"command,omitempty"`
@@ -38,7 +40,7 @@ func (a *app) logsCommand() *cobra.Command {
 			return a.logs(command.Context(), args, stage, follow)
 		},
 	}
-	command.Flags().StringVar(&stage, "stage", "", "only the stage with this `name`")
+	command.Flags().StringVar(&stage, "stage", "", "only the stage with this `name`, or one item of it as NAME[INDEX]")
 	bindFollow(command, &follow)
 	return command
 }
@@ -48,12 +50,13 @@ func (a *app) logs(ctx context.Context, args []string, stage string, follow bool
 	if err != nil {
 		return err
 	}
-	if stage != "" && !slices.ContainsFunc(view.GetStages(), func(known *servicev1.StageState) bool { return known.GetId() == stage }) {
+	id, _, _ := strings.Cut(stage, "[")
+	if stage != "" && !slices.ContainsFunc(view.GetStages(), func(known *servicev1.StageState) bool { return known.GetId() == id }) {
 		return fmt.Errorf("loop %s has no stage %q; `%s` lists its stages", view.GetId(), stage, a.command("status", view.GetId()))
 	}
 	printer := logPrinter{app: a, tasks: map[uint64]*loggedTask{}}
 	return a.eachEvent(ctx, view.GetId(), follow, func(event *eventsv1.Event) error {
-		if stage != "" && stage != event.GetStage() {
+		if stage != "" && stage != event.GetStage() && stage != loop.Name(event.GetStage(), event.GetItem()) {
 			return nil
 		}
 		return printer.visit(ctx, event)
@@ -99,10 +102,10 @@ func (p *logPrinter) visit(ctx context.Context, event *eventsv1.Event) error {
 	} else if text = text[min(task.printed, len(text)):]; len(text) == 0 {
 		return nil
 	}
-	return p.print(task, logJSON{event.GetSeq(), event.GetCycle(), event.GetStage(), task.source, task.command, string(text)})
+	return p.print(task, event.GetItem(), logJSON{event.GetSeq(), event.GetCycle(), event.GetStage(), indexOf(event), task.source, task.command, string(text)})
 }
 
-func (p *logPrinter) print(task *loggedTask, log logJSON) error {
+func (p *logPrinter) print(task *loggedTask, item int32, log logJSON) error {
 	if p.json {
 		return p.printJSONLine(log)
 	}
@@ -114,7 +117,7 @@ func (p *logPrinter) print(task *loggedTask, log logJSON) error {
 		text = progress.Clean(text)
 	}
 	if task != p.last {
-		heading := progress.Line(fmt.Sprintf("cycle %d, %s, %s: %s", log.Cycle, cmp.Or(log.Stage, "loop"), log.Source, log.Command), 200)
+		heading := progress.Line(fmt.Sprintf("cycle %d, %s, %s: %s", log.Cycle, cmp.Or(loop.Name(log.Stage, item), "loop"), log.Source, log.Command), 200)
 		text, p.last = "==> "+strings.TrimSuffix(heading, ":")+"\n"+text, task
 	}
 	_, err := io.WriteString(p.out, text)

@@ -49,7 +49,7 @@ func (a *app) loadPipeline(name string) (file pipelineFile, err error) {
 	if name == pipeline.Auto {
 		return file, errors.New("auto is no file: `agentloop run auto GOAL` drafts a pipeline, and `agentloop plan` prints it")
 	}
-	limits := pipeline.Limits{FileBytes: a.settings.Limits.Pipeline, Stages: a.settings.Limits.Stages}
+	limits := pipeline.Limits{FileBytes: a.settings.Limits.Pipeline, Stages: a.settings.Limits.Stages, Items: a.settings.Limits.Items}
 	file.name = rpc.Text(name)
 	if file.source, file.builtin = builtin.Source(name); !file.builtin {
 		// One byte over the limit is enough for Parse to refuse it.

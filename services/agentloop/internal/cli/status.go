@@ -8,7 +8,8 @@ import (
 )
 
 func (a *app) statusCommand() *cobra.Command {
-	return &cobra.Command{
+	var items bool
+	command := &cobra.Command{
 		Use:   "status [ID]",
 		Short: "Show where a loop stands, and what it waits for",
 		Args:  arguments(0, 1),
@@ -16,6 +17,9 @@ func (a *app) statusCommand() *cobra.Command {
 			view, err := a.find(command.Context(), args)
 			if err != nil {
 				return err
+			}
+			if items {
+				return a.statusWithItems(command.Context(), view)
 			}
 			if a.json {
 				return a.printJSON(etapas.Of(view))
@@ -26,4 +30,6 @@ func (a *app) statusCommand() *cobra.Command {
 			return nil
 		},
 	}
+	command.Flags().BoolVar(&items, "items", false, "list the items of its fan-outs")
+	return command
 }

@@ -84,6 +84,7 @@ type Stage struct {
 	PassCriteria    []string  `json:"pass_criteria"`
 	Attempts        int32     `json:"attempts"`
 	Evidence        []Verdict `json:"evidence"`
+	Items           *Items    `json:"items,omitempty"`
 	Summary         string    `json:"summary,omitempty"`
 	Digest          string    `json:"digest,omitempty"`
 	AwaitsApproval  bool      `json:"awaits_approval,omitempty"`
@@ -164,6 +165,9 @@ func stageOf(view *servicev1.StageState, goal string, handedOn map[string][]stri
 		ID: view.GetId(), Role: view.GetRole(), Status: Word(view.GetStatus()), Input: fmt.Sprintf("%.*s", maxInput, goal),
 		MemoryConsulted: []string{}, PassCriteria: []string{}, Attempts: view.GetAttempts(), Evidence: []Verdict{},
 		Summary: view.GetSummary(), Digest: view.GetDigest(), AwaitsApproval: view.GetAwaitsApproval(),
+	}
+	if counts := view.GetItems(); counts != nil {
+		stage.Items = &Items{Total: counts.GetTotal(), Completed: counts.GetCompleted(), Failed: counts.GetFailed()}
 	}
 	var inputs []string
 	for _, need := range view.GetNeeds() {

@@ -77,7 +77,7 @@ var services = map[string]func(w Wiring) Run{
 	},
 	"dispatcher": func(w Wiring) Run {
 		service := dispatcher.New(dispatcher.Config{
-			Log: w.Log, Lease: w.Settings.Lease, Key: w.LeaseKey, PoolAlive: w.PoolAlive, Roster: w.Roster,
+			Log: w.Log, Blobs: w.Blobs, Lease: w.Settings.Lease, Key: w.LeaseKey, PoolAlive: w.PoolAlive, Roster: w.Roster,
 			Tenants: w.Tenants, Limiter: w.limiter,
 		})
 		servicev1.RegisterDispatcherServiceServer(w.Server, service)

@@ -31,11 +31,13 @@ type Display struct {
 	frame  int
 	timer  *time.Timer
 	warned map[string]bool
+	// tallies are by stage.
+	tallies map[string]*tally
 }
 
 // NewDisplay returns a Display that has shown nothing.
 func NewDisplay(out Output) *Display {
-	return &Display{out: out, warned: map[string]bool{}}
+	return &Display{out: out, warned: map[string]bool{}, tallies: map[string]*tally{}}
 }
 
 // Say writes a line.
@@ -72,7 +74,7 @@ func (d *Display) Show(events []*eventsv1.Event, view *servicev1.Loop) {
 		for _, warning := range event.GetLearned().GetWarnings() {
 			text.WriteString(d.warning(warning))
 		}
-		for _, said := range narrate(event) {
+		for _, said := range d.narrate(event) {
 			if !said.minor || !d.out.Terminal {
 				phase := fmt.Sprintf("%-8s", cmp.Or(etapas.Word(event.GetPhase()), "loop"))
 				fmt.Fprintf(&text, "  %s  %s\n", d.out.paint(faint, phase), d.out.paint(said.style, Line(said.text, lineWidth)))

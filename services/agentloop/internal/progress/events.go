@@ -43,7 +43,7 @@ type line struct {
 }
 
 func narrate(event *eventsv1.Event) []line {
-	stage, prefix := event.GetStage(), ""
+	stage, prefix := loop.Name(event.GetStage(), event.GetItem()), ""
 	if stage != "" {
 		prefix = stage + ": "
 	}
@@ -55,6 +55,10 @@ func narrate(event *eventsv1.Event) []line {
 		return narrateLearned(kind.Learned.GetCases())
 	case *eventsv1.Event_Planned:
 		return narratePlan(kind.Planned)
+	case *eventsv1.Event_FannedOut:
+		if kind.FannedOut.GetFailure() == "" {
+			return say(plain, "%s%s", prefix, Count(len(kind.FannedOut.GetItems()), "item"))
+		}
 	case *eventsv1.Event_QuestionAsked:
 		return say(plain, "%s%s", prefix, kind.QuestionAsked.GetQuestion().GetPurpose())
 	case *eventsv1.Event_QuestionAnswered:
@@ -86,7 +90,7 @@ func narrate(event *eventsv1.Event) []line {
 	case *eventsv1.Event_StagePassed:
 		return narrateVerdicts(prefix, kind.StagePassed.GetVerdicts())
 	case *eventsv1.Event_StageFailed:
-		if blocked(kind.StageFailed.GetVerdicts()) {
+		if blocked(kind.StageFailed.GetVerdicts()) && event.GetItem() == 0 {
 			return nil // the escalation that follows says why
 		}
 		return narrateVerdicts(prefix, kind.StageFailed.GetVerdicts())
@@ -168,9 +172,13 @@ func narrateVerdicts(prefix string, verdicts []*eventsv1.Verdict) []line {
 		}
 		if verdict.GetPassed() {
 			lines = append(lines, line{style: green, text: prefix + verdict.GetGate() + " passed" + score})
-			continue
+			// A fan-out's tolerated failures are news all the same.
+			if verdict.GetGate() != loop.FanVerdict {
+				continue
+			}
+		} else {
+			lines = append(lines, line{style: red, text: prefix + verdict.GetGate() + " failed" + score})
 		}
-		lines = append(lines, line{style: red, text: prefix + verdict.GetGate() + " failed" + score})
 		for i, finding := range verdict.GetFindings() {
 			if i == findingsShown {
 				lines = append(lines, line{text: fmt.Sprintf("- and %d more", len(verdict.GetFindings())-i)})

@@ -143,6 +143,9 @@ func (o Output) stageRows(stages []*servicev1.StageState, busy string) [][]strin
 				gates = append(gates, o.paint(red, verdict.GetGate()+" ✗"))
 			}
 		}
+		if stage.GetItems().GetTotal() > 0 {
+			gates = append(gates, counted(stage.GetItems()))
+		}
 		if stage.GetAwaitsApproval() {
 			mark, s, gates = "?", yellow, append(gates, o.paint(yellow, "waits for approval"))
 		}

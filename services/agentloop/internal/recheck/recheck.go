@@ -38,37 +38,55 @@ func (r *Rechecker) Stages() []*loop.Stage {
 }
 
 // Judge returns fresh verdicts on a stage.
-func (r *Rechecker) Judge(ctx context.Context, id string) ([]*eventsv1.Verdict, error) {
-	for {
-		stage := r.State.Stage(id)
-		if stage.Work.GetFailure() != "" || stage.Work.GetBlocked() != "" {
-			return stage.Verdicts, nil
-		}
-		verdicts, err := evidence.Judge(ctx, r.Blobs, r.State, stage)
-		pending, notRun := errors.AsType[*evidence.NotRunError](err)
-		if !notRun {
-			recorded := slices.DeleteFunc(slices.Clone(stage.Verdicts), func(verdict *eventsv1.Verdict) bool { return verdict.GetGate() != loop.ApprovalGate })
-			return append(verdicts, recorded...), err
-		}
-		if pending.Check == nil {
-			return nil, fmt.Errorf("the judge of stage %s has given no score to check; run the pipeline again", id)
-		}
-		if err := r.run(ctx, id, pending.Check); err != nil {
-			return nil, err
-		}
+func (r *Rechecker) Judge(ctx context.Context, id string) (verdicts []*eventsv1.Verdict, err error) {
+	stage := r.State.Stage(id)
+	if stage.Fan == nil {
+		verdicts, r.State, err = r.judge(ctx, r.State, id)
+	} else {
+		verdicts, err = r.judgeItems(ctx, stage)
 	}
+	recorded := slices.DeleteFunc(slices.Clone(stage.Verdicts), func(verdict *eventsv1.Verdict) bool { return verdict.GetGate() != loop.ApprovalGate })
+	return append(verdicts, recorded...), err
 }
 
-func (r *Rechecker) run(ctx context.Context, stage string, check *eventsv1.Check) error {
-	task, err := assignment.Of(r.State, &loop.Step{Kind: loop.CheckTask, Stage: stage, Check: check})
-	if err != nil {
-		return err
+func (r *Rechecker) judgeItems(ctx context.Context, stage *loop.Stage) ([]*eventsv1.Verdict, error) {
+	id, refused := stage.Spec.GetId(), map[int][]*eventsv1.Verdict{}
+	for index, item := range stage.Fan.All() {
+		verdicts, _, err := r.judge(ctx, r.State.ForItem(id, item.Item).Unchecked(), id)
+		if err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc(verdicts, func(verdict *eventsv1.Verdict) bool { return !verdict.GetPassed() }) {
+			refused[index] = verdicts
+		}
 	}
-	task.LoopId = r.LoopID
-	report := r.Do(ctx, task)
-	if fault := report.GetFault(); fault != nil {
-		return fmt.Errorf("the %s gate of stage %s could not run: %s", check.GetGate(), stage, fault.GetCause())
+	return []*eventsv1.Verdict{loop.SumUp(stage.Spec, stage.Fan.Len(), refused)}, nil
+}
+
+// judge also returns state with the runs that it made.
+func (r *Rechecker) judge(ctx context.Context, state *loop.State, id string) ([]*eventsv1.Verdict, *loop.State, error) {
+	for {
+		stage := state.Stage(id)
+		if stage.Work.GetFailure() != "" || stage.Work.GetBlocked() != "" {
+			return stage.Verdicts, state, nil
+		}
+		verdicts, err := evidence.Judge(ctx, r.Blobs, state, stage)
+		pending, notRun := errors.AsType[*evidence.NotRunError](err)
+		if !notRun {
+			return verdicts, state, err
+		}
+		if pending.Check == nil {
+			return nil, state, fmt.Errorf("the judge of stage %s has given no score to check; run the pipeline again", id)
+		}
+		task, err := assignment.Of(ctx, r.Blobs, state, &loop.Step{Kind: loop.CheckTask, Stage: id, Item: stage.Item, Check: pending.Check})
+		if err != nil {
+			return nil, state, err
+		}
+		task.LoopId = r.LoopID
+		report := r.Do(ctx, task)
+		if fault := report.GetFault(); fault != nil {
+			return nil, state, fmt.Errorf("the %s gate of stage %s could not run: %s", pending.Check.GetGate(), loop.Name(id, stage.Item), fault.GetCause())
+		}
+		state = state.Checked(pending.Check.GetKey(), report.GetOutcome())
 	}
-	r.State = r.State.Checked(check.GetKey(), report.GetOutcome())
-	return nil
 }

@@ -44,7 +44,7 @@ type distiller struct {
 // that is to be answered first.
 func Lessons(ctx context.Context, blobs *blob.Store, state *loop.State, now time.Time) ([]Lesson, *eventsv1.Question, error) {
 	d := distiller{blobs: blobs, state: state, words: wordings[state.Request.GetLanguage()]}
-	private, err := privateMask(ctx, blobs, state.Request.GetInputs())
+	private, err := privateMask(ctx, blobs, state)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -94,11 +94,11 @@ func (d distiller) failures(ctx context.Context) ([]Lesson, error) {
 	written := d.state.Cases()
 	for i := range d.state.Failures {
 		failure := &d.state.Failures[i]
-		// No gate stands behind an agent's word that it is blocked.
-		if failure.Work.GetBlocked() != "" {
+		// No gate stands behind an agent's word that it is blocked, and a fan-out's items speak for it.
+		if failure.Work.GetBlocked() != "" || failure.SumsUp() {
 			continue
 		}
-		mended := d.state.Ending != eventsv1.Status_STATUS_UNSPECIFIED && passed(d.state.Stage(failure.Stage))
+		mended := d.state.Ending != eventsv1.Status_STATUS_UNSPECIFIED && passed(d.unitOf(failure))
 		interim := slices.IndexFunc(written, func(saved *eventsv1.SavedCase) bool {
 			return saved.GetFailure() == failure.Seq && saved.GetSha256() != ""
 		})
@@ -158,4 +158,13 @@ func (d distiller) trigger() string {
 // passed reports whether a stage completed on its gates' verdicts.
 func passed(stage *loop.Stage) bool {
 	return stage.Status == loop.Passed && !stage.Approval.GetOverride()
+}
+
+// unitOf returns the stage or the item that a failure was of, as it is now.
+func (d distiller) unitOf(failure *loop.Failure) *loop.Stage {
+	if unit := d.state.Unit(failure.Stage, failure.Item); unit != nil && (unit.Item == 0 || unit.Last != nil) {
+		return unit
+	}
+	// The list has been made anew, so this index is another item's.
+	return &loop.Stage{Spec: d.state.Stage(failure.Stage).Spec}
 }

@@ -21,7 +21,7 @@ const (
 
 // failure writes a refused attempt up. If the stage was mended, it adds how.
 func (d distiller) failure(ctx context.Context, failure *loop.Failure, mended bool) (Lesson, error) {
-	stage, refusal := d.state.Stage(failure.Stage), situation.Refusals(failure)[0]
+	stage, refusal := d.unitOf(failure), situation.Refusals(failure)[0]
 	findings := situation.Findings(failure)
 	findings = findings[:min(len(findings), findingsKept)]
 	output, err := situation.Output(ctx, d.blobs, failure)

@@ -24,6 +24,13 @@ func (d distiller) harvest(ctx context.Context) ([]string, error) {
 		tree := d.state.Tree(stage.Spec.GetId())
 		for _, label := range slices.Sorted(maps.Keys(wanted)) {
 			path, section := pipeline.SplitHarvest(wanted[label])
+			// The first item that passed speaks for a fan-out.
+			for _, item := range stage.Fan.All() {
+				if passed(item) {
+					path = item.PathOf(path)
+					break
+				}
+			}
 			index := slices.IndexFunc(tree, func(file *eventsv1.FileChange) bool { return file.GetPath() == path })
 			if index < 0 {
 				continue

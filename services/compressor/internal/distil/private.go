@@ -3,13 +3,14 @@ package distil
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
+	"github.com/agentloop-dev/agentloop/services/internal/loop"
 	"github.com/agentloop-dev/agentloop/services/internal/situation"
 )
 
@@ -21,13 +22,22 @@ const (
 )
 
 // privateMask returns a function that removes the private inputs from text:
-// each value, and each line of a longer value or a file, in any letter case.
-func privateMask(ctx context.Context, blobs *blob.Store, inputs map[string]*eventsv1.Input) (func(string) string, error) {
+// each value, each line of a longer value or a file, and each part of a list's items,
+// in any letter case.
+func privateMask(ctx context.Context, blobs *blob.Store, state *loop.State) (func(string) string, error) {
 	var secrets []string
 	addLines := func(text string) {
 		for line := range strings.Lines(text) {
 			if line = strings.TrimSpace(line); utf8.RuneCountInString(line) >= minPrivateLine {
 				secrets = append(secrets, line)
+			}
+		}
+	}
+	inputs := state.Request.GetInputs()
+	for _, stage := range state.Stages {
+		if inputs[stage.Spec.GetForEach().GetInput()].GetPrivate() {
+			for _, item := range stage.Fan.All() {
+				eachString(item.Value, addLines)
 			}
 		}
 	}
@@ -59,6 +69,19 @@ func privateMask(ctx context.Context, blobs *blob.Store, inputs map[string]*even
 		}
 		return text
 	}, nil
+}
+
+// eachString visits the texts and numbers in an item, but not the names of its fields.
+func eachString(item string, visit func(string)) {
+	decoder := json.NewDecoder(strings.NewReader(item))
+	decoder.UseNumber()
+	for token, err := decoder.Token(); err == nil; token, err = decoder.Token() {
+		if number, ok := token.(json.Number); ok {
+			visit(number.String())
+		} else if text, ok := token.(string); ok && !strings.HasPrefix(item[decoder.InputOffset():], ":") {
+			visit(text)
+		}
+	}
 }
 
 var shortWord = regexp.MustCompile(`^\w{1,3}$`)

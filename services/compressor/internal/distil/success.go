@@ -84,7 +84,7 @@ func (d distiller) deadEnds() []string {
 	for i := range d.state.Failures {
 		failure := &d.state.Failures[i]
 		findings := situation.Refusals(failure)[0].GetFindings()
-		if len(findings) == 0 || failure.Work.GetBlocked() != "" {
+		if len(findings) == 0 || failure.Work.GetBlocked() != "" || failure.SumsUp() {
 			continue
 		}
 		reason, _, _ := strings.Cut(findings[0].GetMessage(), "; ")

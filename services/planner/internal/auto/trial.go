@@ -20,6 +20,10 @@ import (
 func requireWork(ctx context.Context, blobs *blob.Store, drafted *loop.State) error {
 	for i := range drafted.Stages {
 		stage := &drafted.Stages[i]
+		if stage.FansOut() {
+			// Nobody would have seen how many agents it starts, and an empty list would pass.
+			return refusedError{fmt.Errorf("stage %q has for_each, which only a person's pipeline may; do its items in one stage", stage.Spec.GetId())}
+		}
 		if demands, err := demandsWork(ctx, blobs, drafted, stage); err != nil {
 			return err
 		} else if !demands {

@@ -28,8 +28,8 @@ type taskJSON struct {
 	Cycle    int32             `json:"cycle"`
 	Goal     string            `json:"goal"`
 	Inputs   map[string]string `json:"inputs"`
-	Item     any               `json:"item"`
-	Index    *int              `json:"index"`
+	Item     json.RawMessage   `json:"item"`
+	Index    *int32            `json:"index"`
 	Outputs  []string          `json:"outputs"`
 	Notes    []string          `json:"notes"`
 	Feedback string            `json:"feedback"`
@@ -52,6 +52,9 @@ func (r *run) briefing() ([]*eventsv1.FileChange, error) {
 		Inputs: r.values().Inputs, Outputs: append([]string{}, r.declared()...), Notes: append([]string{}, task.GetNotes()...),
 		Feedback: task.GetFeedback(), Cases: []caseJSON{}, Language: task.GetLanguage(),
 	}
+	if task.Index != nil {
+		described.Item, described.Index = json.RawMessage(task.GetItem()), new(task.GetIndex())
+	}
 	var files []*eventsv1.FileChange
 	for _, given := range task.GetCases() {
 		described.Cases = append(described.Cases, caseJSON{given.GetFile(), caseType(given), given.GetTitle(), casePath(given)})
@@ -73,7 +76,11 @@ func (r *run) declared() []string {
 }
 
 func (r *run) values() render.Values {
-	return render.ValuesOf(r.task.GetGoal(), r.task.GetInputs())
+	values := render.ValuesOf(r.task.GetGoal(), r.task.GetInputs())
+	if r.task.Index != nil {
+		return values.ForItem(int(r.task.GetIndex()), r.task.GetItem())
+	}
+	return values
 }
 
 func newFile(path string, content *eventsv1.Blob) *eventsv1.FileChange {

@@ -42,6 +42,9 @@ func (r *run) assignment(ctx context.Context) (string, error) {
 		fmt.Fprintf(&out, "The goal of the whole loop: %s\n\n", goal)
 	}
 	out.WriteString(prompt + "\n")
+	if task.Index != nil {
+		fmt.Fprintf(&out, "\nOthers are doing the other items. Yours is item %d, as JSON: %s\n", task.GetIndex(), task.GetItem())
+	}
 	if r.changeSoFar != nil {
 		fmt.Fprintf(&out, "\nWhat earlier stages changed is already in your workspace, and %s shows it.\n", changeFile)
 	}

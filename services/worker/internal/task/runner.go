@@ -5,6 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
@@ -77,13 +81,14 @@ func (r Runner) Run(ctx context.Context, task *servicev1.Task) *servicev1.Report
 }
 
 func (r *run) do(ctx context.Context) (*eventsv1.Work, *eventsv1.Outcome, error) {
-	layers := make([]workspace.Layer, len(r.task.GetHandOffs()))
-	for i, handOff := range r.task.GetHandOffs() {
-		layers[i] = workspace.Layer{Stage: handOff.GetStage(), Files: handOff.GetFiles()}
+	layers, err := r.layers(ctx)
+	if err != nil {
+		return nil, nil, err
 	}
 	tree, merged, err := workspace.Merge(ctx, r.Blobs, layers)
 	if conflict, ok := errors.AsType[*workspace.Conflict](err); ok {
-		return &eventsv1.Work{Failure: conflict.Error(), ConflictingStage: conflict.Stage}, nil, nil
+		stage, _, _ := strings.Cut(conflict.Stage, "[")
+		return &eventsv1.Work{Failure: conflict.Error(), ConflictingStage: stage}, nil, nil
 	}
 	if err != nil {
 		return nil, nil, err
@@ -118,6 +123,19 @@ func (r *run) do(ctx context.Context) (*eventsv1.Work, *eventsv1.Outcome, error)
 		work.Failure = failure
 	}
 	return work, nil, nil
+}
+
+func (r *run) layers(ctx context.Context) ([]workspace.Layer, error) {
+	var spilled servicev1.Task
+	content, err := r.Blobs.Bytes(ctx, r.task.GetSpilledHandOffs())
+	if err == nil {
+		err = proto.Unmarshal(content, &spilled)
+	}
+	var layers []workspace.Layer
+	for _, handOff := range slices.Concat(r.task.GetHandOffs(), spilled.GetHandOffs()) {
+		layers = append(layers, workspace.Layer{Stage: handOff.GetStage(), Files: handOff.GetFiles()})
+	}
+	return layers, err
 }
 
 // blame parts the work's own failures from the infrastructure's.

@@ -1,4 +1,4 @@
-package planner
+package situation
 
 import (
 	"context"
@@ -10,14 +10,13 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
 	"github.com/agentloop-dev/agentloop/services/internal/patch"
-	"github.com/agentloop-dev/agentloop/services/internal/situation"
 )
 
 const maxDiffBytes = 6 << 10
 
-// feedback tells a stage why it runs again. Its workspace will be fresh, so this
+// Feedback tells a stage or an item why it runs again. Its workspace will be fresh, so this
 // is also its only sight of what it did last time.
-func feedback(ctx context.Context, blobs *blob.Store, state *loop.State, id string, failures []*loop.Failure) (string, error) {
+func Feedback(ctx context.Context, blobs *blob.Store, state *loop.State, id string, failures []*loop.Failure, last *eventsv1.Work) (string, error) {
 	var text strings.Builder
 	quote := func(heading, body string) {
 		if body = strings.TrimRight(body, "\n"); body != "" {
@@ -30,10 +29,10 @@ func feedback(ctx context.Context, blobs *blob.Store, state *loop.State, id stri
 		} else {
 			fmt.Fprintf(&text, "\nThe later stage %s failed in cycle %d on top of your work, so you are doing it again:\n", failure.Stage, failure.Cycle)
 		}
-		for _, finding := range situation.Findings(failure) {
+		for _, finding := range Findings(failure) {
 			fmt.Fprintf(&text, "- %s\n", finding)
 		}
-		output, err := situation.Output(ctx, blobs, failure)
+		output, err := Output(ctx, blobs, failure)
 		if err != nil {
 			return "", err
 		}
@@ -48,7 +47,7 @@ func feedback(ctx context.Context, blobs *blob.Store, state *loop.State, id stri
 			}
 		}
 	}
-	diff, err := patch.Excerpt(ctx, blobs, state.Stage(id).Work.GetFiles(), maxDiffBytes)
+	diff, err := patch.Excerpt(ctx, blobs, last.GetFiles(), maxDiffBytes)
 	quote("What you changed last time, none of which is in your workspace now:", diff)
 	return strings.TrimSpace(text.String()), err
 }

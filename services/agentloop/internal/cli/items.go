@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/agentloop/internal/etapas"
+)
+
+// statusWithItems shows a loop, and each item of its fan-outs.
+func (a *app) statusWithItems(ctx context.Context, view *servicev1.Loop) error {
+	state, fansOut := etapas.Of(view), false
+	if !a.json {
+		a.out.Headline(view)
+	}
+	for i, stage := range view.GetStages() {
+		if stage.GetItems() == nil {
+			continue
+		}
+		fansOut = true
+		items, err := a.items(ctx, view.GetId(), stage.GetId())
+		if err != nil {
+			return err
+		}
+		if state.Stages[i].Items.List = etapas.ItemsOf(items); !a.json {
+			a.out.Items(stage, items)
+		}
+	}
+	if !fansOut {
+		a.display.Warn(fmt.Sprintf("loop %s has no stage with for_each, so it has no items", view.GetId()))
+	}
+	if a.json {
+		return a.printJSON(state)
+	}
+	return nil
+}
+
+func (a *app) items(ctx context.Context, id, stage string) (items []*servicev1.Item, err error) {
+	for request := (&servicev1.ListItemsRequest{Id: id, Stage: stage}); ; {
+		page, err := a.engine.Gateway.ListItems(ctx, request)
+		if items = append(items, page.GetItems()...); page.GetNextPageToken() == "" {
+			return items, err
+		}
+		request.PageToken = page.GetNextPageToken()
+	}
+}
