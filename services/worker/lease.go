@@ -28,6 +28,7 @@ func (w *Worker) do(working, reporting context.Context, leased *servicev1.Task) 
 	defer stop()
 	defer context.AfterFunc(working, stop)()
 	report := w.runner.Run(running, leased)
+	w.logTask(reporting, leased, report, running.Err() != nil, time.Since(granted))
 	// What a stopped agent left behind says nothing of its work.
 	if running.Err() != nil {
 		if !errors.Is(context.Cause(working), errStopping) {

@@ -56,6 +56,7 @@ type Worker struct {
 	runner     task.Runner
 	// heartbeat is how often it says that it is there.
 	heartbeat time.Duration
+	daemon    bool
 
 	mu       sync.Mutex
 	holding  map[string]bool
@@ -111,6 +112,7 @@ const handBackWait = 3 * time.Second
 // Serve does tasks until ctx ends. Then it takes nothing new, gives those in hand
 // the time to drain, hands back the rest and leaves.
 func (w *Worker) Serve(ctx context.Context) error {
+	w.daemon = true
 	reporting, quit := context.WithCancel(context.WithoutCancel(ctx))
 	defer quit()
 	working, handBack := context.WithCancelCause(reporting)

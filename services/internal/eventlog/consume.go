@@ -109,8 +109,9 @@ func deliver(ctx context.Context, message jetstream.Msg, handle handler) {
 		_ = message.Term()
 		return
 	}
+	ctx = telemetry.WithLoop(telemetry.WithTraceparent(ctx, wake.Traceparent), wake.Namespace, wake.ID, wake.Traceparent)
 	done := make(chan error, 1)
-	go func() { done <- handle(telemetry.WithTraceparent(ctx, wake.Traceparent), wake) }()
+	go func() { done <- handle(ctx, wake) }()
 	renew := time.NewTicker(stepLease / 4)
 	defer renew.Stop()
 	for {
@@ -126,7 +127,7 @@ func deliver(ctx context.Context, message jetstream.Msg, handle handler) {
 		case ctx.Err() != nil:
 			_ = message.Nak()
 		default:
-			slog.WarnContext(ctx, "a step will be delivered again", "loop", wake.ID, "error", err)
+			slog.WarnContext(ctx, "a step will be delivered again", "error", err)
 		}
 		return
 	}

@@ -88,9 +88,13 @@ type Feed struct {
 
 // OpenFeed starts a feed after a position. The caller closes it.
 func (l *Log) OpenFeed(ctx context.Context, namespace string, after uint64) (*Feed, error) {
+	return l.openFeed(ctx, namespaceFilter(namespace), after, false)
+}
+
+func (l *Log) openFeed(ctx context.Context, filter string, after uint64, headersOnly bool) (*Feed, error) {
 	consumer, err := l.js.OrderedConsumer(ctx, StreamName, jetstream.OrderedConsumerConfig{
-		FilterSubjects: []string{namespaceFilter(namespace)},
-		DeliverPolicy:  jetstream.DeliverByStartSequencePolicy, OptStartSeq: after + 1,
+		FilterSubjects: []string{filter}, HeadersOnly: headersOnly,
+		DeliverPolicy: jetstream.DeliverByStartSequencePolicy, OptStartSeq: after + 1,
 		// After that the reader gets an error, and comes back with its position.
 		InactiveThreshold: feedLinger, MaxResetAttempts: 3,
 	})

@@ -22,6 +22,10 @@ func (p Pool) consumerName() string {
 	return poolPrefix + p.Namespace + "_" + p.Name
 }
 
+func (p Pool) filter() string {
+	return "loops." + nextTask + "." + token(p.Name) + "." + token(p.Namespace) + ".*"
+}
+
 // Terms are how a pool hands out its tasks.
 type Terms struct {
 	Lease time.Duration
@@ -44,7 +48,7 @@ type Lease string
 func (l *Log) OpenPool(ctx context.Context, pool Pool, terms Terms) (*Queue, error) {
 	config := jetstream.ConsumerConfig{
 		Durable:       pool.consumerName(),
-		FilterSubject: "loops." + nextTask + "." + token(pool.Name) + "." + token(pool.Namespace) + ".*",
+		FilterSubject: pool.filter(),
 		AckWait:       terms.Lease,
 		MaxAckPending: terms.Concurrency,
 	}

@@ -59,22 +59,37 @@ func (r *Roster) Strike(ctx context.Context, pool eventlog.Pool, worker string) 
 
 // Workers returns a namespace's workers by pool, in the order of their names.
 func (r *Roster) Workers(ctx context.Context, namespace string) (map[string][]*servicev1.Worker, error) {
+	found, err := r.find(ctx, namespace+".>")
+	byName := map[string][]*servicev1.Worker{}
+	for pool, workers := range found {
+		byName[pool.Name] = workers
+	}
+	return byName, err
+}
+
+// All returns the workers of every namespace.
+func (r *Roster) All(ctx context.Context) (map[eventlog.Pool][]*servicev1.Worker, error) {
+	return r.find(ctx, ">")
+}
+
+func (r *Roster) find(ctx context.Context, keys string) (map[eventlog.Pool][]*servicev1.Worker, error) {
 	if r == nil {
 		return nil, nil
 	}
-	watcher, err := r.bucket.Watch(ctx, namespace+".>", jetstream.IgnoreDeletes())
+	watcher, err := r.bucket.Watch(ctx, keys, jetstream.IgnoreDeletes())
 	if err != nil {
 		return nil, err
 	}
 	defer watcher.Stop() //nolint:errcheck // the server drops an idle watcher anyway
-	byPool := map[string][]*servicev1.Worker{}
+	byPool := map[eventlog.Pool][]*servicev1.Worker{}
 	for entry := range watcher.Updates() {
 		if entry == nil {
 			break
 		}
 		var worker servicev1.Worker
 		if time.Since(entry.Created()) < r.silence && proto.Unmarshal(entry.Value(), &worker) == nil {
-			pool := strings.Split(entry.Key(), ".")[1]
+			tokens := strings.Split(entry.Key(), ".")
+			pool := eventlog.Pool{Namespace: tokens[0], Name: tokens[1]}
 			byPool[pool] = append(byPool[pool], &worker)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/node"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/remote"
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
+	"github.com/agentloop-dev/agentloop/services/internal/metrics"
 	"github.com/agentloop-dev/agentloop/services/internal/rpc"
 	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
 	"github.com/agentloop-dev/agentloop/services/worker"
@@ -47,7 +48,10 @@ func (a *app) connect(ctx context.Context) error {
 	if a.remote.Namespace != tenancy.Default {
 		return a.needServer(fmt.Sprintf("the namespace %.70q would be", a.remote.Namespace))
 	}
-	local, err := embedded.Open(ctx, embedded.Config{ProjectDir: a.dir, Store: a.store, Settings: a.settings, Fail: a.fail, Warn: a.display.Warn})
+	// They are sent after the engine has closed, so that no other command waits for a collector.
+	counts := metrics.Open(ctx, metrics.Config{Warn: a.display.Warn})
+	a.onClose(counts.Close)
+	local, err := embedded.Open(ctx, embedded.Config{ProjectDir: a.dir, Store: a.store, Settings: a.settings, Metrics: counts, Fail: a.fail, Warn: a.display.Warn})
 	if err != nil {
 		return unreachable(err)
 	}

@@ -3,8 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"log/slog"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -57,7 +55,9 @@ is given. Every flag also reads from a variable: --memory-addr from AGENTLOOP_ME
 				return err
 			}
 			config.ProjectDir, config.Settings, config.Version = a.dir, a.settings, version()
-			a.logAsDaemon()
+			if err := a.logAsDaemon([]string{config.NATS.Password, config.NATS.Token, config.Redis.Password}, []string{config.NATS.URLs, config.Redis.URL}); err != nil {
+				return err
+			}
 			err = server.Run(command.Context(), config)
 			if _, failed := errors.AsType[server.FailedError](err); failed {
 				return unreachable(err)
@@ -68,6 +68,8 @@ is given. Every flag also reads from a variable: --memory-addr from AGENTLOOP_ME
 	flags := command.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&config.Listen, "listen", "127.0.0.1:7420", "the `address` for gRPC, HTTP/JSON, /healthz, /readyz and /metrics")
+	flags.StringVar(&config.MetricsListen, "metrics-listen", "", "a private `address` for /metrics with every namespace's figures, in plain HTTP")
+	a.logLevelFlag(flags)
 	flags.StringVar(&config.AccessFile, "config", "", "the `file` of namespaces and their access")
 	flags.BoolVar(&config.NoAuth, "no-auth", false, "for trials: plain text, no tokens, pipelines may bring commands; loopback only")
 	flags.StringVar(&config.DataDir, "data-dir", "", "the `folder` of the embedded NATS (default .agentloop/server)")
@@ -95,13 +97,4 @@ is given. Every flag also reads from a variable: --memory-addr from AGENTLOOP_ME
 	flags.StringVar(&config.TLS.PublicCert, "public-cert", "", "the `file` of a second certificate, for callers who ask for one of its names")
 	flags.StringVar(&config.TLS.PublicKey, "public-key", "", "the `file` of its key")
 	return command
-}
-
-// logAsDaemon sends the log to standard error, as JSON with --json.
-func (a *app) logAsDaemon() {
-	var handler slog.Handler = slog.NewTextHandler(os.Stderr, nil)
-	if a.json {
-		handler = slog.NewJSONHandler(os.Stderr, nil)
-	}
-	slog.SetDefault(slog.New(handler))
 }

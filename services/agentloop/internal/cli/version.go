@@ -3,18 +3,13 @@ package cli
 import (
 	"fmt"
 	"runtime"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
+
+	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
 )
 
-// version is what the Go toolchain stamped on the build.
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
-		return info.Main.Version
-	}
-	return "dev"
-}
+var version = telemetry.Version
 
 func (a *app) versionCommand() *cobra.Command {
 	return &cobra.Command{

@@ -56,6 +56,7 @@ rest back. Every flag also reads from a variable: --pool from AGENTLOOP_POOL.`,
 	command.Flags().IntVar(&options.concurrency, "concurrency", 16, "how many tasks to run at once")
 	command.Flags().DurationVar(&options.drain, "drain", defaultDrain, "how long tasks may go on after SIGTERM")
 	command.Flags().StringVar(&options.listen, "listen", "", "an `address` for /healthz, /readyz and /metrics")
+	a.logLevelFlag(command.Flags())
 	return command
 }
 
@@ -66,7 +67,9 @@ func (a *app) work(ctx context.Context, options workerOptions) error {
 	if a.settings.Concurrency < 1 {
 		return errors.New("--concurrency must be at least 1")
 	}
-	a.logAsDaemon()
+	if err := a.logAsDaemon([]string{a.remote.Token}, nil); err != nil {
+		return err
+	}
 	if err := cmp.Or(sandbox.Conceal(), a.dialServer()); err != nil {
 		return err
 	}
@@ -128,7 +131,10 @@ func (a *app) serveProbes(ctx context.Context, address string) (joined func(), e
 	if err != nil {
 		return nil, fmt.Errorf("%w; give another --listen", err)
 	}
-	probes := server.ServeProbes(listener)
+	own := server.OpenMetrics(ctx, true, "worker")
+	a.onClose(own.Close)
+	probes := server.ServeProbes(listener, own.Handler)
+	own.ReportReady(probes.Ready)
 	a.onClose(probes.Close)
 	return func() {
 		probes.ReadyWhen(func() error {

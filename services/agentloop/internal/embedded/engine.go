@@ -21,6 +21,7 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
+	"github.com/agentloop-dev/agentloop/services/internal/metrics"
 	"github.com/agentloop-dev/agentloop/services/internal/rpc"
 	"github.com/agentloop-dev/agentloop/services/internal/sandbox"
 	"github.com/agentloop-dev/agentloop/services/internal/settings"
@@ -38,6 +39,8 @@ type Config struct {
 	ProjectDir string
 	Store      Store
 	Settings   settings.Settings
+	// Metrics count the loops while this command hosts the engine. They may be nil.
+	Metrics *metrics.Metrics
 	// Fail is called if the engine, or this command's worker, stops working.
 	Fail func(error)
 	// Warn, if set, tells the user that no sandbox works.

@@ -56,6 +56,7 @@ func startHost(ctx context.Context, config Config, socket string) (_ *host, err 
 	if w.Log, err = eventlog.Open(ctx, nats.JetStream, w.Blobs, nats.Replicas); err != nil {
 		return nil, err
 	}
+	config.Metrics.Count(w.Log)
 	if w.LeaseKey, err = config.Store.leaseKey(); err != nil {
 		return nil, err
 	}

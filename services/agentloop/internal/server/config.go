@@ -21,6 +21,7 @@ import (
 type Config struct {
 	Services                   []string
 	Listen                     string
+	MetricsListen              string
 	MemoryAddr, DispatcherAddr string
 	// NATS is embedded in DataDir if it has no URLs.
 	NATS    broker.External
@@ -59,7 +60,8 @@ func (c Config) check() error {
 			return fmt.Errorf("there is no service %q; choose from %s, or run `agentloop worker`", name, yamlfile.List(node.Names()))
 		}
 	}
-	for flag, address := range map[string]string{"--listen": c.Listen, "--memory-addr": c.MemoryAddr, "--dispatcher-addr": c.DispatcherAddr} {
+	addresses := map[string]string{"--listen": c.Listen, "--metrics-listen": c.MetricsListen, "--memory-addr": c.MemoryAddr, "--dispatcher-addr": c.DispatcherAddr}
+	for flag, address := range addresses {
 		if _, port, err := net.SplitHostPort(address); (address != "" || flag == "--listen") && (err != nil || port == "" || strings.Contains(address, "/")) {
 			return fmt.Errorf("%s %q is no address; give HOST:PORT, as in 127.0.0.1:7420", flag, address)
 		}

@@ -9,8 +9,6 @@ import (
 	"net/http"
 	"sync/atomic"
 	"time"
-
-	"github.com/prometheus/client_golang/prometheus/promhttp"
 )
 
 var (
@@ -26,24 +24,29 @@ type Probes struct {
 }
 
 // ServeProbes answers on listener until Close. It is not ready until ReadyWhen.
-func ServeProbes(listener net.Listener) *Probes {
+func ServeProbes(listener net.Listener, metrics http.Handler) *Probes {
 	p := &Probes{mux: http.NewServeMux()}
 	p.ReadyWhen(func() error { return errStarting })
 	p.mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	p.mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
-		if err := p.ready(); err != nil {
+		if err := p.Ready(); err != nil {
 			http.Error(w, "not ready: "+err.Error(), http.StatusServiceUnavailable)
 			return
 		}
 		fmt.Fprintln(w, "ok")
 	})
-	p.mux.Handle("GET /metrics", promhttp.Handler())
-	p.web = &http.Server{
-		Handler: p.mux, ReadHeaderTimeout: handshakeTime, IdleTimeout: 2 * time.Minute,
+	p.mux.Handle("GET /metrics", metrics)
+	p.web = serveWeb(listener, p.mux)
+	return p
+}
+
+func serveWeb(listener net.Listener, routes http.Handler) *http.Server {
+	web := &http.Server{
+		Handler: routes, ReadHeaderTimeout: handshakeTime, IdleTimeout: 2 * time.Minute,
 		ErrorLog: slog.NewLogLogger(slog.Default().Handler(), slog.LevelDebug),
 	}
-	go p.web.Serve(listener) //nolint:errcheck // it ends only by Close
-	return p
+	go web.Serve(listener) //nolint:errcheck // it ends only by Close
+	return web
 }
 
 // ReadyWhen sets what says why the process is not ready.
@@ -52,7 +55,8 @@ func (p *Probes) ReadyWhen(check func() error) { p.check.Store(&check) }
 // Stopping makes the process unready for good.
 func (p *Probes) Stopping() { p.ReadyWhen(func() error { return errStopping }) }
 
-func (p *Probes) ready() error { return (*p.check.Load())() }
+// Ready returns why the process is not ready, or nil.
+func (p *Probes) Ready() error { return (*p.check.Load())() }
 
 // Close lets the requests in flight finish, briefly.
 func (p *Probes) Close() {

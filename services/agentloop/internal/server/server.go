@@ -20,6 +20,7 @@ import (
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/node"
 	"github.com/agentloop-dev/agentloop/services/gateway"
 	"github.com/agentloop-dev/agentloop/services/internal/certs"
+	"github.com/agentloop-dev/agentloop/services/internal/metrics"
 	"github.com/agentloop-dev/agentloop/services/internal/redisconn"
 	"github.com/agentloop-dev/agentloop/services/internal/rpc"
 	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
@@ -34,6 +35,7 @@ type server struct {
 	Config
 	tenants *tenancy.Directory
 	certs   *certs.Source
+	metrics *metrics.Metrics
 	fail    context.CancelCauseFunc
 	stops   []func()
 }
@@ -56,8 +58,13 @@ func Run(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
-	probes := ServeProbes(port.web)
+	public, err := s.serveMetrics(serving)
+	if err != nil {
+		return err
+	}
+	probes := ServeProbes(port.web, public)
 	s.onStop(probes.Close)
+	s.metrics.ReportReady(probes.Ready)
 	go port.serve()
 	if err := s.start(serving, w, port, probes); err != nil && ctx.Err() == nil {
 		return FailedError{err}
@@ -117,6 +124,7 @@ func (s *server) start(ctx context.Context, w node.Wiring, port *port, probes *P
 	if err := s.openStore(ctx, &w); err != nil {
 		return err
 	}
+	s.monitor(w)
 	doors, err := s.openDoors()
 	if err != nil {
 		return err
@@ -147,7 +155,7 @@ func (s *server) start(ctx context.Context, w node.Wiring, port *port, probes *P
 		}
 		probes.mux.Handle("/", api)
 	}
-	runs["health service"] = func(ctx context.Context) error { return doors.reportHealth(ctx, probes.ready) }
+	runs["health service"] = func(ctx context.Context) error { return doors.reportHealth(ctx, probes.Ready) }
 	probes.ReadyWhen(w.Log.Ready)
 	doors.serve(port.grpc)
 	s.onStop(doors.close)
