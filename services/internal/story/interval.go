@@ -89,7 +89,7 @@ type Interval struct {
 	By     string
 	// Consulted are the files of the cases that Learn found, or that an agent's stage was given.
 	Consulted []string
-	// Saved is what Compress did.
+	// Saved is what a Compress did, or all of a Loop's.
 	Saved   []*eventsv1.SavedCase
 	Verdict *eventsv1.Verdict
 	// Work is what an Agent left, and Result how a Run went.

@@ -18,9 +18,10 @@ import (
 type Story struct {
 	// Seq is that of the last event.
 	Seq     uint64
+	Cycle   int32
 	Request *eventsv1.Submitted
-	// Inputs are the request's, or its draft's.
-	Inputs map[string]*eventsv1.Input
+	// Draft is set once a planner has given the loop its stages.
+	Draft *eventsv1.Draft
 
 	cast
 	loop, cycle, person *Interval
@@ -42,11 +43,11 @@ type Story struct {
 func (s *Story) Add(e *eventsv1.Event) []*Interval {
 	previous := s.now
 	// The clocks of two machines may disagree.
-	s.Seq, s.event, s.now = e.GetSeq(), e, later(previous, e.GetTime().AsTime())
+	s.Seq, s.Cycle, s.event, s.now = e.GetSeq(), e.GetCycle(), e, later(previous, e.GetTime().AsTime())
 	s.opened, s.closed = [Interruption + 1]int32{}, nil
 	switch kind := e.GetKind().(type) {
 	case *eventsv1.Event_Submitted:
-		s.Request, s.Inputs, s.lanes, s.asked = kind.Submitted, kind.Submitted.GetInputs(), map[place]*lane{}, map[string]time.Time{}
+		s.Request, s.lanes, s.asked = kind.Submitted, map[place]*lane{}, map[string]time.Time{}
 		s.cast = castOf(kind.Submitted)
 		s.loop = s.open(Loop, nil, s.now)
 	case *eventsv1.Event_CycleStarted:
@@ -57,9 +58,7 @@ func (s *Story) Add(e *eventsv1.Event) []*Interval {
 		s.endPhase()
 		s.beginPhase(eventsv1.Phase_PHASE_PLAN)
 	case *eventsv1.Event_Planned:
-		if draft := kind.Planned.GetDraft(); draft != nil {
-			s.Inputs = draft.GetInputs()
-		}
+		s.Draft = cmp.Or(kind.Planned.GetDraft(), s.Draft)
 		s.plan(kind.Planned)
 		s.phases[eventsv1.Phase_PHASE_PLAN].Consulted = files(kind.Planned.GetCases())
 		s.endPhase()
@@ -68,6 +67,7 @@ func (s *Story) Add(e *eventsv1.Event) []*Interval {
 		s.beginPhase(eventsv1.Phase_PHASE_COMPRESS)
 	case *eventsv1.Event_Compressed:
 		s.phases[eventsv1.Phase_PHASE_COMPRESS].Saved = kind.Compressed.GetCases()
+		s.loop.Saved = append(s.loop.Saved, kind.Compressed.GetCases()...)
 		s.endPhase()
 		s.closeCycle()
 	case *eventsv1.Event_Ended:
@@ -86,6 +86,19 @@ func (s *Story) Add(e *eventsv1.Event) []*Interval {
 	return s.closed
 }
 
+// Pipeline returns the pipeline as it was submitted, or drafted.
+func (s *Story) Pipeline() *eventsv1.Pipeline {
+	return cmp.Or(s.Draft.GetPipeline(), s.Request.GetPipeline())
+}
+
+// Inputs returns the loop's inputs, with its pipeline's defaults.
+func (s *Story) Inputs() map[string]*eventsv1.Input {
+	if s.Draft != nil {
+		return s.Draft.GetInputs()
+	}
+	return s.Request.GetInputs()
+}
+
 // Open returns the intervals that still last, parents first. Later events change them.
 func (s *Story) Open() []*Interval {
 	open := append([]*Interval{s.loop, s.cycle, s.person}, s.phases[:]...)
@@ -99,7 +112,7 @@ func (s *Story) Open() []*Interval {
 }
 
 func (s *Story) open(kind Kind, parent *Interval, start time.Time) *Interval {
-	i := &Interval{ID: ID{kind, s.Seq, s.opened[kind]}, Parent: parent, Start: start, reached: start, Cycle: s.event.GetCycle()}
+	i := &Interval{ID: ID{kind, s.Seq, s.opened[kind]}, Parent: parent, Start: start, reached: start, Cycle: s.Cycle}
 	s.opened[kind]++
 	if parent != nil {
 		i.Phase, i.Stage, i.Item, i.Items = parent.Phase, parent.Stage, parent.Item, parent.Items

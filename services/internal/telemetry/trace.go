@@ -27,8 +27,8 @@ func Traceparent(ctx context.Context) string {
 	return carrier[Header]
 }
 
-// EnsureTrace returns ctx within the caller's trace, or else within a new one.
-func EnsureTrace(ctx context.Context) context.Context {
+// ensureTrace returns ctx within the caller's trace, or else within a new one.
+func ensureTrace(ctx context.Context) context.Context {
 	if trace.SpanContextFromContext(ctx).IsValid() {
 		return ctx
 	}
