@@ -17,6 +17,7 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
+	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
 )
 
 // A pull that is short also keeps an idle pool's consumer near the log's end.
@@ -77,7 +78,8 @@ func (s *Service) start(ctx context.Context, request *servicev1.LeaseRequest, wa
 	if err != nil {
 		return nil, err
 	}
-	task.Id, task.LoopId, task.Lease, task.Traceparent = held.taskID(), wake.ID, durationpb.New(held.Time), wake.Traceparent
+	task.Id, task.LoopId, task.Lease = held.taskID(), wake.ID, durationpb.New(held.Time)
+	task.Traceparent, task.Traced = telemetry.OfAttempt(state, step)
 	task.Token, err = held.sign(s.config.Key)
 	return task, err
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/roster"
 	"github.com/agentloop-dev/agentloop/services/internal/rpc"
 	"github.com/agentloop-dev/agentloop/services/internal/settings"
+	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
 	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
 )
 
@@ -39,8 +40,9 @@ type Config struct {
 	// It is nil on a server, whose pools outlive their workers.
 	PoolAlive func(eventlog.Pool) bool
 	// Redis holds the index of loops. Without it, lists read the log.
-	Redis  redis.UniversalClient
-	Roster *roster.Roster
+	Redis   redis.UniversalClient
+	Roster  *roster.Roster
+	Tracing *telemetry.Tracing
 }
 
 // Register adds the gateway service to a server.

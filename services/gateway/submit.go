@@ -22,7 +22,6 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/pipeline"
 	"github.com/agentloop-dev/agentloop/services/internal/rpc"
 	"github.com/agentloop-dev/agentloop/services/internal/settings"
-	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
 	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
 )
 
@@ -61,7 +60,7 @@ func (g *gateway) Submit(ctx context.Context, request *servicev1.SubmitRequest) 
 		return nil, err
 	}
 	submitted.By = who.Name
-	submitted.Traceparent = telemetry.Traceparent(telemetry.EnsureTrace(ctx))
+	g.Tracing.Begin(ctx, submitted)
 	view, err := g.update(ctx, request, loop.Submit{Request: submitted})
 	return &servicev1.SubmitResponse{Loop: view}, err
 }

@@ -45,7 +45,8 @@ type Config struct {
 	// Hide, if set, returns further paths to hide from the task that is starting.
 	Hide func() []string
 	// Warn tells the user something once.
-	Warn func(text string)
+	Warn    func(text string)
+	Tracing *telemetry.Tracing
 }
 
 // Worker is a member of a pool.
@@ -91,7 +92,7 @@ func newRunner(config Config, dispatcher servicev1.DispatcherServiceClient) task
 	return task.Runner{
 		Blobs: rpc.Blobs(config.Conn, config.Namespace), Workspaces: workspace.NewPool(config.WorkDir, config.ProjectDir),
 		Dispatcher: dispatcher, ProjectDir: config.ProjectDir, Owner: config.Owner, MaxArtifact: config.MaxArtifact, MaxOutput: config.MaxOutput,
-		Sandbox: &task.Sandbox{Sandbox: config.Sandbox, Hide: config.Hide, Warn: config.Warn},
+		Tracing: config.Tracing, Sandbox: &task.Sandbox{Sandbox: config.Sandbox, Hide: config.Hide, Warn: config.Warn},
 	}
 }
 

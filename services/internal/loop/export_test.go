@@ -12,7 +12,7 @@ import (
 func RandomLog(t *testing.T, seed uint64) []*eventsv1.Event {
 	t.Helper()
 	random, d := rand.New(rand.NewPCG(seed, 1)), newDriver() //nolint:gosec // seeded on purpose
-	for input := Input(submission(randomPipeline(random))); !d.Ended(); {
+	for input := Input(submission(withFanOuts(random, randomPipeline(random)))); !d.Ended(); {
 		_, _ = d.decide(input) // a refusal writes nothing
 		if len(d.Steps) == 0 || random.IntN(40) == 0 {
 			input = d.request(random)

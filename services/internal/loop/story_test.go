@@ -22,7 +22,7 @@ func TestEveryLogTellsAWholeStory(t *testing.T) {
 		}
 	}
 	for kind := range story.Interruption + 1 {
-		if !kinds[kind] && kind != story.Item {
+		if !kinds[kind] {
 			t.Errorf("no seed has an interval of kind %d", kind)
 		}
 	}

@@ -14,7 +14,10 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
 )
 
-const maxListed = 50
+const (
+	maxListed = 50
+	itemIndex = attribute.Key("agentloop.item.index")
+)
 
 type attributes []attribute.KeyValue
 
@@ -41,7 +44,7 @@ func (t *traced) describe(a attributes, i *story.Interval) attributes {
 	a.text(semconv.UserNameKey, i.By)
 	a.list("agentloop.cases.consulted", i.Consulted)
 	if i.Item > 0 {
-		a.add(attribute.Int("agentloop.item.index", int(i.Item)-1))
+		a.add(itemIndex.Int(int(i.Item) - 1))
 	}
 	if i.Queued > 0 {
 		a.add(attribute.Float64("agentloop.queue.seconds", i.Queued.Seconds()))

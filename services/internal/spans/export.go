@@ -134,7 +134,7 @@ func (e *exporter) follow(ctx context.Context, transition eventlog.Transition) (
 			return err
 		}
 		for _, i := range closed {
-			e.batch.add(serviceOf(i), t.span(i))
+			e.batch.add(i.Service(), t.span(i))
 		}
 	}
 	return nil

@@ -52,16 +52,24 @@ func (t *traced) quote(text string) string {
 }
 
 func (t *traced) span(i *story.Interval) *tracepb.Span {
-	traceID, spanID := t.root.TraceID(), t.root.SpanOf(i.ID)
+	traceID, spanID := t.root.TraceOf(i.Stage, i.Cycle, i.Item, i.Items), t.root.SpanOf(i.ID)
 	span := &tracepb.Span{
 		TraceId: traceID[:], SpanId: spanID[:], Name: telemetry.Cut(nameOf(i), maxName), Kind: tracepb.Span_SPAN_KIND_INTERNAL, Flags: uint32(t.root.TraceFlags()),
 		StartTimeUnixNano: uint64(i.Start.UnixNano()), EndTimeUnixNano: uint64(i.End.UnixNano()),
 	}
-	if i.Parent == nil {
+	switch {
+	case i.Parent == nil:
 		span.ParentSpanId, _ = hex.DecodeString(t.Request.GetTrace().GetParentSpanId())
-	} else {
+	case i.Kind == story.Item && traceID != t.root.TraceID():
+		span.Links = append(span.Links, t.link(i.Parent))
+	default:
 		parent := t.root.SpanOf(i.Parent.ID)
 		span.ParentSpanId = parent[:]
+	}
+	for _, item := range i.Examples {
+		if item.Items > telemetry.SmallFanOut {
+			span.Links = append(span.Links, t.link(item))
+		}
 	}
 	if i.Kind == story.Service {
 		span.Kind = tracepb.Span_SPAN_KIND_CONSUMER
@@ -73,6 +81,16 @@ func (t *traced) span(i *story.Interval) *tracepb.Span {
 	}
 	span.Attributes = encode(t.scratch)
 	return span
+}
+
+func (t *traced) link(to *story.Interval) *tracepb.Span_Link {
+	traceID, spanID := t.root.TraceOf(to.Stage, to.Cycle, to.Item, to.Items), t.root.SpanOf(to.ID)
+	var about attributes
+	about.text("agentloop.outcome", string(to.Outcome))
+	if to.Item > 0 {
+		about.add(itemIndex.Int(int(to.Item) - 1))
+	}
+	return &tracepb.Span_Link{TraceId: traceID[:], SpanId: spanID[:], Attributes: encode(about)}
 }
 
 func nameOf(i *story.Interval) string {
@@ -111,23 +129,4 @@ func destinationOf(i *story.Interval) string {
 	default:
 		return "loops." + story.Word(i.Phase)
 	}
-}
-
-// serviceOf returns who did an interval's work, or kept its wait.
-func serviceOf(i *story.Interval) string {
-	switch {
-	case i.Kind == story.Agent, i.Kind == story.Run, i.Kind == story.CoolDown:
-		return "worker"
-	case i.Kind == story.BackOff, i.Task != nil:
-		return "dispatcher"
-	case i.Kind == story.Service && i.Phase == eventsv1.Phase_PHASE_EXECUTE:
-		return "verifier"
-	default:
-		return services[i.Phase]
-	}
-}
-
-var services = map[eventsv1.Phase]string{
-	eventsv1.Phase_PHASE_UNSPECIFIED: "gateway", eventsv1.Phase_PHASE_LEARN: "memory", eventsv1.Phase_PHASE_PLAN: "planner",
-	eventsv1.Phase_PHASE_EXECUTE: "dispatcher", eventsv1.Phase_PHASE_VERIFY: "verifier", eventsv1.Phase_PHASE_COMPRESS: "compressor",
 }

@@ -11,12 +11,17 @@ type cast struct {
 	stages map[string]*eventsv1.Stage
 	agents map[string]*eventsv1.Agent
 	given  map[string][]string
+	// items holds the length of each fan-out's list.
+	items  map[string]int32
 	byPool bool
 	pool   string
 }
 
 func castOf(request *eventsv1.Submitted) cast {
-	c := cast{stages: map[string]*eventsv1.Stage{}, given: map[string][]string{}, byPool: request.GetByPool(), pool: request.GetPool()}
+	c := cast{
+		stages: map[string]*eventsv1.Stage{}, given: map[string][]string{}, items: map[string]int32{},
+		byPool: request.GetByPool(), pool: request.GetPool(),
+	}
 	c.adopt(request.GetPipeline())
 	return c
 }

@@ -96,6 +96,9 @@ type Interval struct {
 	Work   *eventsv1.Work
 	Result *eventsv1.Outcome
 
+	// Examples are some of a fan-out's items: the first to end, and the first to fail.
+	Examples []*Interval
+
 	// reached is the latest end among its children.
 	reached time.Time
 }
@@ -108,6 +111,8 @@ type Task struct {
 	Role  string
 	Agent *eventsv1.Agent
 	Check *eventsv1.Check
+	// Question says that a service asked for it, and that no gate judges it.
+	Question bool
 }
 
 // Open reports whether the interval still lasts.
@@ -122,6 +127,13 @@ func (i *Interval) endOr(now time.Time) time.Time {
 
 // Length returns how long the interval lasted, or has lasted by now.
 func (i *Interval) Length(now time.Time) time.Duration { return i.endOr(now).Sub(i.Start) }
+
+func (i *Interval) remember(item *Interval) {
+	const few, most = 10, 100
+	if len(i.Examples) < few || len(i.Examples) < most && item.Outcome == Failed {
+		i.Examples = append(i.Examples, item)
+	}
+}
 
 func later(a, b time.Time) time.Time {
 	if b.After(a) {

@@ -10,7 +10,7 @@ type place struct {
 	item  int32
 }
 
-func placeOf(e *eventsv1.Event) place { return place{stage: e.GetStage()} }
+func placeOf(e *eventsv1.Event) place { return place{e.GetStage(), e.GetItem()} }
 
 // A lane is the steps of one place, of which one at most is open.
 type lane struct {
@@ -27,6 +27,9 @@ func (s *Story) addToLane(e *eventsv1.Event) {
 	switch kind := e.GetKind().(type) {
 	case *eventsv1.Event_StageReady:
 		s.ready(at, e.GetPhase())
+	case *eventsv1.Event_FannedOut:
+		s.items[at.stage] = int32(len(kind.FannedOut.GetItems()))
+		s.finish(l, "", s.now)
 	case *eventsv1.Event_TaskStarted:
 		s.start(l, kind.TaskStarted)
 	case *eventsv1.Event_TaskProgressed:
@@ -55,7 +58,7 @@ func (s *Story) addToLane(e *eventsv1.Event) {
 	case *eventsv1.Event_QuestionAsked:
 		question := kind.QuestionAsked.GetQuestion()
 		s.finish(l, "", s.now)
-		s.enqueue(l, &Task{Pool: s.poolOf(at.stage, question.GetPool()), Role: question.GetRole(), Agent: question.GetAgent()})
+		s.enqueue(l, &Task{Pool: s.poolOf(at.stage, question.GetPool()), Role: question.GetRole(), Agent: question.GetAgent(), Question: true})
 	case *eventsv1.Event_QuestionAnswered:
 		s.deliver(l, kind.QuestionAnswered.GetWork())
 		s.enqueue(l, nil)
@@ -70,25 +73,38 @@ func (s *Story) addToLane(e *eventsv1.Event) {
 
 func (s *Story) ready(at place, phase eventsv1.Phase) {
 	l := s.openLane(at, phase)
-	if phase == eventsv1.Phase_PHASE_VERIFY {
-		s.enqueue(l, nil)
-		return
+	if at.item == 0 && phase == eventsv1.Phase_PHASE_EXECUTE {
+		l.unit.Consulted = s.given[at.stage]
 	}
-	l.unit.Consulted = s.given[at.stage]
-	s.enqueue(l, s.agentTask(at.stage))
+	if phase == eventsv1.Phase_PHASE_VERIFY || at.item == 0 && s.stages[at.stage].GetForEach() != nil {
+		s.enqueue(l, nil)
+	} else {
+		s.enqueue(l, s.agentTask(at.stage))
+	}
 }
 
 func (s *Story) openLane(at place, phase eventsv1.Phase) *lane {
-	l := &lane{unit: s.open(Stage, s.phase(phase), s.now), phase: phase}
+	l := &lane{phase: phase}
+	if whole := s.lanes[place{stage: at.stage}]; at.item > 0 {
+		// A list that is known already is not waited for.
+		s.finish(whole, "", s.now)
+		l.unit = s.open(Item, whole.unit, s.now)
+		l.unit.Item, l.unit.Items = at.item, s.items[at.stage]
+	} else {
+		l.unit = s.open(Stage, s.phase(phase), s.now)
+	}
 	l.unit.Stage, s.lanes[at] = at.stage, l
 	return l
 }
 
 // toVerify returns a place's lane, moved on to its gates.
 func (s *Story) toVerify(at place) *lane {
-	if l := s.lanes[at]; l != nil && l.phase == eventsv1.Phase_PHASE_VERIFY {
+	l := s.lanes[at]
+	if at.item > 0 || l != nil && l.phase == eventsv1.Phase_PHASE_VERIFY {
+		l.phase = eventsv1.Phase_PHASE_VERIFY
 		return l
-	} else if l != nil {
+	}
+	if l != nil {
 		s.closeLane(at, "")
 	}
 	return s.openLane(at, eventsv1.Phase_PHASE_VERIFY)
@@ -100,6 +116,8 @@ func (s *Story) closeLane(at place, outcome Outcome) {
 	if l.unit.Outcome = outcome; l.unit.Kind != Phase {
 		s.close(l.unit, s.now)
 	}
+	if at.item > 0 {
+		l.unit.Parent.remember(l.unit)
+	}
 	delete(s.lanes, at)
 }
-

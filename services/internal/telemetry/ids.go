@@ -29,6 +29,18 @@ func (r Root) SpanOf(id story.ID) trace.SpanID {
 	return trace.SpanID(sum[:8])
 }
 
+// SmallFanOut is the most items that stay in their loop's trace.
+const SmallFanOut = 100
+
+// TraceOf returns the trace that holds a stage's spans. In a large fan-out, each item has one for each cycle.
+func (r Root) TraceOf(stage string, cycle, item, items int32) trace.TraceID {
+	if item == 0 || items <= SmallFanOut {
+		return r.TraceID()
+	}
+	sum := r.hash(byte(story.Loop), uint64(cycle), item, stage)
+	return trace.TraceID(sum[:16])
+}
+
 func (r Root) hash(kind byte, wide uint64, narrow int32, text string) [sha256.Size]byte {
 	own := r.SpanID()
 	key := append(append(make([]byte, 0, 64), own[:]...), kind)
@@ -42,5 +54,8 @@ func OfAttempt(state *loop.State, task *loop.Step) (traceparent string, traced b
 	}
 	root := RootOf(state.Request.GetTraceparent())
 	attempt := root.WithSpanID(root.SpanOf(story.ID{Kind: story.AttemptKind(task.Check), Seq: task.ID, N: task.Attempt}))
+	if task.Item > 0 {
+		attempt = attempt.WithTraceID(root.TraceOf(task.Stage, state.Cycle, task.Item, int32(state.Stage(task.Stage).Fan.Len())))
+	}
 	return Traceparent(trace.ContextWithSpanContext(context.Background(), attempt)), true
 }

@@ -53,7 +53,9 @@ func waits(view *servicev1.Loop, open []*story.Interval, pools *servicev1.ListPo
 		if wait.Cause == "" || paused[i] {
 			continue
 		}
-		n := slices.IndexFunc(all, func(other Wait) bool { return other.Cause == wait.Cause && other.Stage == wait.Stage && other.Pool == wait.Pool })
+		n := slices.IndexFunc(all, func(other Wait) bool {
+			return other.Cause == wait.Cause && other.Stage == wait.Stage && other.Pool == wait.Pool
+		})
 		if n < 0 {
 			n, all = len(all), append(all, wait)
 		}

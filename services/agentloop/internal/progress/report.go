@@ -49,12 +49,15 @@ func (o Output) Headline(view *servicev1.Loop) {
 	}
 }
 
-func cost(usage *eventsv1.Usage) string {
-	known := fmt.Sprintf("$%.2f", usage.GetCostUsd())
-	if usage.GetCostUsd() > 0 && usage.GetCostUsd() < 0.1 {
-		known = "$" + humanize.FtoaWithDigits(max(usage.GetCostUsd(), 1e-6), 6)
+func dollars(amount float64) string {
+	if amount > 0 && amount < 0.1 {
+		return "$" + humanize.FtoaWithDigits(max(amount, 1e-6), 6)
 	}
-	switch {
+	return fmt.Sprintf("$%.2f", amount)
+}
+
+func cost(usage *eventsv1.Usage) string {
+	switch known := dollars(usage.GetCostUsd()); {
 	case usage.GetUnpricedTokens() == 0:
 		return "Cost: " + known + "."
 	case usage.GetCostUsd() == 0:

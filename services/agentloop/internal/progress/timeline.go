@@ -57,7 +57,9 @@ func markOf(step account.Step) (string, style) {
 }
 
 func notes(step account.Step) (lines []line) {
-	say := func(s style, format string, args ...any) { lines = append(lines, line{style: s, text: fmt.Sprintf(format, args...)}) }
+	say := func(s style, format string, args ...any) {
+		lines = append(lines, line{style: s, text: fmt.Sprintf(format, args...)})
+	}
 	if step.Kind == account.Pause {
 		if step.Detail != "" {
 			say(yellow, "%s", step.Detail)

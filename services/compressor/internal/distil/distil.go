@@ -44,7 +44,7 @@ type distiller struct {
 // that is to be answered first.
 func Lessons(ctx context.Context, blobs *blob.Store, state *loop.State, now time.Time) ([]Lesson, *eventsv1.Question, error) {
 	d := distiller{blobs: blobs, state: state, words: wordings[state.Request.GetLanguage()]}
-	private, err := privateMask(ctx, blobs, state)
+	private, err := situation.PrivateMask(ctx, blobs, state.Request.GetInputs(), situation.PrivateItems(state)...)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -30,7 +30,9 @@ type Config struct {
 	Remind func(Ending) string
 	// Tools is nil for a model that is offered none.
 	Tools *toolbox.Box
-	Log   io.Writer
+	// Use, if set, makes the calls of Tools.
+	Use func(ctx context.Context, call model.Call, limit int) (toolbox.Outcome, error)
+	Log io.Writer
 
 	MaxTurns int
 	// ContextTokens is what a request may hold. If it is unknown, only the server says when it is full.
@@ -62,6 +64,9 @@ type conversation struct {
 // that a part of the Config returned.
 func Run(ctx context.Context, config Config) (Ending, error) {
 	config.MaxTurns = cmp.Or(config.MaxTurns, defaultMaxTurns)
+	if config.Use == nil {
+		config.Use = config.Tools.Call
+	}
 	c := &conversation{Config: config, log: &transcript{out: config.Log}, window: newWindow(config.ContextTokens)}
 	defer c.log.endLine()
 	if err := c.begin(); err != nil {

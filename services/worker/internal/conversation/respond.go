@@ -68,7 +68,7 @@ func (c *conversation) callTools(ctx context.Context, calls []model.Call, turnsL
 	c.stumbles++
 	for _, call := range calls {
 		c.log.call(call)
-		outcome, err := c.Tools.Call(ctx, call, c.window.resultLimit(len(calls)))
+		outcome, err := c.Use(ctx, call, c.window.resultLimit(len(calls)))
 		if err != nil {
 			return true, err
 		}

@@ -57,6 +57,14 @@ func (m *Meter) Add(usage *eventsv1.Usage, costKnown bool) {
 	m.usage = loop.AddUsage(m.usage, usage)
 }
 
+// Priced returns a call's usage, which may be nil, as it will be counted.
+func (m *Meter) Priced(usage *eventsv1.Usage) *eventsv1.Usage {
+	if usage == nil || usage.GetCostUsd() > 0 {
+		return usage
+	}
+	return priced(usage, m.task.GetAgent().GetAgent().GetPrice())
+}
+
 // Once makes a call as soon as it is permitted. If that meets an *Outage, the
 // provider cools down for all workers.
 func (m *Meter) Once(ctx context.Context, provider string, call func(context.Context) (*eventsv1.Usage, error)) error {
@@ -101,7 +109,7 @@ func (m *Meter) try(ctx context.Context, provider string, backOff time.Duration,
 		})
 	}
 	if usage.GetInputTokens()+usage.GetOutputTokens() > 0 || usage.GetCostUsd() > 0 {
-		m.Add(usage, usage.GetCostUsd() > 0)
+		m.Add(m.Priced(usage), true)
 		// Parallel stages share the budget, so they hear of it now. If this is
 		// lost, the next report carries it.
 		_, _ = m.dispatcher.Progress(ctx, &servicev1.ProgressRequest{Token: m.task.GetToken(), Usage: m.usage})

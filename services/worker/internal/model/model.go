@@ -3,10 +3,12 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"io"
+	"strconv"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 )
@@ -112,6 +114,12 @@ func New(agent *eventsv1.ModelAgent, getenv func(string) string) (*Client, error
 
 // Provider names what cools down as one after an outage.
 func (c *Client) Provider() string { return c.provider + " at " + c.address() }
+
+// Server returns where the model is served.
+func (c *Client) Server() (host string, port int) {
+	port, _ = strconv.Atoi(cmp.Or(c.base.Port(), map[string]string{"http": "80", "https": "443"}[c.base.Scheme]))
+	return c.base.Hostname(), port
+}
 
 // Answer streams the model's text to out. The reply is never nil: with an error
 // it holds the usage that is known. The error is ctx's, ErrContextFull,

@@ -30,6 +30,7 @@ func (r *run) cliAgent(ctx context.Context, agent *eventsv1.CliAgent, tree []*ev
 
 	command := r.command(space, nil)
 	command.Stdin = strings.NewReader(prompt)
+	r.tracePrompt(ctx, prompt)
 	var result preset.Result
 	err = r.meter.Once(ctx, agent.GetPreset(), func(ctx context.Context) (_ *eventsv1.Usage, err error) {
 		result, err = preset.Run(ctx, preset.Job{Agent: agent, Command: command, TempDir: space.TempDir(), Secrets: r.secrets})

@@ -26,6 +26,7 @@ func (r *run) commandAgent(ctx context.Context, agent *eventsv1.CommandAgent, tr
 
 	command := r.command(space, r.argv(space.Dir(), agent))
 	command.Stdin = strings.NewReader(prompt)
+	r.tracePrompt(ctx, prompt)
 	exit, err := sandbox.Run(ctx, command)
 	if err != nil {
 		return err

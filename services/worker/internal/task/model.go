@@ -72,7 +72,7 @@ func (m *modelRun) converse(ctx context.Context) (conversation.Ending, error) {
 		return conversation.Ending{}, err
 	}
 	config := conversation.Config{
-		Ask: m.ask, Log: m.log, MaxTurns: int(m.agent.GetMaxTurns()),
+		Ask: m.ask, Use: m.useTool, Log: m.log, MaxTurns: int(m.agent.GetMaxTurns()),
 		Brief:  func(withTools bool, room int) (string, string, error) { return m.brief(assignment, withTools, room) },
 		Remind: func(ending conversation.Ending) string { return m.remind(ctx, ending) },
 	}
@@ -93,7 +93,9 @@ func (m *modelRun) converse(ctx context.Context) (conversation.Ending, error) {
 func (m *modelRun) ask(ctx context.Context, request model.Request, out io.Writer) (reply *model.Reply, err error) {
 	request.CacheKey = blob.Hash([]byte(m.task.GetLoopId() + "/" + m.task.GetStage()))[:32]
 	err = m.meter.Call(ctx, m.client.Provider(), func(ctx context.Context) (_ *eventsv1.Usage, err error) {
+		traced := m.traceCall(ctx, request)
 		reply, err = m.client.Answer(ctx, request, out)
+		traced(reply, err)
 		if outage, ok := errors.AsType[*meter.Outage](err); ok {
 			fmt.Fprintf(out, "\nagentloop: %s\n", outage.Cause)
 		}

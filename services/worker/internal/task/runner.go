@@ -14,6 +14,7 @@ import (
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/secret"
+	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
 	"github.com/agentloop-dev/agentloop/services/internal/workspace"
 	"github.com/agentloop-dev/agentloop/services/worker/internal/meter"
 )
@@ -29,6 +30,7 @@ type Runner struct {
 	ProjectDir             string
 	Owner                  string
 	MaxArtifact, MaxOutput int64
+	Tracing                *telemetry.Tracing
 }
 
 // run is one task being done.
@@ -40,6 +42,8 @@ type run struct {
 	secrets []string
 	masker  *secret.Masker
 	meter   *meter.Meter
+	// private masks the private inputs. It is made when a span first needs it.
+	private func(string) string
 	// changeSoFar is the diff of the hand-offs, if the agent is to be shown one.
 	changeSoFar *eventsv1.Blob
 	// Set by open.

@@ -1,4 +1,4 @@
-package distil
+package situation
 
 import (
 	"cmp"
@@ -9,9 +9,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
-	"github.com/agentloop-dev/agentloop/services/internal/situation"
 )
 
 const (
@@ -21,10 +21,22 @@ const (
 	maxPrivateBytes = 4 << 20
 )
 
-// privateMask returns a function that removes the private inputs from text:
+// PrivateItems returns, as JSON, the items that fan-outs took from private inputs.
+func PrivateItems(state *loop.State) (items []string) {
+	for _, stage := range state.Stages {
+		if state.Request.GetInputs()[stage.Spec.GetForEach().GetInput()].GetPrivate() {
+			for _, item := range stage.Fan.All() {
+				items = append(items, item.Value)
+			}
+		}
+	}
+	return items
+}
+
+// PrivateMask returns a function that removes the private inputs from text:
 // each value, each line of a longer value or a file, and each part of a list's items,
 // in any letter case.
-func privateMask(ctx context.Context, blobs *blob.Store, state *loop.State) (func(string) string, error) {
+func PrivateMask(ctx context.Context, blobs *blob.Store, inputs map[string]*eventsv1.Input, items ...string) (func(string) string, error) {
 	var secrets []string
 	addLines := func(text string) {
 		for line := range strings.Lines(text) {
@@ -33,13 +45,13 @@ func privateMask(ctx context.Context, blobs *blob.Store, state *loop.State) (fun
 			}
 		}
 	}
-	inputs := state.Request.GetInputs()
-	for _, stage := range state.Stages {
-		if inputs[stage.Spec.GetForEach().GetInput()].GetPrivate() {
-			for _, item := range stage.Fan.All() {
-				eachString(item.Value, addLines)
-			}
+	addAll := func(text string) {
+		if addLines(text); strings.HasPrefix(strings.TrimSpace(text), "[") {
+			eachString(text, addLines)
 		}
+	}
+	for _, item := range items {
+		eachString(item, addLines)
 	}
 	for _, input := range inputs {
 		if !input.GetPrivate() {
@@ -47,14 +59,14 @@ func privateMask(ctx context.Context, blobs *blob.Store, state *loop.State) (fun
 		}
 		if value := strings.TrimSpace(input.GetText()); len(input.GetFiles()) == 0 && value != "" {
 			secrets = append(secrets, value)
-			addLines(value)
+			addAll(value)
 		}
 		for _, file := range input.GetFiles() {
-			text, err := situation.Head(ctx, blobs, file.GetAfter().GetBlob(), maxPrivateBytes)
+			text, err := Head(ctx, blobs, file.GetAfter().GetBlob(), maxPrivateBytes)
 			if err != nil {
 				return nil, err
 			}
-			addLines(text)
+			addAll(text)
 		}
 	}
 	// The longest goes first, so that no part of it is left behind.
