@@ -87,7 +87,8 @@ func (t *traced) describeLoop(a *attributes) {
 }
 
 func (a *attributes) addMessaging(i *story.Interval) {
-	a.add(semconv.MessagingSystemKey.String("nats"), semconv.MessagingDestinationTemplate(destinationOf(i)))
+	// Version 1.45 renamed messaging.system, which backends still read.
+	a.add(semconv.MessagingSystemNameKey.String("nats"), attribute.String("messaging.system", "nats"), semconv.MessagingDestinationTemplate(destinationOf(i)))
 }
 
 // addTotal has keys of its own, so that summing the conventions' counts no token twice.

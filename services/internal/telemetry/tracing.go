@@ -38,20 +38,26 @@ type Tracing struct {
 	worker  *sdk.TracerProvider
 }
 
-// OpenTracing returns nil if no collector is named. It dials nothing. warn hears once of each outage.
-func OpenTracing(ctx context.Context, warn func(text string)) (*Tracing, error) {
+// OpenTracing returns nil if no collector is named. It dials nothing. warn hears of a bad
+// variable, which stops no work, and once of each outage.
+func OpenTracing(ctx context.Context, warn func(text string)) *Tracing {
 	c := &collector{warn: warn}
-	switch protocol, err := ProtocolFor("TRACES"); protocol {
+	protocol, err := ProtocolFor("TRACES")
+	switch protocol {
 	case GRPC:
 		c.Client = otlptracegrpc.NewClient(otlptracegrpc.WithRetry(otlptracegrpc.RetryConfig{}))
 	case HTTP:
 		c.Client = otlptracehttp.NewClient(otlptracehttp.WithRetry(otlptracehttp.RetryConfig{}))
-	default:
-		return nil, err
 	}
-	exporter, err := otlptrace.New(ctx, quiet{c})
+	var exporter sdk.SpanExporter
+	if c.Client != nil {
+		exporter, err = otlptrace.New(ctx, quiet{c})
+	}
 	if err != nil {
-		return nil, fmt.Errorf("spans cannot be exported: %w; check the OTEL_EXPORTER_OTLP_ variables", err)
+		warn(fmt.Sprintf("spans are not exported: %v", err))
+	}
+	if err != nil || c.Client == nil {
+		return nil
 	}
 	capture := strings.ToLower(strings.TrimSpace(os.Getenv("OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT")))
 	t := &Tracing{
@@ -68,7 +74,7 @@ func OpenTracing(ctx context.Context, warn func(text string)) (*Tracing, error) 
 	}
 	// The gateway has sampled the loop, and a worker only follows.
 	t.worker = sdk.NewTracerProvider(sdk.WithResource(Resource("worker")), sdk.WithSampler(sdk.ParentBased(sdk.NeverSample())), sdk.WithBatcher(exporter, batching...))
-	return t, nil
+	return t
 }
 
 // Begin puts a new loop in the caller's trace, or else in a new one. If spans are

@@ -14,6 +14,7 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/metrics"
 	"github.com/agentloop-dev/agentloop/services/internal/rpc"
+	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
 	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
 	"github.com/agentloop-dev/agentloop/services/worker"
 )
@@ -51,7 +52,11 @@ func (a *app) connect(ctx context.Context) error {
 	// They are sent after the engine has closed, so that no other command waits for a collector.
 	counts := metrics.Open(ctx, metrics.Config{Warn: a.display.Warn})
 	a.onClose(counts.Close)
-	local, err := embedded.Open(ctx, embedded.Config{ProjectDir: a.dir, Store: a.store, Settings: a.settings, Metrics: counts, Fail: a.fail, Warn: a.display.Warn})
+	tracing := telemetry.OpenTracing(ctx, a.display.Warn)
+	a.onClose(tracing.Close)
+	local, err := embedded.Open(ctx, embedded.Config{
+		ProjectDir: a.dir, Store: a.store, Settings: a.settings, Metrics: counts, Tracing: tracing, Fail: a.fail, Warn: a.display.Warn,
+	})
 	if err != nil {
 		return unreachable(err)
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/remote"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/server"
 	"github.com/agentloop-dev/agentloop/services/internal/sandbox"
+	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
 	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
 	"github.com/agentloop-dev/agentloop/services/worker"
 )
@@ -82,6 +83,8 @@ func (a *app) work(ctx context.Context, options workerOptions) error {
 	}
 	config.Pool, config.Drain, config.Version = options.pool, options.drain, version()
 	config.Warn = func(text string) { slog.WarnContext(ctx, text) }
+	config.Tracing = telemetry.OpenTracing(ctx, config.Warn)
+	a.onClose(config.Tracing.Close)
 	joined := func() {}
 	if options.listen != "" {
 		if joined, err = a.serveProbes(ctx, options.listen); err != nil {

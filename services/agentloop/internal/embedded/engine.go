@@ -25,6 +25,7 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/rpc"
 	"github.com/agentloop-dev/agentloop/services/internal/sandbox"
 	"github.com/agentloop-dev/agentloop/services/internal/settings"
+	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
 )
 
 const (
@@ -41,6 +42,8 @@ type Config struct {
 	Settings   settings.Settings
 	// Metrics count the loops while this command hosts the engine. They may be nil.
 	Metrics *metrics.Metrics
+	// Tracing, which may be nil, gets the spans of this command's worker, and while it is the host those of every loop.
+	Tracing *telemetry.Tracing
 	// Fail is called if the engine, or this command's worker, stops working.
 	Fail func(error)
 	// Warn, if set, tells the user that no sandbox works.

@@ -18,6 +18,7 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/broker"
 	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
 	"github.com/agentloop-dev/agentloop/services/internal/rpc"
+	"github.com/agentloop-dev/agentloop/services/internal/spans"
 )
 
 // MemoryDir is the project's folder of cases.
@@ -49,7 +50,7 @@ func startHost(ctx context.Context, config Config, socket string) (_ *host, err 
 	h.nats, h.stops = nats, append(h.stops, nats.Stop)
 	server := rpc.NewServer()
 	w := node.Wiring{
-		Server: server, NATS: nats, Blobs: blob.NewBuckets(nats.JetStream, nats.Replicas), Settings: config.Settings,
+		Server: server, NATS: nats, Blobs: blob.NewBuckets(nats.JetStream, nats.Replicas), Settings: config.Settings, Tracing: config.Tracing,
 		CaseDir: filepath.Join(config.ProjectDir, MemoryDir), CaseLock: config.Store.Path("cases.lock"), PoolAlive: config.Store.poolAlive,
 	}
 	h.stops = append(h.stops, server.Close)
@@ -57,6 +58,11 @@ func startHost(ctx context.Context, config Config, socket string) (_ *host, err 
 		return nil, err
 	}
 	config.Metrics.Count(w.Log)
+	stopSpans, err := spans.Start(ctx, spans.Config{Log: w.Log, Blobs: w.Blobs, Tracing: w.Tracing, Alone: true})
+	if err != nil {
+		return nil, err
+	}
+	h.stops = append(h.stops, stopSpans)
 	if w.LeaseKey, err = config.Store.leaseKey(); err != nil {
 		return nil, err
 	}

@@ -18,7 +18,10 @@ const leaveWait = 2 * time.Second
 // StartWorker gives this command a pool of its own, so that its loops run with
 // its environment. Stop ends the agents, and returns when they are gone.
 func (e *Engine) StartWorker(ctx context.Context) (pool string, stop func(), err error) {
-	config, err := node.Worker{Conn: e.Conn, Namespace: namespace, ProjectDir: e.config.ProjectDir, Store: string(e.config.Store), Settings: e.config.Settings, Warn: e.config.Warn}.Config()
+	config, err := node.Worker{
+		Conn: e.Conn, Namespace: namespace, ProjectDir: e.config.ProjectDir, Store: string(e.config.Store),
+		Settings: e.config.Settings, Warn: e.config.Warn, Tracing: e.config.Tracing,
+	}.Config()
 	if err != nil {
 		return "", nil, err
 	}

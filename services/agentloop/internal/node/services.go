@@ -21,6 +21,7 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/limits"
 	"github.com/agentloop-dev/agentloop/services/internal/roster"
 	"github.com/agentloop-dev/agentloop/services/internal/settings"
+	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
 	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
 	"github.com/agentloop-dev/agentloop/services/memory"
 	"github.com/agentloop-dev/agentloop/services/planner"
@@ -36,6 +37,7 @@ type Wiring struct {
 	Memory   servicev1.MemoryServiceClient
 	Settings settings.Settings
 	LeaseKey []byte
+	Tracing  *telemetry.Tracing
 
 	// The embedded engine keeps cases in a folder, and gives each command a pool.
 	CaseDir, CaseLock string
@@ -58,7 +60,7 @@ var services = map[string]func(w Wiring) Run{
 	"gateway": func(w Wiring) Run {
 		gateway.Register(w.Server, gateway.Config{
 			Log: w.Log, Blobs: w.Blobs, Memory: w.Memory, Limits: w.Settings.Limits, PoolAlive: w.PoolAlive, Roster: w.Roster,
-			Tenants: w.Tenants, Limiter: w.limiter, Redis: w.Redis,
+			Tenants: w.Tenants, Limiter: w.limiter, Redis: w.Redis, Tracing: w.Tracing,
 		})
 		return func(context.Context) error { return nil }
 	},

@@ -13,6 +13,7 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/sandbox"
 	"github.com/agentloop-dev/agentloop/services/internal/settings"
+	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
 	"github.com/agentloop-dev/agentloop/services/internal/workspace"
 	"github.com/agentloop-dev/agentloop/services/worker"
 )
@@ -29,6 +30,7 @@ type Worker struct {
 	ProjectDir, Store string
 	Settings          settings.Settings
 	Warn              func(text string)
+	Tracing           *telemetry.Tracing
 }
 
 // Config makes the folder of the worker's workspaces, which no other namespace shares.
@@ -45,7 +47,7 @@ func (w Worker) Config() (worker.Config, error) {
 		Conn: w.Conn, Namespace: w.Namespace, Concurrency: chosen.Concurrency,
 		WorkDir: workDir, ProjectDir: w.ProjectDir, Owner: w.Store,
 		MaxArtifact: chosen.Limits.Artifact, MaxOutput: chosen.Limits.Output,
-		Sandbox: chosen.Sandbox, Warn: w.Warn,
+		Sandbox: chosen.Sandbox, Warn: w.Warn, Tracing: w.Tracing,
 	}, nil
 }
 

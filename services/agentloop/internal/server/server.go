@@ -23,6 +23,8 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/metrics"
 	"github.com/agentloop-dev/agentloop/services/internal/redisconn"
 	"github.com/agentloop-dev/agentloop/services/internal/rpc"
+	"github.com/agentloop-dev/agentloop/services/internal/spans"
+	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
 	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
 )
 
@@ -36,6 +38,7 @@ type server struct {
 	tenants *tenancy.Directory
 	certs   *certs.Source
 	metrics *metrics.Metrics
+	tracing *telemetry.Tracing
 	fail    context.CancelCauseFunc
 	stops   []func()
 }
@@ -53,7 +56,11 @@ func Run(ctx context.Context, config Config) error {
 			stop()
 		}
 	}()
-	w := node.Wiring{Settings: config.Settings}
+	if s.runs("gateway") || s.Workers > 0 {
+		s.tracing = telemetry.OpenTracing(ctx, func(text string) { slog.Warn(text) })
+		s.onStop(s.tracing.Close)
+	}
+	w := node.Wiring{Settings: config.Settings, Tracing: s.tracing}
 	port, err := s.prepare(serving, &w)
 	if err != nil {
 		return err
@@ -125,6 +132,13 @@ func (s *server) start(ctx context.Context, w node.Wiring, port *port, probes *P
 		return err
 	}
 	s.monitor(w)
+	if s.runs("gateway") {
+		stop, err := spans.Start(ctx, spans.Config{Log: w.Log, Blobs: w.Blobs, Tracing: s.tracing, Alone: s.NATS.URLs == ""})
+		if err != nil {
+			return err
+		}
+		s.onStop(stop)
+	}
 	doors, err := s.openDoors()
 	if err != nil {
 		return err

@@ -45,7 +45,7 @@ func (s *server) workFor(ctx context.Context, namespace string, conn *grpc.Clien
 	}
 	config, err := node.Worker{
 		Conn: conn, Namespace: namespace, ProjectDir: s.ProjectDir, Store: s.DataDir, Settings: chosen,
-		Warn: func(text string) { slog.Warn(text) },
+		Warn: func(text string) { slog.Warn(text) }, Tracing: s.tracing,
 	}.Config()
 	if err != nil {
 		return err
