@@ -49,7 +49,7 @@ func (t *tally) count(ctx context.Context, event *eventsv1.Event) {
 	case *eventsv1.Event_Ended:
 		t.end(ctx, kind.Ended.GetStatus())
 	}
-	if refusals := refusalsOf(t.After); len(refusals) > 0 && refusals[0].Seq == event.GetSeq() {
+	if firstRefusal(t.After) == event.GetSeq() {
 		t.firstCycles.Add(ctx, 1, t.with(t.pipeline(), resultKey.String("failed")))
 	}
 	if event.GetStep() != 0 {
@@ -57,9 +57,14 @@ func (t *tally) count(ctx context.Context, event *eventsv1.Event) {
 	}
 }
 
-// refusalsOf returns the loop's failures from the first of a whole stage on.
-func refusalsOf(state *loop.State) []loop.Failure {
-	return state.Failures
+// firstRefusal returns the seq at which a stage first failed, or zero. A fan-out may pass though items fail.
+func firstRefusal(state *loop.State) uint64 {
+	for _, failure := range state.Failures {
+		if failure.Item == 0 {
+			return failure.Seq
+		}
+	}
+	return 0
 }
 
 func (t *tally) step(ctx context.Context, event *eventsv1.Event) {
@@ -124,7 +129,7 @@ func (t *tally) end(ctx context.Context, status eventsv1.Status) {
 		return
 	}
 	t.cycles.Record(ctx, float64(state.Cycle), t.with(pipeline))
-	if len(refusalsOf(state)) == 0 {
+	if firstRefusal(state) == 0 {
 		t.firstCycles.Add(ctx, 1, t.with(pipeline, resultKey.String("passed")))
 	}
 	if !slices.ContainsFunc(state.Stages, func(stage loop.Stage) bool { return stage.Approval.GetOverride() }) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
+	"github.com/agentloop-dev/agentloop/services/internal/loop"
 	"github.com/agentloop-dev/agentloop/services/internal/metrics"
 	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
 )
@@ -21,7 +22,7 @@ func logTransition(ctx context.Context, appended eventlog.Appended) {
 			continue
 		}
 		if event.GetStage() != "" {
-			attrs = append(attrs, "stage", event.GetStage())
+			attrs = append(attrs, "stage", loop.Name(event.GetStage(), event.GetItem()))
 		}
 		about := telemetry.WithLoop(ctx, appended.Ref.Namespace, appended.Ref.ID, appended.After.Request.GetTraceparent())
 		slog.Log(about, level, message, attrs...)
@@ -40,7 +41,10 @@ func describe(appended eventlog.Appended, event *eventsv1.Event) (_ slog.Level, 
 				gates = append(gates, verdict.GetGate())
 			}
 		}
-		return slog.LevelInfo, "a stage was refused", []any{"cycle", event.GetCycle(), "gates", strings.Join(gates, ",")}
+		if attrs = []any{"cycle", event.GetCycle(), "gates", strings.Join(gates, ",")}; event.GetItem() > 0 {
+			return slog.LevelDebug, "an item was refused", attrs
+		}
+		return slog.LevelInfo, "a stage was refused", attrs
 	case *eventsv1.Event_StepDeferred:
 		attrs = []any{"phase", metrics.Word(event.GetPhase()), "reason", metrics.WhyDeferred(kind.StepDeferred), "cause", kind.StepDeferred.GetCause()}
 		if task := appended.Before.Step(event.GetStep()); task != nil && task.Worker != "" {
