@@ -5,7 +5,7 @@ export CGO_ENABLED := 0
 # golangci-lint caches findings under absolute paths, and misreads those of another checkout.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/lint-cache$(CURDIR)
 
-.PHONY: build install test test-clis test-repositories test-crowd demo cluster eval bench lint tools generate
+.PHONY: build install test test-clis test-k8s test-repositories test-crowd demo cluster eval bench lint tools generate
 
 build:
 	GOWORK=off go build -o bin/ ./services/agentloop
@@ -21,6 +21,10 @@ test:
 # See docs/coding-clis.md.
 test-clis:
 	sh test/clis.sh
+
+# Installs the chart on real pods, as root. See docs/kubernetes.md.
+test-k8s:
+	bash test/k8s/run.sh $(ARGS)
 
 # These need the package registries, and PostgreSQL installed.
 test-repositories:

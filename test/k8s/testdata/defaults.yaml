@@ -1,0 +1,1 @@
+tls: {extraNames: [10.200.0.1]}
