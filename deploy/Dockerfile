@@ -12,12 +12,13 @@ COPY services services
 ARG TARGETARCH
 RUN CGO_ENABLED=0 GOARCH=$TARGETARCH go build -trimpath -ldflags=-s -o /out/agentloop ./services/agentloop
 
-# A base to extend with your toolchains. tini reaps what git leaves running.
+# A base to extend with your toolchains, as docs/kubernetes.md shows. tini reaps what git leaves running.
 FROM debian:trixie-slim AS worker
 RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates git tini && rm -rf /var/lib/apt/lists/*
 RUN useradd --uid 65532 --user-group --create-home --no-log-init agentloop && install -d -o agentloop -g agentloop /work
 COPY --from=build /out/agentloop /usr/local/bin/agentloop
 ENV HOME=/home/agentloop AGENTLOOP_WORK_DIR=/work LANG=C.UTF-8
+WORKDIR /opt/agentloop
 USER 65532:65532
 ENTRYPOINT ["/usr/bin/tini", "--", "/usr/local/bin/agentloop"]
 

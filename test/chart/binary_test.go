@@ -3,7 +3,6 @@ package chart
 import (
 	"context"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path"
@@ -89,10 +88,7 @@ func (o objects) asProcess(t *testing.T, name string) (env []string) {
 // The gateway's own files serve all the services here, and the pod of `helm test` runs its script against them.
 func TestTheBinaryTakesTheConfigAndPassesHelmTest(t *testing.T) {
 	all := render(t, "teams.yaml")
-	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
-	must(t, err)
-	address := listener.Addr().String()
-	listener.Close()
+	address := freeAddress(t)
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
 

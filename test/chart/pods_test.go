@@ -68,6 +68,7 @@ func TestAPoolsSettingsLieOverItsTeamsAndTheCharts(t *testing.T) {
 	other.is(t, "image", "registry.example.com/agentloop-worker:1.0")
 	other.is(t, "env.AGENTLOOP_NAMESPACE.value", `"007"`)
 	other.is(t, "envFrom", "null")
+	other.is(t, "workingDir", "/opt/agentloop")
 	all["Deployment/worker-007-default"].is(t, "spec.replicas", "0")
 }
 

@@ -15,10 +15,10 @@ push() { # NAME LAYER[,LAYER] FLAG...
 	crane mutate --set-platform "linux/$(dpkg --print-architecture)" "${@:3}" "$REGISTRY/$1:test"
 } >>"$CACHE/logs/images.log" 2>&1
 
-# The user, variables and entry point are the Dockerfile's.
+# The user, folder, variables and entry point are the Dockerfile's.
 settings() {
 	sed -n "/ AS $1\$/,/^\$/p" deploy/Dockerfile |
-		sed -n -e 's/^USER /--user=/p' -e '/^ENV /{s/^ENV//; s/ / --env=/gp}' -e '/^ENTRYPOINT /{s/[][" ]//g; s/^ENTRYPOINT/--entrypoint=/p}'
+		sed -n -e 's/^USER /--user=/p' -e 's/^WORKDIR /--workdir=/p' -e '/^ENV /{s/^ENV//; s/ / --env=/gp}' -e '/^ENTRYPOINT /{s/[][" ]//g; s/^ENTRYPOINT/--entrypoint=/p}'
 }
 
 binary=$(layer binary "$CACHE/bin/agentloop=usr/local/bin/agentloop")

@@ -34,7 +34,7 @@ if [[ $stage != "$(cat "$CACHE/layers/worker.stage" 2>/dev/null)" ]]; then
 	# shellcheck disable=SC2016 # for the hooks' shell
 	STEPS=$(sed -n 's/^RUN //p' <<<"$stage") mmdebstrap --quiet --variant=minbase \
 		--dpkgopt='path-exclude=/usr/share/doc/*' --dpkgopt='path-exclude=/usr/share/locale/*' \
-		--customize-hook='chroot "$1" sh -ec "$STEPS"' "$suite" "$CACHE/layers/worker.tar"
+		--customize-hook='chroot "$1" sh -ec "$STEPS" >/dev/null' "$suite" "$CACHE/layers/worker.tar"
 	echo "$stage" >"$CACHE/layers/worker.stage"
 fi
 [[ -e $CACHE/layers/redis.tar ]] || mmdebstrap --quiet --variant=extract --include=redis-server,base-files trixie "$CACHE/layers/redis.tar"

@@ -22,6 +22,8 @@ spec:
         - name: agentloop
           image: {{ .worker.image | default (include "agentloop.workerImage" $) | quote }}
           args: [worker]
+          {{- /* A worker keeps workspaces outside its own folder, so that cannot be the root. */}}
+          workingDir: /opt/agentloop
           {{- include "agentloop.container" $ | nindent 10 }}
           {{- include "agentloop.probes" "HTTP" | nindent 10 }}
           ports: [{name: http, containerPort: 7421}]
