@@ -9,6 +9,20 @@ dir=$(cd "$dir" && pwd)
 # A token or a server meant for another cluster must not reach this one.
 unset AGENTLOOP_SERVER AGENTLOOP_CONFIG AGENTLOOP_TOKEN AGENTLOOP_TOKEN_FILE AGENTLOOP_CA
 
+refuse() { echo "$1" >&2; exit 2; }
+# A second NATS would open the first one's files, and these services would join another cluster's NATS.
+if [[ -e $dir/pid ]] && kill -0 "$(<"$dir/pid")" 2>/dev/null; then
+  refuse "Process $(<"$dir/pid") already runs a cluster in $dir. Stop it, or set DIR and PORT. If it is no cluster, delete $dir/pid."
+fi
+[[ $port =~ ^[1-9][0-9]{0,4}$ ]] && ((port + 16 < 65536)) || refuse "PORT is $port; give a number from 1 to 65519."
+for n in {0..5} {10..16}; do
+  if (: <"/dev/tcp/127.0.0.1/$((port + n))") 2>/dev/null; then
+    refuse "Port $((port + n)) is taken. Set PORT to one that is free, with the next 16."
+  fi
+done
+echo $$ >"$dir/pid"
+rm -f "$dir"/logs/*.log
+
 pids=() names=()
 start() {
   local name=$1
@@ -25,6 +39,7 @@ stop() {
     kill "${pids[i]}" 2>/dev/null || true
     wait "${pids[i]}" 2>/dev/null || true
   done
+  rm -f "$dir/pid"
 }
 trap stop EXIT
 trap 'exit 0' INT TERM
@@ -33,7 +48,7 @@ await() {
   until grep -qs "$2" "$dir/logs/$1.log"; do
     for i in "${!pids[@]}"; do
       if ! kill -0 "${pids[i]}" 2>/dev/null; then
-        echo "${names[i]} has stopped; if its port is taken, set PORT (it and the next 16 are used):" >&2
+        echo "${names[i]} has stopped:" >&2
         tail -n 3 "$dir/logs/${names[i]}.log" >&2
         exit 1
       fi
