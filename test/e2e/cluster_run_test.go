@@ -37,6 +37,7 @@ func TestALoopRunsAcrossSeparateProcessesOnThreeNATSNodes(t *testing.T) {
 	equal(t, decode[state](t, p.read("etapas.json")).Status, "completed")
 	equal(t, len(p.cases("negative")), 0)
 	contains(t, p.run(0, "memory", "list").out(), "negative-cases/CASE-001")
+	contains(t, p.run(0, "status").out(), "Lessons, in the server's memory")
 
 	const loops = 12
 	for i := range loops {

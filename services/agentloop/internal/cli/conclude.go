@@ -41,7 +41,7 @@ func (a *app) conclude(ctx context.Context, view *servicev1.Loop, applied bool) 
 		}
 		applied = applied || len(change.GetFiles()) == 0
 	}
-	a.out.Lessons(embedded.MemoryDir, view.GetCases())
+	a.out.Lessons(a.lessonsPlace(), view.GetCases())
 	a.out.Next(a.nextCommands(view, applied))
 	return nil
 }
@@ -108,4 +108,11 @@ func failedStages(view *servicev1.Loop) []*servicev1.StageState {
 		}
 	}
 	return failed
+}
+
+func (a *app) lessonsPlace() string {
+	if a.onServer() {
+		return "the server's memory"
+	}
+	return embedded.MemoryDir
 }

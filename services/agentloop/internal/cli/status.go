@@ -3,7 +3,6 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/agentloop-dev/agentloop/services/agentloop/internal/embedded"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/etapas"
 )
 
@@ -25,7 +24,7 @@ func (a *app) statusCommand() *cobra.Command {
 				return a.printJSON(etapas.Of(view))
 			}
 			a.out.Status(view)
-			a.out.Lessons(embedded.MemoryDir, view.GetCases())
+			a.out.Lessons(a.lessonsPlace(), view.GetCases())
 			a.out.Next(a.nextCommands(view, false))
 			return nil
 		},

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"net"
 	"path/filepath"
 	"time"
@@ -85,13 +86,15 @@ func (a *app) work(ctx context.Context, options workerOptions) error {
 	config.Warn = func(text string) { slog.WarnContext(ctx, text) }
 	config.Tracing = telemetry.OpenTracing(ctx, config.Warn)
 	a.onClose(config.Tracing.Close)
-	joined := func() {}
+	joined, patience := func() {}, serverPatience
 	if options.listen != "" {
+		// Whoever probes it can see that it waits, and would take an exit for a crash.
+		patience = math.MaxInt64
 		if joined, err = a.serveProbes(ctx, options.listen); err != nil {
 			return err
 		}
 	}
-	member, err := a.join(ctx, config)
+	member, err := a.join(ctx, config, patience)
 	if ctx.Err() != nil || err != nil {
 		return errIfRunning(ctx, err)
 	}
@@ -108,8 +111,8 @@ func errIfRunning(ctx context.Context, err error) error {
 	return err
 }
 
-func (a *app) join(ctx context.Context, config worker.Config) (*worker.Worker, error) {
-	waiting, cancel := context.WithTimeout(ctx, serverPatience)
+func (a *app) join(ctx context.Context, config worker.Config, patience time.Duration) (*worker.Worker, error) {
+	waiting, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	err := remote.Greet(ctx, a.engine.Conn, a.remote.Server)
 	if _, absent := errors.AsType[remote.AbsentError](err); absent {

@@ -102,10 +102,10 @@ func (o Output) Diff(patch string) {
 	}
 }
 
-// Lessons writes the cases that a loop wrote or strengthened in a folder.
-func (o Output) Lessons(dir string, cases []*eventsv1.SavedCase) {
+// Lessons writes the cases that a loop wrote or strengthened, and where they are.
+func (o Output) Lessons(place string, cases []*eventsv1.SavedCase) {
 	if len(cases) > 0 {
-		fmt.Fprintf(o, "\n%s\n", o.paint(bold, "Lessons, in "+dir+":"))
+		fmt.Fprintf(o, "\n%s\n", o.paint(bold, "Lessons, in "+place+":"))
 	}
 	for _, saved := range cases {
 		fmt.Fprintf(o, "  %s %s\n    %s\n", savedVerb(saved), Line(saved.GetFile(), lineWidth), o.paint(faint, Line(saved.GetTitle(), lineWidth)))
