@@ -1,6 +1,8 @@
 package chart
 
 import (
+	"os"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -70,4 +72,16 @@ overrides:
 	container.is(t, "env.AGENTLOOP_LEASE.value", "1m")
 	container.is(t, "env.AGENTLOOP_LISTEN.value", `":7420"`)
 	container.is(t, "env.AGENTLOOP_REDIS_PASSWORD", `{name: AGENTLOOP_REDIS_PASSWORD, value: ""}`)
+}
+
+func TestTheManualsValuesRender(t *testing.T) {
+	page, err := os.ReadFile(root + "/docs/kubernetes.md")
+	must(t, err)
+	examples := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(string(page), -1)
+	if len(examples) == 0 {
+		t.Fatal("the page has no examples")
+	}
+	for _, example := range examples {
+		render(t, strings.ReplaceAll(example[1], "HEX", strings.Repeat("a", 64)))
+	}
 }
