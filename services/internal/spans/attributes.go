@@ -2,6 +2,7 @@ package spans
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -42,7 +43,7 @@ func (t *traced) describe(a attributes, i *story.Interval) attributes {
 	a.text("agentloop.outcome", string(i.Outcome))
 	a.text("agentloop.cause", t.quote(i.Why))
 	a.text(semconv.UserNameKey, i.By)
-	a.list("agentloop.cases.consulted", i.Consulted)
+	a.list("agentloop.cases.consulted", t.caseNames(i.Consulted))
 	if i.Item > 0 {
 		a.add(itemIndex.Int(int(i.Item) - 1))
 	}
@@ -53,7 +54,7 @@ func (t *traced) describe(a attributes, i *story.Interval) attributes {
 		a.text("agentloop.pool", i.Task.Pool)
 	}
 	a.addTotal(i.Usage)
-	a.addSaved(i.Saved)
+	t.describeSaved(&a, i.Saved)
 	switch i.Kind {
 	case story.Loop:
 		t.describeLoop(&a)
@@ -103,7 +104,22 @@ func (a *attributes) addTotal(usage *eventsv1.Usage) {
 	}
 }
 
-func (a *attributes) addSaved(cases []*eventsv1.SavedCase) {
+// numbered matches a case's file, whose slug may be made of a goal or a finding.
+var numbered = regexp.MustCompile(`(CASE-\d+)-.*`)
+
+// caseNames leaves out the slugs, unless free text was asked for.
+func (t *traced) caseNames(files []string) []string {
+	if t.mask != nil {
+		return files
+	}
+	var names []string
+	for _, file := range files {
+		names = append(names, numbered.ReplaceAllString(file, "$1"))
+	}
+	return names
+}
+
+func (t *traced) describeSaved(a *attributes, cases []*eventsv1.SavedCase) {
 	var written, reinforced []string
 	for _, saved := range cases {
 		if saved.GetReinforced() {
@@ -112,8 +128,8 @@ func (a *attributes) addSaved(cases []*eventsv1.SavedCase) {
 			written = append(written, saved.GetFile())
 		}
 	}
-	a.list("agentloop.cases.written", slices.Compact(slices.Sorted(slices.Values(written))))
-	a.list("agentloop.cases.reinforced", reinforced)
+	a.list("agentloop.cases.written", t.caseNames(slices.Compact(slices.Sorted(slices.Values(written)))))
+	a.list("agentloop.cases.reinforced", t.caseNames(reinforced))
 }
 
 func (t *traced) describeAttempt(a *attributes, i *story.Interval) {

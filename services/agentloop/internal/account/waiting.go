@@ -84,7 +84,7 @@ func waitOf(i *story.Interval, pools *servicev1.ListPoolsResponse, now time.Time
 		return say(BackingOff, "%s could not run, and tries again in %s: %s", doer(i), spell(i.Until.Sub(now)), i.Why)
 	case i.Kind == story.Queue && i.Task == nil:
 		wait.Service = i.Service()
-		return say(Service, "the %s service has had %s for %s", wait.Service, doer(i), age)
+		return say(Service, "%s has waited %s for the %s service", doer(i), age, wait.Service)
 	case i.Task == nil:
 		return wait
 	}
