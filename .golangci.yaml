@@ -2,7 +2,7 @@ version: "2"
 run:
   timeout: 10m
   allow-parallel-runners: true
-  build-tags: [clis, k8s, repositories]
+  build-tags: [backends, clis, k8s, repositories]
 linters:
   default: standard
   enable:

@@ -6,6 +6,7 @@ export CGO_ENABLED := 0
 export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/lint-cache$(CURDIR)
 
 .PHONY: build install test test-clis test-k8s test-repositories test-crowd demo cluster eval bench lint tools generate
+.PHONY: test-jaeger test-prometheus bench-tracing
 
 build:
 	GOWORK=off go build -o bin/ ./services/agentloop
@@ -32,6 +33,16 @@ test-repositories:
 
 test-crowd:
 	CROWD=10000 go test -count=1 -v -timeout 30m -run ACrowd ./test/e2e
+
+# See docs/monitoring.md. These need Prometheus installed; Jaeger and the collector take minutes to build.
+test-jaeger: $(TOOLS)/jaeger $(TOOLS)/otelcol
+	go test -count=1 -v -tags backends -run Jaeger ./test/e2e
+
+test-prometheus: $(TOOLS)/otelcol
+	go test -count=1 -v -tags backends -run Prometheus ./test/e2e
+
+bench-tracing:
+	go test -tags backends -run '^$$' -bench Tracing -benchtime 5x -timeout 30m ./test/e2e
 
 demo: build
 	GOWORK=off go build -o bin/ ./examples/repair-agent
@@ -69,6 +80,8 @@ tools: $(TOOLS)/golangci-lint $(TOOLS)/buf $(TOOLS)/protoc-gen-go $(TOOLS)/proto
 
 $(TOOLS)/golangci-lint:
 	GOBIN=$(TOOLS) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
+$(TOOLS)/jaeger $(TOOLS)/otelcol:
+	test/monitoring/build.sh $@
 $(TOOLS)/helm:
 	GOBIN=$(TOOLS) go install helm.sh/helm/v4/cmd/helm@v4.2.0
 $(TOOLS)/buf:

@@ -6,14 +6,19 @@ import (
 	"testing"
 )
 
-// BenchmarkRun times `run` from process start to exit, on five template stages with file gates.
-func BenchmarkRun(b *testing.B) {
+// fiveNotes has five template stages with file gates.
+func fiveNotes() string {
 	agents, stages := "agents:\n", "stages:\n"
 	for i := range 5 {
 		agents += fmt.Sprintf("  a%d: {template: {s%[1]d.md: '{{.goal}}'}}\n", i)
 		stages += fmt.Sprintf("  - {id: s%d, role: Writer, agent: a%[1]d, outputs: [s%[1]d.md], gates: [file: {path: s%[1]d.md}]}\n", i)
 	}
-	files := map[string]string{"p.yaml": agents + stages}
+	return agents + stages
+}
+
+// BenchmarkRun times `run` from process start to exit.
+func BenchmarkRun(b *testing.B) {
+	files := map[string]string{"p.yaml": fiveNotes()}
 	b.Run("new folder", func(b *testing.B) {
 		for b.Loop() {
 			projectFor(b, files).run(0, "run", "p.yaml", "write five notes")

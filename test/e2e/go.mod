@@ -1,3 +1,9 @@
 module github.com/agentloop-dev/agentloop/test/e2e
 
 go 1.26.0
+
+require (
+	go.opentelemetry.io/proto/otlp v1.11.0
+	google.golang.org/grpc v1.85.0
+	google.golang.org/protobuf v1.36.12
+)

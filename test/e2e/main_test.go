@@ -41,7 +41,8 @@ func build() (err error) {
 func baseEnv(tb testing.TB) []string {
 	tb.Helper()
 	env := slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		return strings.HasPrefix(variable, "AGENTLOOP_") || strings.HasPrefix(variable, "TRACEPARENT=") || strings.HasPrefix(variable, "GOWORK=")
+		return strings.HasPrefix(variable, "AGENTLOOP_") || strings.HasPrefix(variable, "OTEL_") ||
+			strings.HasPrefix(variable, "TRACEPARENT=") || strings.HasPrefix(variable, "GOWORK=")
 	})
 	return append(env, "PATH="+binDir+string(os.PathListSeparator)+os.Getenv("PATH"), "AGENTLOOP_WORK_DIR="+tb.TempDir(),
 		"AGENTLOOP_SANDBOX="+os.Getenv("AGENTLOOP_SANDBOX"))

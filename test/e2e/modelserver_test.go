@@ -61,7 +61,7 @@ type modelAnswer struct {
 	calls  []toolCall
 	finish string
 	// in and out are the usage: 100 and 10 tokens by default.
-	in, out          int
+	in, out, cached  int
 	status           int
 	code, retryAfter string
 }
@@ -147,6 +147,6 @@ func (a modelAnswer) write(w http.ResponseWriter, number int) {
 		}}}})
 	}
 	send(nil, object{"index": 0, "delta": object{}, "finish_reason": cmp.Or(a.finish, finish)})
-	send(object{"prompt_tokens": cmp.Or(a.in, 100), "completion_tokens": cmp.Or(a.out, 10)})
+	send(object{"prompt_tokens": cmp.Or(a.in, 100), "completion_tokens": cmp.Or(a.out, 10), "prompt_tokens_details": object{"cached_tokens": a.cached}})
 	fmt.Fprint(w, "data: [DONE]\n\n")
 }
