@@ -56,6 +56,30 @@ func TestTLSWithAPassword(t *testing.T) {
 	}
 }
 
+func TestSentinelAndClusterSpeakTLSWithAPassword(t *testing.T) {
+	t.Parallel()
+	cert, key := certificate(t)
+	secured := func(more ...string) []string {
+		return append(more, "port 0", "tls-port PORT", "tls-cert-file "+cert, "tls-key-file "+key, "tls-ca-cert-file "+cert,
+			"tls-auth-clients no", "tls-replication yes", "tls-cluster yes", "requirepass hunter2")
+	}
+	open := func(url, password string) redis.UniversalClient {
+		return redistest.Open(t, redisconn.Config{URL: url, Password: password, CAFile: cert})
+	}
+	sentinel := redistest.Sentinel(t, redistest.Start(t, secured()...), secured("sentinel auth-pass main hunter2")...)
+	node := redistest.Start(t, secured("cluster-enabled yes", "cluster-port "+redistest.FreePort(t), "cluster-announce-ip 127.0.0.1")...)
+	if err := open("rediss://"+node.Addr, "hunter2").ClusterAddSlotsRange(t.Context(), 0, 16383).Err(); err != nil {
+		t.Fatal(err)
+	}
+	for _, url := range []string{"rediss+sentinel://" + sentinel.Addr + "/main", "rediss+cluster://" + node.Addr} {
+		client := open(url, "hunter2")
+		redistest.Await(t, url, func() error { return client.Set(t.Context(), "key", 1, 0).Err() })
+		if err := open(url, "hunter3").Get(t.Context(), "key").Err(); !strings.Contains(fmt.Sprint(err), "WRONGPASS") {
+			t.Errorf("%s with a wrong password: %v", url, err)
+		}
+	}
+}
+
 func TestAClusterIsFoundFromOneOfItsMasters(t *testing.T) {
 	t.Parallel()
 	first, _, _ := strings.Cut(redistest.Cluster(t), ",")

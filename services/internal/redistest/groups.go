@@ -16,7 +16,7 @@ func Cluster(tb testing.TB) string {
 	var addrs []string
 	var nodes []*redis.Client
 	for i := range masters {
-		bus := freePort(tb)
+		bus := FreePort(tb)
 		server := Start(tb, "cluster-enabled yes", "cluster-port "+bus)
 		node := redis.NewClient(&redis.Options{Addr: server.Addr})
 		defer node.Close()

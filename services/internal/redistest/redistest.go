@@ -60,7 +60,7 @@ func start(tb testing.TB, flags, settings []string) *Server {
 		}
 		tb.Skip("needs redis-server")
 	}
-	port, dir := freePort(tb), tb.TempDir()
+	port, dir := FreePort(tb), tb.TempDir()
 	lines := append([]string{"bind 127.0.0.1", "port PORT", `save ""`, "logfile log"}, settings...)
 	file := filepath.Join(dir, "redis.conf")
 	if err := os.WriteFile(file, []byte(strings.ReplaceAll(strings.Join(lines, "\n"), "PORT", port)+"\n"), 0o600); err != nil {
@@ -116,7 +116,8 @@ func Await(tb testing.TB, what string, check func() error) {
 	}
 }
 
-func freePort(tb testing.TB) string {
+// FreePort returns a port of loopback on which nothing listens.
+func FreePort(tb testing.TB) string {
 	tb.Helper()
 	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	if err != nil {
