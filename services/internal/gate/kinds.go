@@ -9,7 +9,7 @@ import (
 	"github.com/agext/levenshtein"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
-	"github.com/agentloop-dev/agentloop/services/internal/lazy"
+	"github.com/agentloop-dev/agentloop/services/internal/poolname"
 	"github.com/agentloop-dev/agentloop/services/internal/render"
 	"github.com/agentloop-dev/agentloop/services/internal/risk"
 	"github.com/agentloop-dev/agentloop/services/internal/runner"
@@ -116,8 +116,10 @@ func build(spec *eventsv1.Gate, values *render.Values, anywhere bool) (Gate, err
 	}
 	options := &options{kind: spec.GetKind(), given: spec.GetOptions().GetFields(), values: values, anywhere: anywhere}
 	gate := kind.build(options)
-	if pool := options.name(poolOption, ""); pool != "" && !poolName().MatchString(pool) {
-		options.refuse(poolOption, "%.70q is no pool's name; use up to 63 letters, digits, hyphens and underscores", pool)
+	if pool := options.name(poolOption, ""); pool != "" {
+		if err := poolname.Check(pool); err != nil {
+			options.refuse(poolOption, "%v", err)
+		}
 	}
 	if err := options.firstProblem(); err != nil {
 		return nil, err
@@ -143,8 +145,6 @@ func TestsFrom(spec *eventsv1.Gate) string {
 
 // Any gate may name the pool that runs its tasks.
 const poolOption = "pool"
-
-var poolName = lazy.Regexp(`^[A-Za-z0-9][A-Za-z0-9_-]{0,62}$`)
 
 // PoolOf returns the pool that the gate names, or "".
 func PoolOf(spec *eventsv1.Gate) string {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/agentloop-dev/agentloop/services/internal/poolname"
 	"github.com/agentloop-dev/agentloop/services/internal/render"
 	"github.com/agentloop-dev/agentloop/services/internal/yamlfile"
 )
@@ -35,6 +36,14 @@ func readIdentifier(value yamlfile.Value, what string) string {
 		value.Problem("%s cannot be %s; use up to %d letters, digits, _ and -, and do not start with -", yamlfile.Quote(word), what, maxIdentifier)
 	}
 	return word
+}
+
+func readPool(value yamlfile.Value) string {
+	pool := value.Word("")
+	if err := poolname.Check(pool); pool != "" && err != nil {
+		value.Problem("%v", err)
+	}
+	return pool
 }
 
 func readVariableName(value yamlfile.Value) string {

@@ -104,6 +104,7 @@ func TestParseRefuses(t *testing.T) {
 		{"stages:\n- id: a\n  role: r", "2:3", "has no gate"},
 		{stages("~"), "2:3", "has no id"},
 		{stages("a b"), "2:17", "cannot be a stage id"},
+		{stages("a, pool: _gpu"), "2:26", "start with a letter or a digit"},
 		{stages("a", "a"), "3:3", "first used on line 2"},
 		{stages("a, promt: x"), "2:20", `did you mean "prompt"`},
 		{stages("draft", "b, needs: [drafy]"), "3:28", `did you mean "draft"`},

@@ -79,7 +79,7 @@ func readStage(item yamlfile.Value, above string, workspace eventsv1.Workspace, 
 			Notes:   readEach(fields.Get("notes"), readPath),
 			Protect: readEach(fields.Get("protect"), readProtected),
 			OnFail:  fields.Get("on_fail").Word(""),
-			Pool:    readIdentifier(fields.Get("pool"), "a pool's name"),
+			Pool:    readPool(fields.Get("pool")),
 			Timeout: durationpb.New(fields.Get("timeout").Duration(defaultTimeout, time.Millisecond)),
 		},
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/poolname"
 )
 
 const (
@@ -61,29 +62,18 @@ type Limits struct {
 // Pool reports false if the namespace has no such pool.
 func (n *Namespace) Pool(name string) (Pool, bool) {
 	if n.Open {
-		return Pool{Concurrency: DefaultConcurrency}, CheckPool(name) == nil
+		return Pool{Concurrency: DefaultConcurrency}, poolname.Check(name) == nil
 	}
 	pool, declared := n.Pools[name]
 	return pool, declared
 }
 
-var (
-	namespaceName = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,62}$`)
-	poolName      = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,62}$`)
-)
+var namespaceName = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,62}$`)
 
 // CheckNamespace refuses a name that no namespace can have.
 func CheckNamespace(name string) error {
 	if !namespaceName.MatchString(name) {
 		return fmt.Errorf("the namespace %.70q is not usable; use up to 63 lower-case letters, digits and hyphens", name)
-	}
-	return nil
-}
-
-// CheckPool refuses a name that no pool can have.
-func CheckPool(name string) error {
-	if !poolName.MatchString(name) {
-		return fmt.Errorf("the pool %.70q is not usable; use up to 63 letters, digits, _ and -, and start with a letter or a digit", name)
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/agentloop-dev/agentloop/services/internal/pipeline"
+	"github.com/agentloop-dev/agentloop/services/internal/poolname"
 	"github.com/agentloop-dev/agentloop/services/internal/yamlfile"
 )
 
@@ -99,7 +100,7 @@ func readAllow(mapping yamlfile.Value) Allow {
 func readPools(mapping yamlfile.Value) map[string]Pool {
 	pools := map[string]Pool{Default: {Concurrency: DefaultConcurrency}}
 	for _, pair := range mapping.Pairs() {
-		if err := CheckPool(pair.Key); err != nil {
+		if err := poolname.Check(pair.Key); err != nil {
 			mapping.Problems().Add(pair.KeyAt, "%v", err)
 		}
 		concurrency := pair.Value.Fields([]string{"concurrency"}).Get("concurrency")
