@@ -65,7 +65,8 @@ func TestComposeRunsALoop(t *testing.T) {
 	defer cancel()
 	command := func(env []string, argv ...string) *exec.Cmd {
 		c := exec.CommandContext(ctx, argv[0], argv[1:]...)
-		c.Dir, c.Env, c.Stderr, c.WaitDelay = t.TempDir(), append(env, path, "HOME="+t.TempDir()), t.Output(), time.Second
+		c.Env = append([]string{path, "HOME=" + t.TempDir()}, env...)
+		c.Dir, c.Stderr, c.WaitDelay = t.TempDir(), t.Output(), time.Second
 		return c
 	}
 

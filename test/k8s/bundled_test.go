@@ -63,7 +63,7 @@ func (b bundled) workersAreKeptApart(t *testing.T) {
 		// No policy binds the node, so this shows that something listens.
 		conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", net.JoinHostPort(address, port))
 		must(t, err)
-		conn.Close()
+		must(t, conn.Close())
 		if got := b.reaches(t, teamWorkers, address, port); got != (component == "gateway") {
 			t.Errorf("a worker reaches %s: %v", target, got)
 		}

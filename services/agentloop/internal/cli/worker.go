@@ -96,20 +96,16 @@ func (a *app) work(ctx context.Context, options workerOptions) error {
 		}
 	}
 	member, err := a.join(ctx, config, patience)
-	if ctx.Err() != nil || err != nil {
-		return errIfRunning(ctx, err)
+	if ctx.Err() != nil {
+		return nil //nolint:nilerr // a worker that is stopped while it waits has not failed
+	}
+	if err != nil {
+		return err
 	}
 	joined()
 	slog.InfoContext(ctx, "working", "worker", member.Name(), "namespace", config.Namespace, "pool", config.Pool, "concurrency", config.Concurrency)
 	defer context.AfterFunc(ctx, func() { slog.Info("draining", "for", options.drain) })()
 	return member.Serve(ctx)
-}
-
-func errIfRunning(ctx context.Context, err error) error {
-	if ctx.Err() != nil {
-		return nil
-	}
-	return err
 }
 
 func (a *app) join(ctx context.Context, config worker.Config, patience time.Duration) (*worker.Worker, error) {
