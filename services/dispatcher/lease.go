@@ -5,13 +5,13 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/durationpb"
 
-	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/internal/assignment"
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
@@ -20,10 +20,14 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
 )
 
-// A pull that is short also keeps an idle pool's consumer near the log's end.
-const leaseWait = 2 * time.Second
+const (
+	// A pull that is short also keeps an idle pool's consumer near the log's end.
+	leaseWait = 2 * time.Second
+	// mostTasks keeps the largest answer within what a worker accepts.
+	mostTasks = 100
+)
 
-// Lease waits a short while for one task.
+// Lease waits a short while for a task, and adds those that wait behind it.
 func (s *Service) Lease(ctx context.Context, request *servicev1.LeaseRequest) (*servicev1.LeaseResponse, error) {
 	if request.GetWorker() == "" || len(request.GetWorker()) > maxWorkerName {
 		return nil, status.Errorf(codes.InvalidArgument, "a worker must give its name, in up to %d bytes", maxWorkerName)
@@ -34,23 +38,29 @@ func (s *Service) Lease(ctx context.Context, request *servicev1.LeaseRequest) (*
 	}
 	waiting, cancel := context.WithTimeout(ctx, leaseWait)
 	defer cancel()
-	wake, lease, err := queue.Take(waiting)
+	taken, err := queue.Take(waiting, min(max(1, int(request.GetMaxTasks())), mostTasks))
 	if err != nil {
 		// Its consumer may have been deleted.
 		s.queues.Delete(poolOf(request))
 	}
-	if lease == "" {
-		return &servicev1.LeaseResponse{}, errors.Join(err, ctx.Err())
+	tasks, errs := make([]*servicev1.Task, len(taken)), make([]error, len(taken))
+	var starting sync.WaitGroup
+	for i, each := range taken {
+		starting.Go(func() {
+			// Once started, a task should reach its worker even if this server is stopping.
+			tasks[i], errs[i] = s.start(context.WithoutCancel(ctx), request, each.Wake, claim{Ref: each.Ref, Step: each.Step, Lease: each.Lease, Time: queue.LeaseTime()})
+			if errors.Is(errs[i], loop.ErrStale) {
+				errs[i] = s.config.Log.Release(each.Lease)
+			} else if errs[i] != nil {
+				errs[i] = errors.Join(errs[i], s.config.Log.GiveBack(each.Lease))
+			}
+		})
 	}
-	// Once started, a task should reach its worker even if this server is stopping.
-	task, err := s.start(context.WithoutCancel(ctx), request, wake, claim{Ref: wake.Ref, Step: wake.Step, Lease: lease, Time: queue.LeaseTime()})
-	switch {
-	case errors.Is(err, loop.ErrStale):
-		err = s.config.Log.Release(lease)
-	case err != nil:
-		err = errors.Join(err, s.config.Log.GiveBack(lease))
+	starting.Wait()
+	if tasks = slices.DeleteFunc(tasks, func(task *servicev1.Task) bool { return task == nil }); len(tasks) > 0 {
+		return &servicev1.LeaseResponse{Tasks: tasks}, nil
 	}
-	return &servicev1.LeaseResponse{Task: task}, err
+	return &servicev1.LeaseResponse{}, cmp.Or(err, cmp.Or(errs...), ctx.Err())
 }
 
 func (s *Service) start(ctx context.Context, request *servicev1.LeaseRequest, wake eventlog.Wake, held claim) (*servicev1.Task, error) {
@@ -66,12 +76,18 @@ func (s *Service) start(ctx context.Context, request *servicev1.LeaseRequest, wa
 	if err != nil {
 		return nil, err
 	}
-	if step = state.Step(wake.Step); step == nil {
+	if step = state.Step(wake.Step); step == nil || step.Worker != request.GetWorker() {
 		return nil, loop.ErrStale
 	}
 	held.Attempt = step.Attempt
 	blobs := s.config.Blobs.Store(wake.Namespace)
 	task, err := assignment.Of(ctx, blobs, state, step)
+	if err == nil && task.GetAgent().GetAgent().GetWorker() != nil {
+		if failed := flatten(ctx, task); failed != nil {
+			_, err = s.config.Log.Update(ctx, wake.Ref, loop.Deliver{Step: held.Step, Attempt: held.Attempt, Work: failed})
+			return nil, cmp.Or(err, loop.ErrStale)
+		}
+	}
 	if err == nil {
 		err = assignment.Spill(ctx, blobs, task)
 	}
@@ -96,23 +112,16 @@ func (s *Service) Renew(ctx context.Context, request *servicev1.RenewRequest) (*
 	if err != nil && !errors.Is(err, loop.ErrStale) {
 		return nil, err
 	}
-	withdrawn := state.Leased(held.Step, held.Attempt) == nil
-	if withdrawn {
-		return &servicev1.RenewResponse{Withdrawn: true}, s.releaseIfClosed(state, held)
+	withdrawn := func(state *loop.State) bool { return state.Leased(held.Step, held.Attempt) == nil }
+	if !withdrawn(state) {
+		if err := s.config.Log.Renew(held.Lease); err != nil {
+			return nil, err
+		}
+		if state, err = s.config.Log.Await(ctx, held.Ref, nil, held.Time/4, withdrawn); err != nil {
+			return nil, err
+		}
 	}
-	if err := s.config.Log.Renew(held.Lease); err != nil {
-		return nil, err
-	}
-	waiting, cancel := context.WithTimeout(ctx, held.Time/4)
-	defer cancel()
-	err = s.config.Log.Watch(waiting, held.Ref, func(now *loop.State, _ []*eventsv1.Event) bool {
-		state, withdrawn = now, now.Leased(held.Step, held.Attempt) == nil
-		return !withdrawn
-	})
-	if waiting.Err() != nil {
-		err = nil
-	}
-	return &servicev1.RenewResponse{Withdrawn: withdrawn}, errors.Join(err, s.releaseIfClosed(state, held))
+	return &servicev1.RenewResponse{Withdrawn: withdrawn(state)}, s.releaseIfClosed(state, held)
 }
 
 // Report records a task's result and ends its lease.

@@ -1,6 +1,7 @@
 package dispatcher
 
 import (
+	"cmp"
 	"testing"
 	"time"
 
@@ -47,7 +48,7 @@ func withReadyTask(t *testing.T, lease time.Duration) (first, second *Service) {
 
 func take(t *testing.T, s *Service, worker string, holding ...string) *servicev1.Task {
 	t.Helper()
-	return must(s.Lease(t.Context(), &servicev1.LeaseRequest{Namespace: "n", Pool: "p", Worker: worker, Holding: holding})).GetTask()
+	return cmp.Or(must(s.Lease(t.Context(), &servicev1.LeaseRequest{Namespace: "n", Pool: "p", Worker: worker, Holding: holding})).GetTasks()...)
 }
 
 func counted(t *testing.T, s *Service, task *servicev1.Task, summary string) bool {

@@ -12,6 +12,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
@@ -102,6 +103,24 @@ func (g *gateway) update(ctx context.Context, request aboutLoop, input loop.Inpu
 		return nil, err
 	}
 	state, err := g.Log.Update(ctx, ref, input)
+	if err != nil {
+		return nil, named(ref, err)
+	}
+	return g.view(ref, state), nil
+}
+
+type patient interface {
+	aboutLoop
+	GetWait() *durationpb.Duration
+}
+
+// settle makes an update, if there is an input, and waits as long as the request asks for the loop to end or need a person.
+func (g *gateway) settle(ctx context.Context, request patient, input loop.Input) (*servicev1.Loop, error) {
+	ref, err := refOf(request)
+	if err != nil {
+		return nil, err
+	}
+	state, err := g.Log.Await(ctx, ref, input, request.GetWait().AsDuration(), func(state *loop.State) bool { return state.Ended() || state.Escalation != nil })
 	if err != nil {
 		return nil, named(ref, err)
 	}

@@ -16,11 +16,8 @@ import (
 const pageBytes = 3 << 20
 
 func (g *gateway) GetLoop(ctx context.Context, request *servicev1.GetLoopRequest) (*servicev1.GetLoopResponse, error) {
-	ref, state, err := g.load(ctx, request)
-	if err != nil {
-		return nil, err
-	}
-	return &servicev1.GetLoopResponse{Loop: g.view(ref, state)}, nil
+	view, err := g.settle(ctx, request, nil)
+	return &servicev1.GetLoopResponse{Loop: view}, err
 }
 
 func (g *gateway) GetFiles(ctx context.Context, request *servicev1.GetFilesRequest) (*servicev1.GetFilesResponse, error) {

@@ -39,7 +39,8 @@ func (g *gateway) Submit(ctx context.Context, request *servicev1.SubmitRequest) 
 		// A repeat costs nothing, and is answered whatever the namespace allows by now.
 		switch ref, state, err := g.load(ctx, request); {
 		case err == nil && state.Request.GetFingerprint() == fingerprint(request):
-			return &servicev1.SubmitResponse{Loop: g.view(ref, state)}, nil
+			view, err := g.settle(ctx, request, nil)
+			return &servicev1.SubmitResponse{Loop: view}, err
 		case err == nil:
 			return nil, named(ref, loop.ErrIDTaken)
 		case status.Code(err) != codes.NotFound:
@@ -61,7 +62,7 @@ func (g *gateway) Submit(ctx context.Context, request *servicev1.SubmitRequest) 
 	}
 	submitted.By = who.Name
 	g.Tracing.Begin(ctx, submitted)
-	view, err := g.update(ctx, request, loop.Submit{Request: submitted})
+	view, err := g.settle(ctx, request, loop.Submit{Request: submitted})
 	return &servicev1.SubmitResponse{Loop: view}, err
 }
 
@@ -95,6 +96,9 @@ func (g *gateway) validate(namespace *tenancy.Namespace, request *servicev1.Subm
 	if (bound.GetWorkspace() == eventsv1.Workspace_WORKSPACE_PROJECT) != (request.GetSnapshot() != nil) {
 		return nil, fmt.Errorf("%s: send a snapshot with `workspace: project`, and only then", bound.GetName())
 	}
+	if err := g.checkWorkers(append(slices.Collect(maps.Values(bound.GetAgents())), planner, distiller)); err != nil {
+		return nil, err
+	}
 	redeliveries := int32(defaultRedeliveries)
 	if request.MaxRedeliveries != nil {
 		redeliveries = max(0, request.GetMaxRedeliveries())
@@ -104,6 +108,19 @@ func (g *gateway) validate(namespace *tenancy.Namespace, request *servicev1.Subm
 		Project: request.GetProject(), Language: language, Snapshot: request.GetSnapshot(),
 		Pool: cmp.Or(request.GetPool(), "default"), ByPool: g.PoolAlive == nil, Fingerprint: fingerprint(request), MaxRedeliveries: redeliveries, Planner: planner, Distiller: distiller,
 	}, nil
+}
+
+func (g *gateway) checkWorkers(agents []*eventsv1.Agent) error {
+	for _, agent := range agents {
+		pool := agent.GetWorker().GetPool()
+		if pool != "" && g.PoolAlive != nil {
+			return fmt.Errorf("the agent {worker: %s} needs a server that its worker can join; start `agentloop serve`, and give --server", pool)
+		}
+		if err := tenancy.CheckPool(cmp.Or(pool, tenancy.Default)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func languageOf(inputs map[string]*eventsv1.Input, project string) (string, error) {

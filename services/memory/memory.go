@@ -19,7 +19,11 @@ import (
 	"github.com/agentloop-dev/agentloop/services/memory/internal/library"
 )
 
-const defaultLimit = 10
+const (
+	defaultLimit = 10
+	// staleCounts is how old a loop's view of how often each case was met may be. They only nudge a rank.
+	staleCounts = time.Second
+)
 
 // Config is what the memory service needs.
 type Config struct {
@@ -55,7 +59,7 @@ func (s *Service) Run(ctx context.Context) error {
 }
 
 func (s *Service) learn(ctx context.Context, ref eventlog.Ref, state *loop.State, step *loop.Step) (loop.Input, error) {
-	view, seen, err := s.read(ctx, ref.Namespace)
+	view, seen, err := s.read(ctx, ref.Namespace, staleCounts)
 	if err != nil {
 		return nil, err
 	}
@@ -72,18 +76,18 @@ func (s *Service) learn(ctx context.Context, ref eventlog.Ref, state *loop.State
 	return loop.Learnt{Step: step.ID, Learned: &eventsv1.Learned{Cases: ranking(hits).GetCases(), Warnings: view.Warnings()}}, nil
 }
 
-func (s *Service) read(ctx context.Context, namespace string) (*library.View, map[string]int, error) {
+func (s *Service) read(ctx context.Context, namespace string, maxAge time.Duration) (*library.View, map[string]int, error) {
 	view, err := s.shelves.of(namespace).library.View(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	seen, err := s.tally.read(ctx, namespace)
+	seen, err := s.tally.read(ctx, namespace, maxAge)
 	return view, seen, err
 }
 
 // Rank orders the cases by relevance to each query.
 func (s *Service) Rank(ctx context.Context, request *servicev1.RankRequest) (*servicev1.RankResponse, error) {
-	view, seen, err := s.read(ctx, request.GetNamespace())
+	view, seen, err := s.read(ctx, request.GetNamespace(), 0)
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +101,7 @@ func (s *Service) Rank(ctx context.Context, request *servicev1.RankRequest) (*se
 
 // Select picks the cases for each query, and stores their text as it is now.
 func (s *Service) Select(ctx context.Context, request *servicev1.SelectRequest) (*servicev1.SelectResponse, error) {
-	view, seen, err := s.read(ctx, request.GetNamespace())
+	view, seen, err := s.read(ctx, request.GetNamespace(), staleCounts)
 	if err != nil {
 		return nil, err
 	}
@@ -130,7 +134,7 @@ func (s *Service) Select(ctx context.Context, request *servicev1.SelectRequest) 
 
 // Catalog lists every readable case.
 func (s *Service) Catalog(ctx context.Context, request *servicev1.CatalogRequest) (*servicev1.CatalogResponse, error) {
-	view, seen, err := s.read(ctx, request.GetNamespace())
+	view, seen, err := s.read(ctx, request.GetNamespace(), 0)
 	if err != nil {
 		return nil, err
 	}

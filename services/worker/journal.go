@@ -10,17 +10,17 @@ import (
 )
 
 // logTask says how a task ended, unless the worker belongs to a command with a display of its own.
-func (w *Worker) logTask(ctx context.Context, leased *servicev1.Task, report *servicev1.ReportRequest, stopped bool, took time.Duration) {
-	if !w.daemon {
+func (w *Worker) logTask(ctx context.Context, leased *servicev1.Task, report *servicev1.ReportRequest, took time.Duration) {
+	if w.config.Drain < 0 {
 		return
 	}
 	ctx = telemetry.WithLoop(ctx, w.config.Namespace, leased.GetLoopId(), leased.GetTraceparent())
-	attrs := []any{"stage", leased.GetStage(), "worker", w.name, "seconds", took.Round(time.Millisecond).Seconds()}
+	attrs := []any{"stage", leased.GetStage(), "worker", w.Name(), "seconds", took.Round(time.Millisecond).Seconds()}
 	if gate := leased.GetCheck().GetGate(); gate != "" {
 		attrs = append(attrs, "gate", gate)
 	}
 	switch {
-	case stopped:
+	case ctx.Err() != nil:
 		slog.WarnContext(ctx, "a task was stopped: it was withdrawn, its lease ran out, or the worker is stopping", attrs...)
 	case report.GetFault() != nil:
 		slog.WarnContext(ctx, "a task could not be done", append(attrs, "cause", report.GetFault().GetCause())...)

@@ -447,6 +447,7 @@ type Agent struct {
 	//	*Agent_Model
 	//	*Agent_Cli
 	//	*Agent_Outbox
+	//	*Agent_Worker
 	Kind isAgent_Kind `protobuf_oneof:"kind"`
 	// Names of variables passed through.
 	Env []string `protobuf:"bytes,3,rep,name=env,proto3" json:"env,omitempty"`
@@ -542,6 +543,15 @@ func (x *Agent) GetOutbox() *OutboxAgent {
 	return nil
 }
 
+func (x *Agent) GetWorker() *WorkerAgent {
+	if x != nil {
+		if x, ok := x.Kind.(*Agent_Worker); ok {
+			return x.Worker
+		}
+	}
+	return nil
+}
+
 func (x *Agent) GetEnv() []string {
 	if x != nil {
 		return x.Env
@@ -594,6 +604,10 @@ type Agent_Outbox struct {
 	Outbox *OutboxAgent `protobuf:"bytes,8,opt,name=outbox,proto3,oneof"`
 }
 
+type Agent_Worker struct {
+	Worker *WorkerAgent `protobuf:"bytes,10,opt,name=worker,proto3,oneof"`
+}
+
 func (*Agent_Command) isAgent_Kind() {}
 
 func (*Agent_Template) isAgent_Kind() {}
@@ -603,6 +617,8 @@ func (*Agent_Model) isAgent_Kind() {}
 func (*Agent_Cli) isAgent_Kind() {}
 
 func (*Agent_Outbox) isAgent_Kind() {}
+
+func (*Agent_Worker) isAgent_Kind() {}
 
 // Price is in US dollars per million tokens.
 type Price struct {
@@ -1058,6 +1074,51 @@ func (x *OutboxAgent) GetEnvelope() map[string]string {
 	return nil
 }
 
+// WorkerAgent is a function that an SDK serves.
+type WorkerAgent struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Pool          string                 `protobuf:"bytes,1,opt,name=pool,proto3" json:"pool,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WorkerAgent) Reset() {
+	*x = WorkerAgent{}
+	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WorkerAgent) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WorkerAgent) ProtoMessage() {}
+
+func (x *WorkerAgent) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WorkerAgent.ProtoReflect.Descriptor instead.
+func (*WorkerAgent) Descriptor() ([]byte, []int) {
+	return file_agentloop_events_v1_pipeline_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *WorkerAgent) GetPool() string {
+	if x != nil {
+		return x.Pool
+	}
+	return ""
+}
+
 type TemplateAgent struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// From path to Go template.
@@ -1068,7 +1129,7 @@ type TemplateAgent struct {
 
 func (x *TemplateAgent) Reset() {
 	*x = TemplateAgent{}
-	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[11]
+	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1080,7 +1141,7 @@ func (x *TemplateAgent) String() string {
 func (*TemplateAgent) ProtoMessage() {}
 
 func (x *TemplateAgent) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[11]
+	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1093,7 +1154,7 @@ func (x *TemplateAgent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TemplateAgent.ProtoReflect.Descriptor instead.
 func (*TemplateAgent) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_pipeline_proto_rawDescGZIP(), []int{11}
+	return file_agentloop_events_v1_pipeline_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *TemplateAgent) GetFiles() map[string]string {
@@ -1131,7 +1192,7 @@ type Stage struct {
 
 func (x *Stage) Reset() {
 	*x = Stage{}
-	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[12]
+	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1143,7 +1204,7 @@ func (x *Stage) String() string {
 func (*Stage) ProtoMessage() {}
 
 func (x *Stage) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[12]
+	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1156,7 +1217,7 @@ func (x *Stage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Stage.ProtoReflect.Descriptor instead.
 func (*Stage) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_pipeline_proto_rawDescGZIP(), []int{12}
+	return file_agentloop_events_v1_pipeline_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Stage) GetId() string {
@@ -1288,7 +1349,7 @@ type ForEach struct {
 
 func (x *ForEach) Reset() {
 	*x = ForEach{}
-	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[13]
+	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1300,7 +1361,7 @@ func (x *ForEach) String() string {
 func (*ForEach) ProtoMessage() {}
 
 func (x *ForEach) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[13]
+	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1313,7 +1374,7 @@ func (x *ForEach) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ForEach.ProtoReflect.Descriptor instead.
 func (*ForEach) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_pipeline_proto_rawDescGZIP(), []int{13}
+	return file_agentloop_events_v1_pipeline_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *ForEach) GetFile() string {
@@ -1368,7 +1429,7 @@ type Gate struct {
 
 func (x *Gate) Reset() {
 	*x = Gate{}
-	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[14]
+	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1380,7 +1441,7 @@ func (x *Gate) String() string {
 func (*Gate) ProtoMessage() {}
 
 func (x *Gate) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[14]
+	mi := &file_agentloop_events_v1_pipeline_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1393,7 +1454,7 @@ func (x *Gate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Gate.ProtoReflect.Descriptor instead.
 func (*Gate) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_pipeline_proto_rawDescGZIP(), []int{14}
+	return file_agentloop_events_v1_pipeline_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Gate) GetKind() string {
@@ -1451,13 +1512,15 @@ const file_agentloop_events_v1_pipeline_proto_rawDesc = "" +
 	"\x05share\x18\x02 \x03(\tR\x05share\x12\x14\n" +
 	"\x05cache\x18\x03 \x03(\tR\x05cache\x12\x10\n" +
 	"\x03env\x18\x04 \x03(\tR\x03env\x12\x18\n" +
-	"\aoffline\x18\x05 \x01(\bR\aoffline\"\xb7\x03\n" +
+	"\aoffline\x18\x05 \x01(\bR\aoffline\"\xf3\x03\n" +
 	"\x05Agent\x12=\n" +
 	"\acommand\x18\x01 \x01(\v2!.agentloop.events.v1.CommandAgentH\x00R\acommand\x12@\n" +
 	"\btemplate\x18\x02 \x01(\v2\".agentloop.events.v1.TemplateAgentH\x00R\btemplate\x127\n" +
 	"\x05model\x18\x04 \x01(\v2\x1f.agentloop.events.v1.ModelAgentH\x00R\x05model\x121\n" +
 	"\x03cli\x18\x05 \x01(\v2\x1d.agentloop.events.v1.CliAgentH\x00R\x03cli\x12:\n" +
-	"\x06outbox\x18\b \x01(\v2 .agentloop.events.v1.OutboxAgentH\x00R\x06outbox\x12\x10\n" +
+	"\x06outbox\x18\b \x01(\v2 .agentloop.events.v1.OutboxAgentH\x00R\x06outbox\x12:\n" +
+	"\x06worker\x18\n" +
+	" \x01(\v2 .agentloop.events.v1.WorkerAgentH\x00R\x06worker\x12\x10\n" +
 	"\x03env\x18\x03 \x03(\tR\x03env\x120\n" +
 	"\x05price\x18\x06 \x01(\v2\x1a.agentloop.events.v1.PriceR\x05price\x12\x16\n" +
 	"\x06online\x18\a \x01(\bR\x06online\x12!\n" +
@@ -1508,7 +1571,9 @@ const file_agentloop_events_v1_pipeline_proto_rawDesc = "" +
 	"\benvelope\x18\x03 \x03(\v2..agentloop.events.v1.OutboxAgent.EnvelopeEntryR\benvelope\x1a;\n" +
 	"\rEnvelopeEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x8e\x01\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"!\n" +
+	"\vWorkerAgent\x12\x12\n" +
+	"\x04pool\x18\x01 \x01(\tR\x04pool\"\x8e\x01\n" +
 	"\rTemplateAgent\x12C\n" +
 	"\x05files\x18\x01 \x03(\v2-.agentloop.events.v1.TemplateAgent.FilesEntryR\x05files\x1a8\n" +
 	"\n" +
@@ -1564,7 +1629,7 @@ func file_agentloop_events_v1_pipeline_proto_rawDescGZIP() []byte {
 }
 
 var file_agentloop_events_v1_pipeline_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_agentloop_events_v1_pipeline_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
+var file_agentloop_events_v1_pipeline_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
 var file_agentloop_events_v1_pipeline_proto_goTypes = []any{
 	(Workspace)(0),              // 0: agentloop.events.v1.Workspace
 	(*Pipeline)(nil),            // 1: agentloop.events.v1.Pipeline
@@ -1578,49 +1643,51 @@ var file_agentloop_events_v1_pipeline_proto_goTypes = []any{
 	(*CliAgent)(nil),            // 9: agentloop.events.v1.CliAgent
 	(*CommandAgent)(nil),        // 10: agentloop.events.v1.CommandAgent
 	(*OutboxAgent)(nil),         // 11: agentloop.events.v1.OutboxAgent
-	(*TemplateAgent)(nil),       // 12: agentloop.events.v1.TemplateAgent
-	(*Stage)(nil),               // 13: agentloop.events.v1.Stage
-	(*ForEach)(nil),             // 14: agentloop.events.v1.ForEach
-	(*Gate)(nil),                // 15: agentloop.events.v1.Gate
-	nil,                         // 16: agentloop.events.v1.Pipeline.AgentsEntry
-	nil,                         // 17: agentloop.events.v1.ModelAgent.McpEntry
-	nil,                         // 18: agentloop.events.v1.OutboxAgent.EnvelopeEntry
-	nil,                         // 19: agentloop.events.v1.TemplateAgent.FilesEntry
-	nil,                         // 20: agentloop.events.v1.Stage.HarvestEntry
-	(*durationpb.Duration)(nil), // 21: google.protobuf.Duration
-	(*structpb.Struct)(nil),     // 22: google.protobuf.Struct
+	(*WorkerAgent)(nil),         // 12: agentloop.events.v1.WorkerAgent
+	(*TemplateAgent)(nil),       // 13: agentloop.events.v1.TemplateAgent
+	(*Stage)(nil),               // 14: agentloop.events.v1.Stage
+	(*ForEach)(nil),             // 15: agentloop.events.v1.ForEach
+	(*Gate)(nil),                // 16: agentloop.events.v1.Gate
+	nil,                         // 17: agentloop.events.v1.Pipeline.AgentsEntry
+	nil,                         // 18: agentloop.events.v1.ModelAgent.McpEntry
+	nil,                         // 19: agentloop.events.v1.OutboxAgent.EnvelopeEntry
+	nil,                         // 20: agentloop.events.v1.TemplateAgent.FilesEntry
+	nil,                         // 21: agentloop.events.v1.Stage.HarvestEntry
+	(*durationpb.Duration)(nil), // 22: google.protobuf.Duration
+	(*structpb.Struct)(nil),     // 23: google.protobuf.Struct
 }
 var file_agentloop_events_v1_pipeline_proto_depIdxs = []int32{
 	0,  // 0: agentloop.events.v1.Pipeline.workspace:type_name -> agentloop.events.v1.Workspace
 	2,  // 1: agentloop.events.v1.Pipeline.inputs:type_name -> agentloop.events.v1.InputSpec
 	3,  // 2: agentloop.events.v1.Pipeline.budget:type_name -> agentloop.events.v1.Budget
 	4,  // 3: agentloop.events.v1.Pipeline.environment:type_name -> agentloop.events.v1.Environment
-	16, // 4: agentloop.events.v1.Pipeline.agents:type_name -> agentloop.events.v1.Pipeline.AgentsEntry
-	13, // 5: agentloop.events.v1.Pipeline.stages:type_name -> agentloop.events.v1.Stage
+	17, // 4: agentloop.events.v1.Pipeline.agents:type_name -> agentloop.events.v1.Pipeline.AgentsEntry
+	14, // 5: agentloop.events.v1.Pipeline.stages:type_name -> agentloop.events.v1.Stage
 	4,  // 6: agentloop.events.v1.Pipeline.own_environment:type_name -> agentloop.events.v1.Environment
-	21, // 7: agentloop.events.v1.Budget.duration:type_name -> google.protobuf.Duration
+	22, // 7: agentloop.events.v1.Budget.duration:type_name -> google.protobuf.Duration
 	10, // 8: agentloop.events.v1.Agent.command:type_name -> agentloop.events.v1.CommandAgent
-	12, // 9: agentloop.events.v1.Agent.template:type_name -> agentloop.events.v1.TemplateAgent
+	13, // 9: agentloop.events.v1.Agent.template:type_name -> agentloop.events.v1.TemplateAgent
 	7,  // 10: agentloop.events.v1.Agent.model:type_name -> agentloop.events.v1.ModelAgent
 	9,  // 11: agentloop.events.v1.Agent.cli:type_name -> agentloop.events.v1.CliAgent
 	11, // 12: agentloop.events.v1.Agent.outbox:type_name -> agentloop.events.v1.OutboxAgent
-	6,  // 13: agentloop.events.v1.Agent.price:type_name -> agentloop.events.v1.Price
-	17, // 14: agentloop.events.v1.ModelAgent.mcp:type_name -> agentloop.events.v1.ModelAgent.McpEntry
-	10, // 15: agentloop.events.v1.McpServer.command:type_name -> agentloop.events.v1.CommandAgent
-	18, // 16: agentloop.events.v1.OutboxAgent.envelope:type_name -> agentloop.events.v1.OutboxAgent.EnvelopeEntry
-	19, // 17: agentloop.events.v1.TemplateAgent.files:type_name -> agentloop.events.v1.TemplateAgent.FilesEntry
-	20, // 18: agentloop.events.v1.Stage.harvest:type_name -> agentloop.events.v1.Stage.HarvestEntry
-	21, // 19: agentloop.events.v1.Stage.timeout:type_name -> google.protobuf.Duration
-	15, // 20: agentloop.events.v1.Stage.gates:type_name -> agentloop.events.v1.Gate
-	14, // 21: agentloop.events.v1.Stage.for_each:type_name -> agentloop.events.v1.ForEach
-	22, // 22: agentloop.events.v1.Gate.options:type_name -> google.protobuf.Struct
-	5,  // 23: agentloop.events.v1.Pipeline.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
-	8,  // 24: agentloop.events.v1.ModelAgent.McpEntry.value:type_name -> agentloop.events.v1.McpServer
-	25, // [25:25] is the sub-list for method output_type
-	25, // [25:25] is the sub-list for method input_type
-	25, // [25:25] is the sub-list for extension type_name
-	25, // [25:25] is the sub-list for extension extendee
-	0,  // [0:25] is the sub-list for field type_name
+	12, // 13: agentloop.events.v1.Agent.worker:type_name -> agentloop.events.v1.WorkerAgent
+	6,  // 14: agentloop.events.v1.Agent.price:type_name -> agentloop.events.v1.Price
+	18, // 15: agentloop.events.v1.ModelAgent.mcp:type_name -> agentloop.events.v1.ModelAgent.McpEntry
+	10, // 16: agentloop.events.v1.McpServer.command:type_name -> agentloop.events.v1.CommandAgent
+	19, // 17: agentloop.events.v1.OutboxAgent.envelope:type_name -> agentloop.events.v1.OutboxAgent.EnvelopeEntry
+	20, // 18: agentloop.events.v1.TemplateAgent.files:type_name -> agentloop.events.v1.TemplateAgent.FilesEntry
+	21, // 19: agentloop.events.v1.Stage.harvest:type_name -> agentloop.events.v1.Stage.HarvestEntry
+	22, // 20: agentloop.events.v1.Stage.timeout:type_name -> google.protobuf.Duration
+	16, // 21: agentloop.events.v1.Stage.gates:type_name -> agentloop.events.v1.Gate
+	15, // 22: agentloop.events.v1.Stage.for_each:type_name -> agentloop.events.v1.ForEach
+	23, // 23: agentloop.events.v1.Gate.options:type_name -> google.protobuf.Struct
+	5,  // 24: agentloop.events.v1.Pipeline.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
+	8,  // 25: agentloop.events.v1.ModelAgent.McpEntry.value:type_name -> agentloop.events.v1.McpServer
+	26, // [26:26] is the sub-list for method output_type
+	26, // [26:26] is the sub-list for method input_type
+	26, // [26:26] is the sub-list for extension type_name
+	26, // [26:26] is the sub-list for extension extendee
+	0,  // [0:26] is the sub-list for field type_name
 }
 
 func init() { file_agentloop_events_v1_pipeline_proto_init() }
@@ -1635,6 +1702,7 @@ func file_agentloop_events_v1_pipeline_proto_init() {
 		(*Agent_Model)(nil),
 		(*Agent_Cli)(nil),
 		(*Agent_Outbox)(nil),
+		(*Agent_Worker)(nil),
 	}
 	file_agentloop_events_v1_pipeline_proto_msgTypes[5].OneofWrappers = []any{}
 	type x struct{}
@@ -1643,7 +1711,7 @@ func file_agentloop_events_v1_pipeline_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_agentloop_events_v1_pipeline_proto_rawDesc), len(file_agentloop_events_v1_pipeline_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   20,
+			NumMessages:   21,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

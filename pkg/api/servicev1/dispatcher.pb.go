@@ -365,7 +365,9 @@ type LeaseRequest struct {
 	Pool      string                 `protobuf:"bytes,2,opt,name=pool,proto3" json:"pool,omitempty"`
 	Worker    string                 `protobuf:"bytes,3,opt,name=worker,proto3" json:"worker,omitempty"`
 	// IDs of the tasks that the worker is running, which it is not given again.
-	Holding       []string `protobuf:"bytes,4,rep,name=holding,proto3" json:"holding,omitempty"`
+	Holding []string `protobuf:"bytes,4,rep,name=holding,proto3" json:"holding,omitempty"`
+	// How many tasks it has room for. Zero means one.
+	MaxTasks      int32 `protobuf:"varint,5,opt,name=max_tasks,json=maxTasks,proto3" json:"max_tasks,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -428,10 +430,17 @@ func (x *LeaseRequest) GetHolding() []string {
 	return nil
 }
 
+func (x *LeaseRequest) GetMaxTasks() int32 {
+	if x != nil {
+		return x.MaxTasks
+	}
+	return 0
+}
+
 type LeaseResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Unset if none came.
-	Task          *Task `protobuf:"bytes,1,opt,name=task,proto3" json:"task,omitempty"`
+	// Empty if none came.
+	Tasks         []*Task `protobuf:"bytes,1,rep,name=tasks,proto3" json:"tasks,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -466,9 +475,9 @@ func (*LeaseResponse) Descriptor() ([]byte, []int) {
 	return file_agentloop_service_v1_dispatcher_proto_rawDescGZIP(), []int{6}
 }
 
-func (x *LeaseResponse) GetTask() *Task {
+func (x *LeaseResponse) GetTasks() []*Task {
 	if x != nil {
-		return x.Task
+		return x.Tasks
 	}
 	return nil
 }
@@ -498,7 +507,7 @@ type Task struct {
 	Language string                     `protobuf:"bytes,15,opt,name=language,proto3" json:"language,omitempty"`
 	// Unset for an empty workspace.
 	Snapshot *eventsv1.Snapshot `protobuf:"bytes,16,opt,name=snapshot,proto3" json:"snapshot,omitempty"`
-	// To be merged onto the snapshot, in this order.
+	// To be merged onto the snapshot, in this order. A worker agent gets one, merged already.
 	HandOffs    []*HandOff            `protobuf:"bytes,17,rep,name=hand_offs,json=handOffs,proto3" json:"hand_offs,omitempty"`
 	Environment *eventsv1.Environment `protobuf:"bytes,18,opt,name=environment,proto3" json:"environment,omitempty"`
 	Timeout     *durationpb.Duration  `protobuf:"bytes,19,opt,name=timeout,proto3" json:"timeout,omitempty"`
@@ -818,7 +827,9 @@ type AgentTask struct {
 	// What the gates will ask, in words.
 	PassCriteria []string `protobuf:"bytes,3,rep,name=pass_criteria,json=passCriteria,proto3" json:"pass_criteria,omitempty"`
 	// It answers a question of the engine's, and no gate judges it.
-	Question      bool `protobuf:"varint,4,opt,name=question,proto3" json:"question,omitempty"`
+	Question bool `protobuf:"varint,4,opt,name=question,proto3" json:"question,omitempty"`
+	// For a worker agent, what its Work must give as merged.
+	Merged        []*eventsv1.FileChange `protobuf:"bytes,5,rep,name=merged,proto3" json:"merged,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -879,6 +890,13 @@ func (x *AgentTask) GetQuestion() bool {
 		return x.Question
 	}
 	return false
+}
+
+func (x *AgentTask) GetMerged() []*eventsv1.FileChange {
+	if x != nil {
+		return x.Merged
+	}
+	return nil
 }
 
 type RenewRequest struct {
@@ -1451,14 +1469,15 @@ const file_agentloop_service_v1_dispatcher_proto_rawDesc = "" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x12\n" +
 	"\x04pool\x18\x02 \x01(\tR\x04pool\x12\x16\n" +
 	"\x06worker\x18\x03 \x01(\tR\x06worker\"\x0f\n" +
-	"\rLeaveResponse\"r\n" +
+	"\rLeaveResponse\"\x8f\x01\n" +
 	"\fLeaseRequest\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x12\n" +
 	"\x04pool\x18\x02 \x01(\tR\x04pool\x12\x16\n" +
 	"\x06worker\x18\x03 \x01(\tR\x06worker\x12\x18\n" +
-	"\aholding\x18\x04 \x03(\tR\aholding\"?\n" +
-	"\rLeaseResponse\x12.\n" +
-	"\x04task\x18\x01 \x01(\v2\x1a.agentloop.service.v1.TaskR\x04task\"\xc4\b\n" +
+	"\aholding\x18\x04 \x03(\tR\aholding\x12\x1b\n" +
+	"\tmax_tasks\x18\x05 \x01(\x05R\bmaxTasks\"A\n" +
+	"\rLeaseResponse\x120\n" +
+	"\x05tasks\x18\x01 \x03(\v2\x1a.agentloop.service.v1.TaskR\x05tasks\"\xc4\b\n" +
 	"\x04Task\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05token\x18\x02 \x01(\tR\x05token\x12/\n" +
@@ -1494,12 +1513,13 @@ const file_agentloop_service_v1_dispatcher_proto_rawDesc = "" +
 	"\x06_index\"V\n" +
 	"\aHandOff\x12\x14\n" +
 	"\x05stage\x18\x01 \x01(\tR\x05stage\x125\n" +
-	"\x05files\x18\x02 \x03(\v2\x1f.agentloop.events.v1.FileChangeR\x05files\"\x96\x01\n" +
+	"\x05files\x18\x02 \x03(\v2\x1f.agentloop.events.v1.FileChangeR\x05files\"\xcf\x01\n" +
 	"\tAgentTask\x120\n" +
 	"\x05agent\x18\x01 \x01(\v2\x1a.agentloop.events.v1.AgentR\x05agent\x12\x16\n" +
 	"\x06prompt\x18\x02 \x01(\tR\x06prompt\x12#\n" +
 	"\rpass_criteria\x18\x03 \x03(\tR\fpassCriteria\x12\x1a\n" +
-	"\bquestion\x18\x04 \x01(\bR\bquestion\"$\n" +
+	"\bquestion\x18\x04 \x01(\bR\bquestion\x127\n" +
+	"\x06merged\x18\x05 \x03(\v2\x1f.agentloop.events.v1.FileChangeR\x06merged\"$\n" +
 	"\fRenewRequest\x12\x14\n" +
 	"\x05token\x18\x01 \x01(\tR\x05token\"-\n" +
 	"\rRenewResponse\x12\x1c\n" +
@@ -1598,7 +1618,7 @@ var file_agentloop_service_v1_dispatcher_proto_goTypes = []any{
 var file_agentloop_service_v1_dispatcher_proto_depIdxs = []int32{
 	3,  // 0: agentloop.service.v1.JoinRequest.worker:type_name -> agentloop.service.v1.Worker
 	21, // 1: agentloop.service.v1.JoinResponse.lease:type_name -> google.protobuf.Duration
-	8,  // 2: agentloop.service.v1.LeaseResponse.task:type_name -> agentloop.service.v1.Task
+	8,  // 2: agentloop.service.v1.LeaseResponse.tasks:type_name -> agentloop.service.v1.Task
 	21, // 3: agentloop.service.v1.Task.lease:type_name -> google.protobuf.Duration
 	20, // 4: agentloop.service.v1.Task.inputs:type_name -> agentloop.service.v1.Task.InputsEntry
 	22, // 5: agentloop.service.v1.Task.cases:type_name -> agentloop.events.v1.Case
@@ -1611,36 +1631,37 @@ var file_agentloop_service_v1_dispatcher_proto_depIdxs = []int32{
 	26, // 12: agentloop.service.v1.Task.check:type_name -> agentloop.events.v1.Check
 	27, // 13: agentloop.service.v1.HandOff.files:type_name -> agentloop.events.v1.FileChange
 	28, // 14: agentloop.service.v1.AgentTask.agent:type_name -> agentloop.events.v1.Agent
-	29, // 15: agentloop.service.v1.ProgressRequest.usage:type_name -> agentloop.events.v1.Usage
-	25, // 16: agentloop.service.v1.ProgressRequest.output:type_name -> agentloop.events.v1.Blob
-	21, // 17: agentloop.service.v1.PermitRequest.cool_down:type_name -> google.protobuf.Duration
-	21, // 18: agentloop.service.v1.PermitResponse.wait:type_name -> google.protobuf.Duration
-	30, // 19: agentloop.service.v1.ReportRequest.work:type_name -> agentloop.events.v1.Work
-	31, // 20: agentloop.service.v1.ReportRequest.outcome:type_name -> agentloop.events.v1.Outcome
-	18, // 21: agentloop.service.v1.ReportRequest.fault:type_name -> agentloop.service.v1.Fault
-	25, // 22: agentloop.service.v1.Fault.log:type_name -> agentloop.events.v1.Blob
-	29, // 23: agentloop.service.v1.Fault.usage:type_name -> agentloop.events.v1.Usage
-	0,  // 24: agentloop.service.v1.Fault.kind:type_name -> agentloop.service.v1.FaultKind
-	32, // 25: agentloop.service.v1.Task.InputsEntry.value:type_name -> agentloop.events.v1.Input
-	1,  // 26: agentloop.service.v1.DispatcherService.Join:input_type -> agentloop.service.v1.JoinRequest
-	4,  // 27: agentloop.service.v1.DispatcherService.Leave:input_type -> agentloop.service.v1.LeaveRequest
-	6,  // 28: agentloop.service.v1.DispatcherService.Lease:input_type -> agentloop.service.v1.LeaseRequest
-	11, // 29: agentloop.service.v1.DispatcherService.Renew:input_type -> agentloop.service.v1.RenewRequest
-	13, // 30: agentloop.service.v1.DispatcherService.Progress:input_type -> agentloop.service.v1.ProgressRequest
-	15, // 31: agentloop.service.v1.DispatcherService.Permit:input_type -> agentloop.service.v1.PermitRequest
-	17, // 32: agentloop.service.v1.DispatcherService.Report:input_type -> agentloop.service.v1.ReportRequest
-	2,  // 33: agentloop.service.v1.DispatcherService.Join:output_type -> agentloop.service.v1.JoinResponse
-	5,  // 34: agentloop.service.v1.DispatcherService.Leave:output_type -> agentloop.service.v1.LeaveResponse
-	7,  // 35: agentloop.service.v1.DispatcherService.Lease:output_type -> agentloop.service.v1.LeaseResponse
-	12, // 36: agentloop.service.v1.DispatcherService.Renew:output_type -> agentloop.service.v1.RenewResponse
-	14, // 37: agentloop.service.v1.DispatcherService.Progress:output_type -> agentloop.service.v1.ProgressResponse
-	16, // 38: agentloop.service.v1.DispatcherService.Permit:output_type -> agentloop.service.v1.PermitResponse
-	19, // 39: agentloop.service.v1.DispatcherService.Report:output_type -> agentloop.service.v1.ReportResponse
-	33, // [33:40] is the sub-list for method output_type
-	26, // [26:33] is the sub-list for method input_type
-	26, // [26:26] is the sub-list for extension type_name
-	26, // [26:26] is the sub-list for extension extendee
-	0,  // [0:26] is the sub-list for field type_name
+	27, // 15: agentloop.service.v1.AgentTask.merged:type_name -> agentloop.events.v1.FileChange
+	29, // 16: agentloop.service.v1.ProgressRequest.usage:type_name -> agentloop.events.v1.Usage
+	25, // 17: agentloop.service.v1.ProgressRequest.output:type_name -> agentloop.events.v1.Blob
+	21, // 18: agentloop.service.v1.PermitRequest.cool_down:type_name -> google.protobuf.Duration
+	21, // 19: agentloop.service.v1.PermitResponse.wait:type_name -> google.protobuf.Duration
+	30, // 20: agentloop.service.v1.ReportRequest.work:type_name -> agentloop.events.v1.Work
+	31, // 21: agentloop.service.v1.ReportRequest.outcome:type_name -> agentloop.events.v1.Outcome
+	18, // 22: agentloop.service.v1.ReportRequest.fault:type_name -> agentloop.service.v1.Fault
+	25, // 23: agentloop.service.v1.Fault.log:type_name -> agentloop.events.v1.Blob
+	29, // 24: agentloop.service.v1.Fault.usage:type_name -> agentloop.events.v1.Usage
+	0,  // 25: agentloop.service.v1.Fault.kind:type_name -> agentloop.service.v1.FaultKind
+	32, // 26: agentloop.service.v1.Task.InputsEntry.value:type_name -> agentloop.events.v1.Input
+	1,  // 27: agentloop.service.v1.DispatcherService.Join:input_type -> agentloop.service.v1.JoinRequest
+	4,  // 28: agentloop.service.v1.DispatcherService.Leave:input_type -> agentloop.service.v1.LeaveRequest
+	6,  // 29: agentloop.service.v1.DispatcherService.Lease:input_type -> agentloop.service.v1.LeaseRequest
+	11, // 30: agentloop.service.v1.DispatcherService.Renew:input_type -> agentloop.service.v1.RenewRequest
+	13, // 31: agentloop.service.v1.DispatcherService.Progress:input_type -> agentloop.service.v1.ProgressRequest
+	15, // 32: agentloop.service.v1.DispatcherService.Permit:input_type -> agentloop.service.v1.PermitRequest
+	17, // 33: agentloop.service.v1.DispatcherService.Report:input_type -> agentloop.service.v1.ReportRequest
+	2,  // 34: agentloop.service.v1.DispatcherService.Join:output_type -> agentloop.service.v1.JoinResponse
+	5,  // 35: agentloop.service.v1.DispatcherService.Leave:output_type -> agentloop.service.v1.LeaveResponse
+	7,  // 36: agentloop.service.v1.DispatcherService.Lease:output_type -> agentloop.service.v1.LeaseResponse
+	12, // 37: agentloop.service.v1.DispatcherService.Renew:output_type -> agentloop.service.v1.RenewResponse
+	14, // 38: agentloop.service.v1.DispatcherService.Progress:output_type -> agentloop.service.v1.ProgressResponse
+	16, // 39: agentloop.service.v1.DispatcherService.Permit:output_type -> agentloop.service.v1.PermitResponse
+	19, // 40: agentloop.service.v1.DispatcherService.Report:output_type -> agentloop.service.v1.ReportResponse
+	34, // [34:41] is the sub-list for method output_type
+	27, // [27:34] is the sub-list for method input_type
+	27, // [27:27] is the sub-list for extension type_name
+	27, // [27:27] is the sub-list for extension extendee
+	0,  // [0:27] is the sub-list for field type_name
 }
 
 func init() { file_agentloop_service_v1_dispatcher_proto_init() }

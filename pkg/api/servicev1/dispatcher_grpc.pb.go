@@ -38,7 +38,7 @@ type DispatcherServiceClient interface {
 	Join(ctx context.Context, in *JoinRequest, opts ...grpc.CallOption) (*JoinResponse, error)
 	// Leave says that a worker has stopped.
 	Leave(ctx context.Context, in *LeaveRequest, opts ...grpc.CallOption) (*LeaveResponse, error)
-	// Lease waits a short while for one task. Call it only with room for one.
+	// Lease waits a short while for a task. Call it only with room for one.
 	Lease(ctx context.Context, in *LeaseRequest, opts ...grpc.CallOption) (*LeaseResponse, error)
 	// Renew extends a lease, then waits until it should be renewed again or the
 	// task is withdrawn.
@@ -139,7 +139,7 @@ type DispatcherServiceServer interface {
 	Join(context.Context, *JoinRequest) (*JoinResponse, error)
 	// Leave says that a worker has stopped.
 	Leave(context.Context, *LeaveRequest) (*LeaveResponse, error)
-	// Lease waits a short while for one task. Call it only with room for one.
+	// Lease waits a short while for a task. Call it only with room for one.
 	Lease(context.Context, *LeaseRequest) (*LeaseResponse, error)
 	// Renew extends a lease, then waits until it should be renewed again or the
 	// task is withdrawn.

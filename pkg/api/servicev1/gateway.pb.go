@@ -10,6 +10,7 @@ import (
 	eventsv1 "github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	durationpb "google.golang.org/protobuf/types/known/durationpb"
 	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
 	sync "sync"
@@ -623,7 +624,9 @@ type SubmitRequest struct {
 	Pipeline string `protobuf:"bytes,20,opt,name=pipeline,proto3" json:"pipeline,omitempty"`
 	// Inputs made of uploaded artifacts, each given by its SHA-256. The key NAME
 	// makes that input a file, and NAME/PATH puts a file in that input's folder.
-	Files         map[string]string `protobuf:"bytes,21,rep,name=files,proto3" json:"files,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Files map[string]string `protobuf:"bytes,21,rep,name=files,proto3" json:"files,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Answer only when the loop has ended or needs a person, or after this long.
+	Wait          *durationpb.Duration `protobuf:"bytes,22,opt,name=wait,proto3" json:"wait,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -805,6 +808,13 @@ func (x *SubmitRequest) GetFiles() map[string]string {
 	return nil
 }
 
+func (x *SubmitRequest) GetWait() *durationpb.Duration {
+	if x != nil {
+		return x.Wait
+	}
+	return nil
+}
+
 type SubmitResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Loop          *Loop                  `protobuf:"bytes,1,opt,name=loop,proto3" json:"loop,omitempty"`
@@ -850,9 +860,11 @@ func (x *SubmitResponse) GetLoop() *Loop {
 }
 
 type GetLoopRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Namespace     string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
-	Id            string                 `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Namespace string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	Id        string                 `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	// Answer only when the loop has ended or needs a person, or after this long.
+	Wait          *durationpb.Duration `protobuf:"bytes,3,opt,name=wait,proto3" json:"wait,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -899,6 +911,13 @@ func (x *GetLoopRequest) GetId() string {
 		return x.Id
 	}
 	return ""
+}
+
+func (x *GetLoopRequest) GetWait() *durationpb.Duration {
+	if x != nil {
+		return x.Wait
+	}
+	return nil
 }
 
 type GetLoopResponse struct {
@@ -2699,7 +2718,7 @@ var File_agentloop_service_v1_gateway_proto protoreflect.FileDescriptor
 
 const file_agentloop_service_v1_gateway_proto_rawDesc = "" +
 	"\n" +
-	"\"agentloop/service/v1/gateway.proto\x12\x14agentloop.service.v1\x1a\"agentloop/events/v1/artifact.proto\x1a\x1fagentloop/events/v1/event.proto\x1a\"agentloop/events/v1/evidence.proto\x1a\"agentloop/events/v1/pipeline.proto\x1a%agentloop/service/v1/dispatcher.proto\x1a!agentloop/service/v1/memory.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x8a\t\n" +
+	"\"agentloop/service/v1/gateway.proto\x12\x14agentloop.service.v1\x1a\"agentloop/events/v1/artifact.proto\x1a\x1fagentloop/events/v1/event.proto\x1a\"agentloop/events/v1/evidence.proto\x1a\"agentloop/events/v1/pipeline.proto\x1a%agentloop/service/v1/dispatcher.proto\x1a!agentloop/service/v1/memory.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x8a\t\n" +
 	"\x04Loop\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x18\n" +
 	"\aproject\x18\x02 \x01(\tR\aproject\x12\x1a\n" +
@@ -2758,7 +2777,7 @@ const file_agentloop_service_v1_gateway_proto_rawDesc = "" +
 	"ItemCounts\x12\x14\n" +
 	"\x05total\x18\x01 \x01(\x05R\x05total\x12\x1c\n" +
 	"\tcompleted\x18\x02 \x01(\x05R\tcompleted\x12\x16\n" +
-	"\x06failed\x18\x03 \x01(\x05R\x06failed\"\xbf\n" +
+	"\x06failed\x18\x03 \x01(\x05R\x06failed\"\xee\n" +
 	"\n" +
 	"\rSubmitRequest\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x0e\n" +
@@ -2782,7 +2801,8 @@ const file_agentloop_service_v1_gateway_proto_rawDesc = "" +
 	"\tdistiller\x18\x12 \x01(\tR\tdistiller\x12#\n" +
 	"\rpipeline_text\x18\x13 \x01(\tR\fpipelineText\x12\x1a\n" +
 	"\bpipeline\x18\x14 \x01(\tR\bpipeline\x12D\n" +
-	"\x05files\x18\x15 \x03(\v2..agentloop.service.v1.SubmitRequest.FilesEntryR\x05files\x1aU\n" +
+	"\x05files\x18\x15 \x03(\v2..agentloop.service.v1.SubmitRequest.FilesEntryR\x05files\x12-\n" +
+	"\x04wait\x18\x16 \x01(\v2\x19.google.protobuf.DurationR\x04wait\x1aU\n" +
 	"\vInputsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
 	"\x05value\x18\x02 \x01(\v2\x1a.agentloop.events.v1.InputR\x05value:\x028\x01\x1a9\n" +
@@ -2801,10 +2821,11 @@ const file_agentloop_service_v1_gateway_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\x13\n" +
 	"\x11_max_redeliveries\"@\n" +
 	"\x0eSubmitResponse\x12.\n" +
-	"\x04loop\x18\x01 \x01(\v2\x1a.agentloop.service.v1.LoopR\x04loop\">\n" +
+	"\x04loop\x18\x01 \x01(\v2\x1a.agentloop.service.v1.LoopR\x04loop\"m\n" +
 	"\x0eGetLoopRequest\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x0e\n" +
-	"\x02id\x18\x02 \x01(\tR\x02id\"A\n" +
+	"\x02id\x18\x02 \x01(\tR\x02id\x12-\n" +
+	"\x04wait\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\x04wait\"A\n" +
 	"\x0fGetLoopResponse\x12.\n" +
 	"\x04loop\x18\x01 \x01(\v2\x1a.agentloop.service.v1.LoopR\x04loop\"\xe3\x03\n" +
 	"\x10ListLoopsRequest\x12\x1c\n" +
@@ -3037,15 +3058,16 @@ var file_agentloop_service_v1_gateway_proto_goTypes = []any{
 	(*eventsv1.Environment)(nil),   // 54: agentloop.events.v1.Environment
 	(*eventsv1.Snapshot)(nil),      // 55: agentloop.events.v1.Snapshot
 	(*eventsv1.Budget)(nil),        // 56: agentloop.events.v1.Budget
-	(eventsv1.Reason)(0),           // 57: agentloop.events.v1.Reason
-	(*eventsv1.Event)(nil),         // 58: agentloop.events.v1.Event
-	(*eventsv1.FileChange)(nil),    // 59: agentloop.events.v1.FileChange
-	(*CaseSummary)(nil),            // 60: agentloop.service.v1.CaseSummary
-	(*Ranking)(nil),                // 61: agentloop.service.v1.Ranking
-	(*Worker)(nil),                 // 62: agentloop.service.v1.Worker
-	(*eventsv1.Input)(nil),         // 63: agentloop.events.v1.Input
-	(*eventsv1.Agent)(nil),         // 64: agentloop.events.v1.Agent
-	(*eventsv1.Price)(nil),         // 65: agentloop.events.v1.Price
+	(*durationpb.Duration)(nil),    // 57: google.protobuf.Duration
+	(eventsv1.Reason)(0),           // 58: agentloop.events.v1.Reason
+	(*eventsv1.Event)(nil),         // 59: agentloop.events.v1.Event
+	(*eventsv1.FileChange)(nil),    // 60: agentloop.events.v1.FileChange
+	(*CaseSummary)(nil),            // 61: agentloop.service.v1.CaseSummary
+	(*Ranking)(nil),                // 62: agentloop.service.v1.Ranking
+	(*Worker)(nil),                 // 63: agentloop.service.v1.Worker
+	(*eventsv1.Input)(nil),         // 64: agentloop.events.v1.Input
+	(*eventsv1.Agent)(nil),         // 65: agentloop.events.v1.Agent
+	(*eventsv1.Price)(nil),         // 66: agentloop.events.v1.Price
 }
 var file_agentloop_service_v1_gateway_proto_depIdxs = []int32{
 	36, // 0: agentloop.service.v1.Loop.labels:type_name -> agentloop.service.v1.Loop.LabelsEntry
@@ -3073,74 +3095,76 @@ var file_agentloop_service_v1_gateway_proto_depIdxs = []int32{
 	40, // 22: agentloop.service.v1.SubmitRequest.prices:type_name -> agentloop.service.v1.SubmitRequest.PricesEntry
 	56, // 23: agentloop.service.v1.SubmitRequest.budget:type_name -> agentloop.events.v1.Budget
 	41, // 24: agentloop.service.v1.SubmitRequest.files:type_name -> agentloop.service.v1.SubmitRequest.FilesEntry
-	1,  // 25: agentloop.service.v1.SubmitResponse.loop:type_name -> agentloop.service.v1.Loop
-	1,  // 26: agentloop.service.v1.GetLoopResponse.loop:type_name -> agentloop.service.v1.Loop
-	45, // 27: agentloop.service.v1.ListLoopsRequest.statuses:type_name -> agentloop.events.v1.Status
-	57, // 28: agentloop.service.v1.ListLoopsRequest.reasons:type_name -> agentloop.events.v1.Reason
-	42, // 29: agentloop.service.v1.ListLoopsRequest.labels:type_name -> agentloop.service.v1.ListLoopsRequest.LabelsEntry
-	47, // 30: agentloop.service.v1.ListLoopsRequest.since:type_name -> google.protobuf.Timestamp
-	47, // 31: agentloop.service.v1.ListLoopsRequest.until:type_name -> google.protobuf.Timestamp
-	1,  // 32: agentloop.service.v1.ListLoopsResponse.loops:type_name -> agentloop.service.v1.Loop
-	58, // 33: agentloop.service.v1.WatchLoopResponse.events:type_name -> agentloop.events.v1.Event
-	1,  // 34: agentloop.service.v1.WatchLoopResponse.loop:type_name -> agentloop.service.v1.Loop
-	46, // 35: agentloop.service.v1.WatchEventsRequest.phases:type_name -> agentloop.events.v1.Phase
-	15, // 36: agentloop.service.v1.WatchEventsResponse.events:type_name -> agentloop.service.v1.LoopEvent
-	58, // 37: agentloop.service.v1.LoopEvent.event:type_name -> agentloop.events.v1.Event
-	59, // 38: agentloop.service.v1.GetFilesResponse.files:type_name -> agentloop.events.v1.FileChange
-	59, // 39: agentloop.service.v1.GetFilesResponse.notes:type_name -> agentloop.events.v1.FileChange
-	20, // 40: agentloop.service.v1.ListItemsResponse.items:type_name -> agentloop.service.v1.Item
-	0,  // 41: agentloop.service.v1.Item.status:type_name -> agentloop.service.v1.StageStatus
-	52, // 42: agentloop.service.v1.Item.evidence:type_name -> agentloop.events.v1.Verdict
-	56, // 43: agentloop.service.v1.ResumeRequest.budget:type_name -> agentloop.events.v1.Budget
-	43, // 44: agentloop.service.v1.ResumeRequest.agents:type_name -> agentloop.service.v1.ResumeRequest.AgentsEntry
-	54, // 45: agentloop.service.v1.ResumeRequest.environment:type_name -> agentloop.events.v1.Environment
-	44, // 46: agentloop.service.v1.ResumeRequest.prices:type_name -> agentloop.service.v1.ResumeRequest.PricesEntry
-	1,  // 47: agentloop.service.v1.ResumeResponse.loop:type_name -> agentloop.service.v1.Loop
-	1,  // 48: agentloop.service.v1.ApproveResponse.loop:type_name -> agentloop.service.v1.Loop
-	1,  // 49: agentloop.service.v1.RejectResponse.loop:type_name -> agentloop.service.v1.Loop
-	1,  // 50: agentloop.service.v1.CancelResponse.loop:type_name -> agentloop.service.v1.Loop
-	60, // 51: agentloop.service.v1.ListCasesResponse.cases:type_name -> agentloop.service.v1.CaseSummary
-	61, // 52: agentloop.service.v1.SearchCasesResponse.rankings:type_name -> agentloop.service.v1.Ranking
-	35, // 53: agentloop.service.v1.ListPoolsResponse.pools:type_name -> agentloop.service.v1.Pool
-	62, // 54: agentloop.service.v1.Pool.workers:type_name -> agentloop.service.v1.Worker
-	63, // 55: agentloop.service.v1.SubmitRequest.InputsEntry.value:type_name -> agentloop.events.v1.Input
-	64, // 56: agentloop.service.v1.SubmitRequest.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
-	65, // 57: agentloop.service.v1.SubmitRequest.PricesEntry.value:type_name -> agentloop.events.v1.Price
-	64, // 58: agentloop.service.v1.ResumeRequest.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
-	65, // 59: agentloop.service.v1.ResumeRequest.PricesEntry.value:type_name -> agentloop.events.v1.Price
-	5,  // 60: agentloop.service.v1.GatewayService.Submit:input_type -> agentloop.service.v1.SubmitRequest
-	7,  // 61: agentloop.service.v1.GatewayService.GetLoop:input_type -> agentloop.service.v1.GetLoopRequest
-	9,  // 62: agentloop.service.v1.GatewayService.ListLoops:input_type -> agentloop.service.v1.ListLoopsRequest
-	11, // 63: agentloop.service.v1.GatewayService.WatchLoop:input_type -> agentloop.service.v1.WatchLoopRequest
-	13, // 64: agentloop.service.v1.GatewayService.WatchEvents:input_type -> agentloop.service.v1.WatchEventsRequest
-	16, // 65: agentloop.service.v1.GatewayService.GetFiles:input_type -> agentloop.service.v1.GetFilesRequest
-	18, // 66: agentloop.service.v1.GatewayService.ListItems:input_type -> agentloop.service.v1.ListItemsRequest
-	21, // 67: agentloop.service.v1.GatewayService.Resume:input_type -> agentloop.service.v1.ResumeRequest
-	23, // 68: agentloop.service.v1.GatewayService.Approve:input_type -> agentloop.service.v1.ApproveRequest
-	25, // 69: agentloop.service.v1.GatewayService.Reject:input_type -> agentloop.service.v1.RejectRequest
-	27, // 70: agentloop.service.v1.GatewayService.Cancel:input_type -> agentloop.service.v1.CancelRequest
-	29, // 71: agentloop.service.v1.GatewayService.ListCases:input_type -> agentloop.service.v1.ListCasesRequest
-	31, // 72: agentloop.service.v1.GatewayService.SearchCases:input_type -> agentloop.service.v1.SearchCasesRequest
-	33, // 73: agentloop.service.v1.GatewayService.ListPools:input_type -> agentloop.service.v1.ListPoolsRequest
-	6,  // 74: agentloop.service.v1.GatewayService.Submit:output_type -> agentloop.service.v1.SubmitResponse
-	8,  // 75: agentloop.service.v1.GatewayService.GetLoop:output_type -> agentloop.service.v1.GetLoopResponse
-	10, // 76: agentloop.service.v1.GatewayService.ListLoops:output_type -> agentloop.service.v1.ListLoopsResponse
-	12, // 77: agentloop.service.v1.GatewayService.WatchLoop:output_type -> agentloop.service.v1.WatchLoopResponse
-	14, // 78: agentloop.service.v1.GatewayService.WatchEvents:output_type -> agentloop.service.v1.WatchEventsResponse
-	17, // 79: agentloop.service.v1.GatewayService.GetFiles:output_type -> agentloop.service.v1.GetFilesResponse
-	19, // 80: agentloop.service.v1.GatewayService.ListItems:output_type -> agentloop.service.v1.ListItemsResponse
-	22, // 81: agentloop.service.v1.GatewayService.Resume:output_type -> agentloop.service.v1.ResumeResponse
-	24, // 82: agentloop.service.v1.GatewayService.Approve:output_type -> agentloop.service.v1.ApproveResponse
-	26, // 83: agentloop.service.v1.GatewayService.Reject:output_type -> agentloop.service.v1.RejectResponse
-	28, // 84: agentloop.service.v1.GatewayService.Cancel:output_type -> agentloop.service.v1.CancelResponse
-	30, // 85: agentloop.service.v1.GatewayService.ListCases:output_type -> agentloop.service.v1.ListCasesResponse
-	32, // 86: agentloop.service.v1.GatewayService.SearchCases:output_type -> agentloop.service.v1.SearchCasesResponse
-	34, // 87: agentloop.service.v1.GatewayService.ListPools:output_type -> agentloop.service.v1.ListPoolsResponse
-	74, // [74:88] is the sub-list for method output_type
-	60, // [60:74] is the sub-list for method input_type
-	60, // [60:60] is the sub-list for extension type_name
-	60, // [60:60] is the sub-list for extension extendee
-	0,  // [0:60] is the sub-list for field type_name
+	57, // 25: agentloop.service.v1.SubmitRequest.wait:type_name -> google.protobuf.Duration
+	1,  // 26: agentloop.service.v1.SubmitResponse.loop:type_name -> agentloop.service.v1.Loop
+	57, // 27: agentloop.service.v1.GetLoopRequest.wait:type_name -> google.protobuf.Duration
+	1,  // 28: agentloop.service.v1.GetLoopResponse.loop:type_name -> agentloop.service.v1.Loop
+	45, // 29: agentloop.service.v1.ListLoopsRequest.statuses:type_name -> agentloop.events.v1.Status
+	58, // 30: agentloop.service.v1.ListLoopsRequest.reasons:type_name -> agentloop.events.v1.Reason
+	42, // 31: agentloop.service.v1.ListLoopsRequest.labels:type_name -> agentloop.service.v1.ListLoopsRequest.LabelsEntry
+	47, // 32: agentloop.service.v1.ListLoopsRequest.since:type_name -> google.protobuf.Timestamp
+	47, // 33: agentloop.service.v1.ListLoopsRequest.until:type_name -> google.protobuf.Timestamp
+	1,  // 34: agentloop.service.v1.ListLoopsResponse.loops:type_name -> agentloop.service.v1.Loop
+	59, // 35: agentloop.service.v1.WatchLoopResponse.events:type_name -> agentloop.events.v1.Event
+	1,  // 36: agentloop.service.v1.WatchLoopResponse.loop:type_name -> agentloop.service.v1.Loop
+	46, // 37: agentloop.service.v1.WatchEventsRequest.phases:type_name -> agentloop.events.v1.Phase
+	15, // 38: agentloop.service.v1.WatchEventsResponse.events:type_name -> agentloop.service.v1.LoopEvent
+	59, // 39: agentloop.service.v1.LoopEvent.event:type_name -> agentloop.events.v1.Event
+	60, // 40: agentloop.service.v1.GetFilesResponse.files:type_name -> agentloop.events.v1.FileChange
+	60, // 41: agentloop.service.v1.GetFilesResponse.notes:type_name -> agentloop.events.v1.FileChange
+	20, // 42: agentloop.service.v1.ListItemsResponse.items:type_name -> agentloop.service.v1.Item
+	0,  // 43: agentloop.service.v1.Item.status:type_name -> agentloop.service.v1.StageStatus
+	52, // 44: agentloop.service.v1.Item.evidence:type_name -> agentloop.events.v1.Verdict
+	56, // 45: agentloop.service.v1.ResumeRequest.budget:type_name -> agentloop.events.v1.Budget
+	43, // 46: agentloop.service.v1.ResumeRequest.agents:type_name -> agentloop.service.v1.ResumeRequest.AgentsEntry
+	54, // 47: agentloop.service.v1.ResumeRequest.environment:type_name -> agentloop.events.v1.Environment
+	44, // 48: agentloop.service.v1.ResumeRequest.prices:type_name -> agentloop.service.v1.ResumeRequest.PricesEntry
+	1,  // 49: agentloop.service.v1.ResumeResponse.loop:type_name -> agentloop.service.v1.Loop
+	1,  // 50: agentloop.service.v1.ApproveResponse.loop:type_name -> agentloop.service.v1.Loop
+	1,  // 51: agentloop.service.v1.RejectResponse.loop:type_name -> agentloop.service.v1.Loop
+	1,  // 52: agentloop.service.v1.CancelResponse.loop:type_name -> agentloop.service.v1.Loop
+	61, // 53: agentloop.service.v1.ListCasesResponse.cases:type_name -> agentloop.service.v1.CaseSummary
+	62, // 54: agentloop.service.v1.SearchCasesResponse.rankings:type_name -> agentloop.service.v1.Ranking
+	35, // 55: agentloop.service.v1.ListPoolsResponse.pools:type_name -> agentloop.service.v1.Pool
+	63, // 56: agentloop.service.v1.Pool.workers:type_name -> agentloop.service.v1.Worker
+	64, // 57: agentloop.service.v1.SubmitRequest.InputsEntry.value:type_name -> agentloop.events.v1.Input
+	65, // 58: agentloop.service.v1.SubmitRequest.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
+	66, // 59: agentloop.service.v1.SubmitRequest.PricesEntry.value:type_name -> agentloop.events.v1.Price
+	65, // 60: agentloop.service.v1.ResumeRequest.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
+	66, // 61: agentloop.service.v1.ResumeRequest.PricesEntry.value:type_name -> agentloop.events.v1.Price
+	5,  // 62: agentloop.service.v1.GatewayService.Submit:input_type -> agentloop.service.v1.SubmitRequest
+	7,  // 63: agentloop.service.v1.GatewayService.GetLoop:input_type -> agentloop.service.v1.GetLoopRequest
+	9,  // 64: agentloop.service.v1.GatewayService.ListLoops:input_type -> agentloop.service.v1.ListLoopsRequest
+	11, // 65: agentloop.service.v1.GatewayService.WatchLoop:input_type -> agentloop.service.v1.WatchLoopRequest
+	13, // 66: agentloop.service.v1.GatewayService.WatchEvents:input_type -> agentloop.service.v1.WatchEventsRequest
+	16, // 67: agentloop.service.v1.GatewayService.GetFiles:input_type -> agentloop.service.v1.GetFilesRequest
+	18, // 68: agentloop.service.v1.GatewayService.ListItems:input_type -> agentloop.service.v1.ListItemsRequest
+	21, // 69: agentloop.service.v1.GatewayService.Resume:input_type -> agentloop.service.v1.ResumeRequest
+	23, // 70: agentloop.service.v1.GatewayService.Approve:input_type -> agentloop.service.v1.ApproveRequest
+	25, // 71: agentloop.service.v1.GatewayService.Reject:input_type -> agentloop.service.v1.RejectRequest
+	27, // 72: agentloop.service.v1.GatewayService.Cancel:input_type -> agentloop.service.v1.CancelRequest
+	29, // 73: agentloop.service.v1.GatewayService.ListCases:input_type -> agentloop.service.v1.ListCasesRequest
+	31, // 74: agentloop.service.v1.GatewayService.SearchCases:input_type -> agentloop.service.v1.SearchCasesRequest
+	33, // 75: agentloop.service.v1.GatewayService.ListPools:input_type -> agentloop.service.v1.ListPoolsRequest
+	6,  // 76: agentloop.service.v1.GatewayService.Submit:output_type -> agentloop.service.v1.SubmitResponse
+	8,  // 77: agentloop.service.v1.GatewayService.GetLoop:output_type -> agentloop.service.v1.GetLoopResponse
+	10, // 78: agentloop.service.v1.GatewayService.ListLoops:output_type -> agentloop.service.v1.ListLoopsResponse
+	12, // 79: agentloop.service.v1.GatewayService.WatchLoop:output_type -> agentloop.service.v1.WatchLoopResponse
+	14, // 80: agentloop.service.v1.GatewayService.WatchEvents:output_type -> agentloop.service.v1.WatchEventsResponse
+	17, // 81: agentloop.service.v1.GatewayService.GetFiles:output_type -> agentloop.service.v1.GetFilesResponse
+	19, // 82: agentloop.service.v1.GatewayService.ListItems:output_type -> agentloop.service.v1.ListItemsResponse
+	22, // 83: agentloop.service.v1.GatewayService.Resume:output_type -> agentloop.service.v1.ResumeResponse
+	24, // 84: agentloop.service.v1.GatewayService.Approve:output_type -> agentloop.service.v1.ApproveResponse
+	26, // 85: agentloop.service.v1.GatewayService.Reject:output_type -> agentloop.service.v1.RejectResponse
+	28, // 86: agentloop.service.v1.GatewayService.Cancel:output_type -> agentloop.service.v1.CancelResponse
+	30, // 87: agentloop.service.v1.GatewayService.ListCases:output_type -> agentloop.service.v1.ListCasesResponse
+	32, // 88: agentloop.service.v1.GatewayService.SearchCases:output_type -> agentloop.service.v1.SearchCasesResponse
+	34, // 89: agentloop.service.v1.GatewayService.ListPools:output_type -> agentloop.service.v1.ListPoolsResponse
+	76, // [76:90] is the sub-list for method output_type
+	62, // [62:76] is the sub-list for method input_type
+	62, // [62:62] is the sub-list for extension type_name
+	62, // [62:62] is the sub-list for extension extendee
+	0,  // [0:62] is the sub-list for field type_name
 }
 
 func init() { file_agentloop_service_v1_gateway_proto_init() }

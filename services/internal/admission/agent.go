@@ -17,6 +17,9 @@ func Agent(namespace *tenancy.Namespace, agent *eventsv1.Agent) error {
 	if agent == nil || namespace.Open {
 		return nil
 	}
+	if err := Pool(namespace, agent.GetWorker().GetPool()); err != nil {
+		return fmt.Errorf("is a worker, but %w", err)
+	}
 	if operators(namespace, agent) == nil {
 		if err := brought(namespace, agent); err != nil {
 			return err
@@ -39,7 +42,7 @@ func brought(namespace *tenancy.Namespace, agent *eventsv1.Agent) error {
 		return forbidden(namespace.Name, "keeps the network", `remove its "network: true"`, "environment.network: true")
 	}
 	switch kind := agent.GetKind().(type) {
-	case *eventsv1.Agent_Template, *eventsv1.Agent_Outbox:
+	case *eventsv1.Agent_Template, *eventsv1.Agent_Outbox, *eventsv1.Agent_Worker:
 	case *eventsv1.Agent_Command:
 		if !namespace.Allow.Commands {
 			return forbidden(namespace.Name, "is a command", otherAgent(namespace), allowCommands)

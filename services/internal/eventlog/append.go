@@ -33,7 +33,7 @@ const (
 // append writes one transition if head is still the loop's last message, and
 // returns the new head. Each wake needs a message of its own, since a task's
 // message is its lease.
-func (l *Log) append(ctx context.Context, ref Ref, head uint64, decision loop.Decision) (uint64, error) {
+func (l *Log) append(ctx context.Context, ref Ref, head uint64, decision loop.Decision, alone bool) (uint64, error) {
 	if err := l.declare(ctx, ref.Namespace); err != nil {
 		return 0, err
 	}
@@ -55,18 +55,10 @@ func (l *Log) append(ctx context.Context, ref Ref, head uint64, decision loop.De
 	if messages[0].Data, err = l.encode(ctx, ref.Namespace, decision.Events); err != nil {
 		return 0, err
 	}
-	if len(messages) > 1 {
-		ack, err := jetstreamext.PublishMsgBatch(ctx, l.js, messages)
-		if err != nil {
-			return 0, err
-		}
-		return ack.Sequence, nil
+	if alone {
+		return publish(ctx, l.js, messages)
 	}
-	ack, err := l.js.PublishMsg(ctx, messages[0])
-	if err != nil {
-		return 0, err
-	}
-	return ack.Sequence, nil
+	return l.grouper.publish(ctx, ref, messages)
 }
 
 func (l *Log) encode(ctx context.Context, namespace string, events []*eventsv1.Event) ([]byte, error) {

@@ -19,7 +19,7 @@ import (
 const (
 	// stepLease is how long a dead service keeps a step from the others.
 	stepLease   = 2 * time.Second
-	stepsAtOnce = 64
+	stepsAtOnce = 256
 	// A consumer that has been silent for this long is checked, since a lost one is silent too.
 	silence = 5 * time.Second
 )
@@ -110,26 +110,27 @@ func deliver(ctx context.Context, message jetstream.Msg, handle handler) {
 		return
 	}
 	ctx = telemetry.WithLoop(telemetry.WithTraceparent(ctx, wake.Traceparent), wake.Namespace, wake.ID, wake.Traceparent)
-	done := make(chan error, 1)
-	go func() { done <- handle(ctx, wake) }()
-	renew := time.NewTicker(stepLease / 4)
-	defer renew.Stop()
-	for {
-		select {
-		case <-renew.C:
+	handled := make(chan struct{})
+	renewal := time.AfterFunc(stepLease/4, func() {
+		for {
 			_ = message.InProgress()
-			continue
-		case err = <-done:
+			select {
+			case <-handled:
+				return
+			case <-time.After(stepLease / 4):
+			}
 		}
-		switch {
-		case err == nil || errors.Is(err, loop.ErrStale):
-			_ = message.Ack()
-		case ctx.Err() != nil:
-			_ = message.Nak()
-		default:
-			slog.WarnContext(ctx, "a step will be delivered again", "error", err)
-		}
-		return
+	})
+	err = handle(ctx, wake)
+	renewal.Stop()
+	close(handled)
+	switch {
+	case err == nil || errors.Is(err, loop.ErrStale):
+		_ = message.Ack()
+	case ctx.Err() != nil:
+		_ = message.Nak()
+	default:
+		slog.WarnContext(ctx, "a step will be delivered again", "error", err)
 	}
 }
 

@@ -7,9 +7,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -30,8 +30,6 @@ const (
 	maxConsumers = 100_000
 	// maxLag bounds the wait for a follower to have what its leader has.
 	maxLag = 5 * time.Second
-	// contention bounds how long an update goes on losing the compare-and-set.
-	contention = 30 * time.Second
 )
 
 // Ref names a loop.
@@ -53,15 +51,34 @@ type Log struct {
 	// stalled holds, by consumer, why it delivers nothing now.
 	stalled   sync.Map
 	observers []Observer
+	grouper   grouper
+	turns     turns
 }
 
-// cached is a loop as of some message. It may be behind, but never wrong.
-type cached struct {
-	mu     sync.Mutex
+// known is a loop as of some message. It may be behind, but never wrong.
+type known struct {
 	head   uint64
 	events []*eventsv1.Event
 	state  *loop.State
+}
+
+// cached is what a process keeps of a loop.
+type cached struct {
+	// turn is held by the one goroutine that reads from NATS or writes for the loop.
+	turn chan struct{}
+	known
 	doubts []doubt
+	raced  time.Time
+	// shown is a copy of known, for readers that need no turn.
+	shown atomic.Pointer[known]
+
+	mu      sync.Mutex
+	waiting []*request
+}
+
+func (c *cached) advance(head uint64, events []*eventsv1.Event, state *loop.State) {
+	c.known = known{head, append(c.events, events...), state}
+	c.shown.Store(&known{head, slices.Clip(c.events), state})
 }
 
 // Open creates the stream if it is missing.
@@ -84,18 +101,21 @@ func Open(ctx context.Context, js jetstream.JetStream, blobs *blob.Buckets, repl
 		return nil, fmt.Errorf("opening the event log: %w", err)
 	}
 	cache, err := lru.New[Ref, *cached](cachedLoops)
-	return &Log{js: js, stream: stream, blobs: blobs, cache: cache, replicated: stream.CachedInfo().Config.Replicas > 1}, err
+	return &Log{
+		js: js, stream: stream, blobs: blobs, cache: cache, replicated: stream.CachedInfo().Config.Replicas > 1,
+		grouper: grouper{js: js}, turns: turns{watchers: map[Ref]map[*watcher]bool{}},
+	}, err
 }
 
-func (l *Log) lock(ref Ref) *cached {
+func (l *Log) entry(ref Ref) *cached {
 	entry, ok := l.cache.Get(ref)
 	if !ok {
-		entry = &cached{state: &loop.State{}}
+		entry = &cached{turn: make(chan struct{}, 1)}
+		entry.advance(0, nil, &loop.State{})
 		if earlier, raced, _ := l.cache.PeekOrAdd(ref, entry); raced {
 			entry = earlier
 		}
 	}
-	entry.mu.Lock()
 	return entry
 }
 
@@ -110,17 +130,22 @@ func (l *Log) Load(ctx context.Context, ref Ref) (*loop.State, error) {
 
 // loadThrough reads nothing if the cache has reached that position of the stream.
 func (l *Log) loadThrough(ctx context.Context, ref Ref, position uint64) (*loop.State, []*eventsv1.Event, error) {
-	entry := l.lock(ref)
-	defer entry.mu.Unlock()
-	if entry.head < position && !entry.state.Ended() {
-		if err := l.catchUp(ctx, ref, entry, position); err != nil {
-			return nil, nil, err
+	entry := l.entry(ref)
+	behind := func(k *known) bool { return k.head < position && !k.state.Ended() }
+	if behind(entry.shown.Load()) {
+		entry.turn <- struct{}{}
+		defer func() { <-entry.turn }()
+		if behind(&entry.known) {
+			if err := l.catchUp(ctx, ref, entry, position); err != nil {
+				return nil, nil, err
+			}
 		}
 	}
-	if !entry.state.Exists() {
+	shown := entry.shown.Load()
+	if !shown.state.Exists() {
 		return nil, nil, loop.ErrNotFound
 	}
-	return entry.state, slices.Clip(entry.events), nil
+	return shown.state, shown.events, nil
 }
 
 // catchUp reads at least through one of the loop's messages. Without that, a
@@ -154,35 +179,7 @@ func (l *Log) readTail(ctx context.Context, ref Ref, entry *cached) error {
 	if err != nil || head == entry.head {
 		return err
 	}
-	entry.head, entry.events, entry.state = head, append(entry.events, events...), loop.Replay(entry.state, events)
+	entry.advance(head, events, loop.Replay(entry.state, events))
 	l.settleDoubts(ctx, ref, entry)
 	return nil
-}
-
-// Update decides what follows from input, appends it, and returns the loop as
-// it then stands. When it loses the compare-and-set, it decides again.
-func (l *Log) Update(ctx context.Context, ref Ref, input loop.Input) (*loop.State, error) {
-	entry := l.lock(ref)
-	defer entry.mu.Unlock()
-	giveUp := time.Now().Add(contention)
-	for fresh := false; ; fresh = true {
-		decision, err := loop.Decide(entry.state, input, time.Now())
-		if err == nil && len(decision.Events) > 0 {
-			if err = l.commit(ctx, ref, entry, decision); err == nil {
-				return entry.state, nil
-			}
-			if !retryable(err) || time.Now().After(giveUp) {
-				return nil, fmt.Errorf("appending to the event log: %w", err)
-			}
-			if fresh {
-				time.Sleep(rand.N(5 * time.Millisecond)) //nolint:gosec // jitter
-			}
-		} else if fresh {
-			// Only the latest state may say that there is nothing to write.
-			return entry.state, err
-		}
-		if err := l.catchUp(ctx, ref, entry, latest); err != nil {
-			return nil, err
-		}
-	}
 }

@@ -151,11 +151,11 @@ func TestTheWidestPlanWakesEveryStageInOneWrite(t *testing.T) {
 	update(t, log, ref, planAll(update(t, log, ref, learn(update(t, log, ref, submit("", stages))))))
 	reader, woken := open(t, js), map[string]bool{}
 	for range stages {
-		wake, _, err := queue.Take(t.Context())
+		taken, err := queue.Take(t.Context(), 1)
 		if err != nil {
 			t.Fatal(err)
 		}
-		_, step, err := reader.Woken(t.Context(), wake)
+		_, step, err := reader.Woken(t.Context(), taken[0].Wake)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -3,6 +3,7 @@ package eventlog
 import (
 	"context"
 	"slices"
+	"time"
 
 	"google.golang.org/protobuf/proto"
 
@@ -44,12 +45,13 @@ type doubt struct {
 // commit appends a decision made on entry's state, and moves entry on.
 func (l *Log) commit(ctx context.Context, ref Ref, entry *cached, decision loop.Decision) error {
 	before := entry.state
-	head, err := l.append(ctx, ref, entry.head, decision)
+	head, err := l.append(ctx, ref, entry.head, decision, time.Since(entry.raced) < quarantine)
 	if err != nil {
 		entry.doubts = append(entry.doubts[max(0, len(entry.doubts)-maxDoubts+1):], doubt{before, decision})
 		return err
 	}
-	entry.head, entry.events, entry.state, entry.doubts = head, append(entry.events, decision.Events...), decision.State, nil
+	entry.advance(head, decision.Events, decision.State)
+	entry.doubts = nil
 	l.tell(ctx, ref, entry, before, decision.State)
 	return nil
 }

@@ -128,20 +128,41 @@ func (q *Queue) LeaseTime() time.Duration {
 	return q.consumer.CachedInfo().Config.AckWait
 }
 
-// Take waits for one task until ctx ends. The lease is empty if none came.
-func (q *Queue) Take(ctx context.Context) (Wake, Lease, error) {
-	message, err := q.consumer.Next(jetstream.FetchContext(ctx))
+// Taken is a task's wake, with its lease.
+type Taken struct {
+	Wake
+	Lease Lease
+}
+
+// topUpWait is for tasks that another dispatcher has taken meanwhile, or that the pool has no room for.
+const topUpWait = 10 * time.Millisecond
+
+// Take waits for a task until ctx ends, and returns it with as many of those behind it as most allows.
+func (q *Queue) Take(ctx context.Context, most int) (taken []Taken, err error) {
+	first, err := q.consumer.Next(jetstream.FetchContext(ctx))
 	if err != nil {
 		if ctx.Err() != nil || errors.Is(err, nats.ErrTimeout) {
 			err = nil
 		}
-		return Wake{}, "", err
+		return nil, err
 	}
-	wake, err := wakeOf(message)
-	if err != nil {
-		return Wake{}, "", errors.Join(err, message.Term())
+	take := func(message jetstream.Msg) {
+		if wake, unreadable := wakeOf(message); unreadable != nil {
+			err = errors.Join(err, unreadable, message.Term())
+		} else {
+			taken = append(taken, Taken{wake, Lease(message.Reply())})
+		}
 	}
-	return wake, Lease(message.Reply()), nil
+	take(first)
+	if about, _ := first.Metadata(); about != nil && about.NumPending > 0 && most > 1 {
+		// The next call meets any error again.
+		if more, err := q.consumer.Fetch(min(most-1, int(min(about.NumPending, maxGroup))), jetstream.FetchMaxWait(topUpWait)); err == nil {
+			for message := range more.Messages() {
+				take(message)
+			}
+		}
+	}
+	return taken, err
 }
 
 // Renew restarts a lease's clock.

@@ -6,10 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"strings"
-	"time"
 
-	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/synadia-io/orbit.go/jetstreamext"
 	"google.golang.org/protobuf/proto"
@@ -21,8 +18,6 @@ import (
 const (
 	maxPage      = 1000
 	maxPageBytes = 8 << 20
-	// A watcher also reads this often, in case it missed a notice.
-	watchPoll = time.Second
 )
 
 // read gives visit the events of each message on filter after a position, and
@@ -99,38 +94,6 @@ func (l *Log) decode(ctx context.Context, namespace string, body []byte) ([]*eve
 		return nil, err
 	}
 	return l.decode(ctx, namespace, body)
-}
-
-// Watch calls visit with a loop and all its events, at once and after each
-// change, until visit returns false or ctx ends. Changes may be merged.
-func (l *Log) Watch(ctx context.Context, ref Ref, visit func(*loop.State, []*eventsv1.Event) bool) error {
-	notices := make(chan *nats.Msg, 64)
-	subscription, err := l.js.Conn().ChanSubscribe("appended"+strings.TrimPrefix(ref.filter(), "loops"), notices)
-	if err != nil {
-		return err
-	}
-	defer subscription.Unsubscribe() //nolint:errcheck // it fails only on a closed connection
-	poll := time.NewTicker(watchPoll)
-	defer poll.Stop()
-	var seen uint64
-	for position := latest; ; {
-		state, events, err := l.loadThrough(ctx, ref, position)
-		if err != nil {
-			return err
-		}
-		if state.Seq > seen && !visit(state, events) {
-			return nil
-		}
-		seen = state.Seq
-		select {
-		case notice := <-notices:
-			position, _ = strconv.ParseUint(notice.Header.Get(jetstream.SequenceHeader), 10, 64)
-		case <-poll.C:
-			position = latest
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
 }
 
 // Loops returns every loop of a namespace, in no order.

@@ -108,10 +108,13 @@ func (s *State) PoolOf(task *Step) string {
 		return s.Pool
 	}
 	var ofStage string
+	agent := task.Question.GetAgent()
 	if stage := s.Stage(task.Stage); stage != nil {
-		ofStage = stage.Spec.GetPool()
+		if ofStage = stage.Spec.GetPool(); task.Kind == AgentTask {
+			agent = s.Pipeline().GetAgents()[stage.Spec.GetAgent()]
+		}
 	}
-	return cmp.Or(task.Check.GetPool(), task.Question.GetPool(), ofStage, s.Pool)
+	return cmp.Or(agent.GetWorker().GetPool(), task.Check.GetPool(), task.Question.GetPool(), ofStage, s.Pool)
 }
 
 // Timeout returns how long a task's command may run.

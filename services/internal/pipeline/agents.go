@@ -34,6 +34,7 @@ var agentKeys = [][]string{
 	{"command", "env", "network", "price"},
 	{"template", "env"},
 	{"outbox"},
+	{"worker"},
 	{"cli", "model", "args", "env", "network", "price"},
 	{"model", "base_url", "api_key_env", "max_turns", "max_tokens", "context_tokens", "tools", "mcp", "env", "network", "price"},
 }
@@ -62,6 +63,8 @@ func readAgent(pair yamlfile.Pair, templateAt map[string]yamlfile.Position) *eve
 		agent.Kind = &eventsv1.Agent_Template{Template: readTemplateFiles(value, templateAt)}
 	case "outbox":
 		agent.Kind = &eventsv1.Agent_Outbox{Outbox: readOutbox(value)}
+	case "worker":
+		agent.Kind = &eventsv1.Agent_Worker{Worker: &eventsv1.WorkerAgent{Pool: readIdentifier(value, "a pool's name")}}
 	case "cli":
 		agent.Kind = &eventsv1.Agent_Cli{Cli: readCLI(fields)}
 	default:
@@ -75,10 +78,7 @@ func agentForm(agent yamlfile.Pair) []string {
 	name, problems := yamlfile.Quote(agent.Key), agent.Value.Problems()
 	given := map[string]bool{}
 	for _, field := range agent.Value.Pairs() {
-		if given[field.Key] = field.Value.Given(); field.Key == "worker" {
-			problems.Add(field.KeyAt, "worker agents are not supported by this version of agentloop; %s", agentForms)
-			return nil
-		}
+		given[field.Key] = field.Value.Given()
 	}
 	var chosen []string
 	for _, keys := range agentKeys {
@@ -138,6 +138,8 @@ func checkAgent(spec *eventsv1.Pipeline, name string) error {
 	switch agent, budget := spec.GetAgents()[name], spec.GetBudget(); {
 	case spec.GetEnvironment().GetOffline() && agent.GetCli() != nil && !agent.GetOnline():
 		return fmt.Errorf(`agent %q is a cli, which cannot reach its model under "network: false"; add "network: true" to it, or use a model agent`, name)
+	case agent.GetWorker() != nil && spec.GetWorkspace() == eventsv1.Workspace_WORKSPACE_PROJECT:
+		return fmt.Errorf(`agent %q is a worker, which gets hand-offs but no copy of the project; use a command agent, or remove "workspace: project"`, name)
 	case budget.GetCostUsd() > 0 && budget.GetTokens() == 0 && agent.GetModel() != nil && agent.GetPrice() == nil:
 		return fmt.Errorf(`the price of %s is unknown, so the budget's cost_usd could stop nothing; `+
 			`add "price: {input: USD, output: USD}" (per million tokens) to agent %q, or tokens to the budget`, ModelOf(agent), name)

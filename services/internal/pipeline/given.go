@@ -31,8 +31,12 @@ func CheckGivenAgent(agent *eventsv1.Agent) (err error) {
 	case *eventsv1.Agent_Outbox:
 		err = cmp.Or(checkPaths("outbox.sequence", kind.Outbox.GetSequence()), checkPaths("outbox.folder", kind.Outbox.GetFolder()),
 			checkTemplates("outbox.envelope", kind.Outbox.GetEnvelope()))
+	case *eventsv1.Agent_Worker:
+		if !identifier.MatchString(kind.Worker.GetPool()) {
+			return fmt.Errorf("worker.pool cannot be %.40q; use letters, digits, _ and -", kind.Worker.GetPool())
+		}
 	default:
-		return errors.New("it has no kind; set one of model, cli, command, template and outbox")
+		return errors.New("it has no kind; set one of model, cli, command, template, worker and outbox")
 	}
 	return cmp.Or(err, checkVariables("env", agent.GetEnv()...))
 }

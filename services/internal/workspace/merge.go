@@ -46,6 +46,7 @@ type history struct {
 // Merge combines layers, which come in topological order, as git would. tree is
 // the net change against the snapshot. merged holds the paths whose content is
 // not simply the last layer's. The error may be a *Conflict.
+// Without blobs it needs no git, and two edits of one file always conflict.
 func Merge(ctx context.Context, blobs *blob.Store, layers []Layer) (tree, merged []*eventsv1.FileChange, err error) {
 	paths := map[string]*history{}
 	for i, layer := range layers {
@@ -117,7 +118,7 @@ func mergeContent(ctx context.Context, blobs *blob.Store, base, ours, theirs *ev
 
 // mergeText returns nil for a conflict.
 func mergeText(ctx context.Context, blobs *blob.Store, base, ours, theirs *eventsv1.Blob) (*eventsv1.Blob, error) {
-	if max(base.GetSize(), ours.GetSize(), theirs.GetSize()) > largestMergeable {
+	if blobs == nil || max(base.GetSize(), ours.GetSize(), theirs.GetSize()) > largestMergeable {
 		return nil, nil
 	}
 	dir, err := os.MkdirTemp("", "agentloop-merge-")

@@ -5,15 +5,12 @@ import (
 	"crypto/rand"
 	"fmt"
 	"os"
-	"time"
 
 	"github.com/gofrs/flock"
 
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/node"
 	"github.com/agentloop-dev/agentloop/services/worker"
 )
-
-const leaveWait = 2 * time.Second
 
 // StartWorker gives this command a pool of its own, so that its loops run with
 // its environment. Stop ends the agents, and returns when they are gone.
@@ -34,7 +31,7 @@ func (e *Engine) StartWorker(ctx context.Context) (pool string, stop func(), err
 		_ = os.Remove(lock.Path()) // the next host tidies up if this fails
 		_ = lock.Close()
 	}
-	config.Pool = pool
+	config.Pool, config.Drain = pool, -1
 	member, err := worker.Join(ctx, config)
 	if err != nil {
 		release()
@@ -44,16 +41,13 @@ func (e *Engine) StartWorker(ctx context.Context) (pool string, stop func(), err
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		if err := member.Run(working); err != nil {
+		if err := member.Serve(working); err != nil {
 			e.config.Fail(fmt.Errorf("the worker stopped: %w", err))
 		}
 	}()
 	return pool, func() {
 		cancel()
 		<-done
-		leaving, cancel := context.WithTimeout(context.WithoutCancel(ctx), leaveWait)
-		defer cancel()
-		_ = member.Leave(leaving) // the next host closes a pool that was left open
 		release()
 	}, nil
 }

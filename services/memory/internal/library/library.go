@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
 
@@ -32,6 +33,9 @@ type Library struct {
 	view  *View
 	// revision is the store's, when view was last found to be current.
 	revision uint64
+	// begun counts the listings, and listed is the number of the last that succeeded.
+	begun  atomic.Uint64
+	listed uint64
 }
 
 // known is a file as it was last read.
@@ -66,18 +70,28 @@ func (l *Library) View(ctx context.Context) (*View, error) {
 }
 
 func (l *Library) current(ctx context.Context) (*View, uint64, error) {
+	before := l.begun.Load()
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	snapshot, err := l.store.List(ctx)
-	if err != nil {
-		return nil, 0, err
+	// A listing that began after this call did serves it too.
+	if l.listed <= before {
+		number := l.begun.Add(1)
+		if err := l.list(ctx); err != nil {
+			return nil, 0, err
+		}
+		l.listed = number
 	}
-	if snapshot.Revision != 0 && snapshot.Revision == l.revision {
-		return l.view, l.revision, nil
+	return l.view, l.revision, nil
+}
+
+func (l *Library) list(ctx context.Context) error {
+	snapshot, err := l.store.List(ctx)
+	if err != nil || snapshot.Revision != 0 && snapshot.Revision == l.revision {
+		return err
 	}
 	files, err := l.refresh(ctx, snapshot.Files)
 	if err != nil {
-		return nil, 0, err
+		return err
 	}
 	current := make(map[string]known, len(files))
 	records := make([]*record, 0, len(files))
@@ -90,7 +104,7 @@ func (l *Library) current(ctx context.Context) (*View, uint64, error) {
 	if l.view == nil || !slices.Equal(l.view.files, records) {
 		l.view = newView(records)
 	}
-	return l.view, l.revision, nil
+	return nil
 }
 
 // refresh reads the files that have changed. One that has gone has no record.

@@ -118,6 +118,8 @@ func (r *run) do(ctx context.Context) (*eventsv1.Work, *eventsv1.Outcome, error)
 		agentErr = r.outboxAgent(ctx, kind.Outbox, tree, work)
 	case *eventsv1.Agent_Template:
 		agentErr = r.templateAgent(ctx, kind.Template, tree, work)
+	case *eventsv1.Agent_Worker:
+		agentErr = fmt.Errorf("stage %s needs an SDK's function, but `agentloop worker` serves its pool %s; give that worker another --pool", r.task.GetStage(), kind.Worker.GetPool())
 	default:
 		agentErr = fmt.Errorf("this worker does not know the agent of stage %s; upgrade it", r.task.GetStage())
 	}

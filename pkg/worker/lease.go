@@ -6,8 +6,10 @@ import (
 	"errors"
 	"time"
 
+	"go.opentelemetry.io/otel/propagation"
+
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
-	"github.com/agentloop-dev/agentloop/services/internal/rpc"
+	"github.com/agentloop-dev/agentloop/pkg/internal/link"
 )
 
 // firstRenewal spares a quick task any renewal, yet lets a cancel stop a slow one at once.
@@ -15,20 +17,24 @@ const firstRenewal = 25 * time.Millisecond
 
 var errStopping = errors.New("its worker was shut down")
 
-func (w *Worker) do(working, reporting context.Context, leased *servicev1.Task) {
-	held, lost := context.WithCancel(reporting)
+func (m *Member) do(working, reporting context.Context, leased *servicev1.Task, handle Handler) {
+	held, lost := context.WithCancel(propagation.TraceContext{}.Extract(reporting, propagation.MapCarrier{"traceparent": leased.GetTraceparent()}))
 	defer lost()
 	granted := time.Now()
-	defer time.AfterFunc(firstRenewal, func() {
-		w.keepLease(held, leased, granted)
+	renewal := time.AfterFunc(firstRenewal, func() {
+		m.keepLease(held, leased, granted)
 		lost()
-	}).Stop()
+	})
+	defer renewal.Stop()
 
 	running, stop := context.WithCancel(held)
 	defer stop()
 	defer context.AfterFunc(working, stop)()
-	report := w.runner.Run(running, leased)
-	w.logTask(reporting, leased, report, running.Err() != nil, time.Since(granted))
+	report := handle(running, leased)
+	// Nothing is left for a cancel to stop, so a quick task now needs only to keep its lease.
+	if renewal.Stop() {
+		renewal.Reset(leased.GetLease().AsDuration() / 4)
+	}
 	// What a stopped agent left behind says nothing of its work.
 	if running.Err() != nil {
 		if !errors.Is(context.Cause(working), errStopping) {
@@ -36,7 +42,7 @@ func (w *Worker) do(working, reporting context.Context, leased *servicev1.Task) 
 		}
 		report = handedBack(report)
 	}
-	w.report(held, leased, report)
+	m.report(held, leased, report)
 }
 
 func handedBack(partial *servicev1.ReportRequest) *servicev1.ReportRequest {
@@ -48,10 +54,10 @@ func handedBack(partial *servicev1.ReportRequest) *servicev1.ReportRequest {
 }
 
 // report may fail: then the lease runs out, and the task comes again.
-func (w *Worker) report(ctx context.Context, leased *servicev1.Task, report *servicev1.ReportRequest) {
+func (m *Member) report(ctx context.Context, leased *servicev1.Task, report *servicev1.ReportRequest) {
 	report.Token = leased.GetToken()
 	for ctx.Err() == nil {
-		if _, err := w.dispatcher.Report(ctx, report); !rpc.Again(ctx, err) {
+		if _, err := m.dispatcher.Report(ctx, report); !link.Again(ctx, err) {
 			return
 		}
 	}
@@ -59,16 +65,13 @@ func (w *Worker) report(ctx context.Context, leased *servicev1.Task, report *ser
 
 // keepLease returns when the task is no longer this worker's to do: it was
 // withdrawn, or no renewal came in time and another worker may have it.
-func (w *Worker) keepLease(ctx context.Context, leased *servicev1.Task, renewed time.Time) {
+func (m *Member) keepLease(ctx context.Context, leased *servicev1.Task, renewed time.Time) {
 	for {
 		asked := time.Now()
 		inTime, cancel := context.WithDeadline(ctx, renewed.Add(leased.GetLease().AsDuration()))
-		response, err := w.dispatcher.Renew(inTime, &servicev1.RenewRequest{Token: leased.GetToken()})
+		response, err := m.dispatcher.Renew(inTime, &servicev1.RenewRequest{Token: leased.GetToken()})
 		if err != nil {
-			select {
-			case <-inTime.Done():
-			case <-time.After(firstRenewal):
-			}
+			link.Pause(inTime, firstRenewal)
 		}
 		expired := err != nil && inTime.Err() != nil
 		cancel()
