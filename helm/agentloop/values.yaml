@@ -24,6 +24,9 @@ namespaces:
 adminToken:
   existingSecret: "" # key: token
 
+# How long a finished loop is kept, like 30d. Empty keeps it for ever.
+retention: ""
+
 # For gateway, memory, planner, dispatcher, verifier and compressor alike.
 services:
   replicas: 2

@@ -67,8 +67,12 @@ func (g *gateway) WatchEvents(request *servicev1.WatchEventsRequest, stream grpc
 		return err
 	}
 	if request.GetCursor() != "" {
+		start, err := g.Log.Start(ctx)
+		if err != nil {
+			return err
+		}
 		after, err := strconv.ParseUint(request.GetCursor(), 10, 64)
-		if err != nil || after > position {
+		if err != nil || after > max(position, start-1) {
 			return rpc.BadField("cursor", `%.40q is no cursor of this namespace's feed; give one that it sent, "0" for all events, or none for new ones`, request.GetCursor())
 		}
 		position = after

@@ -50,7 +50,7 @@ type Service struct {
 
 // New returns a Service that reads nothing until it is asked.
 func New(config Config) *Service {
-	return &Service{config: config, shelves: newShelves(config), tally: tally{log: config.Log}}
+	return &Service{config: config, shelves: newShelves(config), tally: tally{log: config.Log, byNamespace: map[string]counts{}}}
 }
 
 // Run does every Learn step until ctx ends.
@@ -76,7 +76,7 @@ func (s *Service) learn(ctx context.Context, ref eventlog.Ref, state *loop.State
 	return loop.Learnt{Step: step.ID, Learned: &eventsv1.Learned{Cases: ranking(hits).GetCases(), Warnings: view.Warnings()}}, nil
 }
 
-func (s *Service) read(ctx context.Context, namespace string, maxAge time.Duration) (*library.View, map[string]int, error) {
+func (s *Service) read(ctx context.Context, namespace string, maxAge time.Duration) (*library.View, map[string]int64, error) {
 	view, err := s.shelves.of(namespace).library.View(ctx)
 	if err != nil {
 		return nil, nil, err
@@ -154,7 +154,7 @@ func (s *Service) Save(ctx context.Context, request *servicev1.SaveRequest) (*se
 	return &servicev1.SaveResponse{Case: saved}, err
 }
 
-func libraryQuery(query *servicev1.Query, seen map[string]int) library.Query {
+func libraryQuery(query *servicev1.Query, seen map[string]int64) library.Query {
 	return library.Query{Text: query.GetText(), Context: query.GetContext(), Include: query.GetInclude(), Seen: seen}
 }
 

@@ -41,7 +41,7 @@ func (s *shelves) of(namespace string) *shelf {
 	if s.byNamespace[namespace] == nil {
 		store := bucket.New(bucket.Config{
 			JetStream: s.config.JetStream, Replicas: s.config.Replicas, Namespace: namespace,
-			Blobs: s.config.Blobs.Store(namespace), MaxCaseBytes: s.config.MaxCaseBytes,
+			Blobs: s.config.Blobs.Kept(namespace), MaxCaseBytes: s.config.MaxCaseBytes,
 		})
 		s.byNamespace[namespace] = &shelf{library: library.New(store), bucket: store}
 	}

@@ -2,7 +2,6 @@ package memory
 
 import (
 	"context"
-	"maps"
 	"sync"
 	"time"
 
@@ -20,38 +19,20 @@ type tally struct {
 }
 
 type counts struct {
-	position uint64
-	read     time.Time
-	// byFile is replaced, never changed, once it has been handed out.
-	byFile map[string]int
+	*eventsv1.Tally
+	read time.Time
 }
 
-// read may return counts that are up to maxAge old.
-func (t *tally) read(ctx context.Context, namespace string, maxAge time.Duration) (map[string]int, error) {
+// read returns counts by file that are at most maxAge old. Callers must not change them.
+func (t *tally) read(ctx context.Context, namespace string, maxAge time.Duration) (map[string]int64, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	known := t.byNamespace[namespace]
-	if time.Since(known.read) < maxAge {
-		return known.byFile, nil
+	if known := t.byNamespace[namespace]; time.Since(known.read) >= maxAge {
+		now, err := t.log.Tally(ctx, namespace, known.Tally)
+		if err != nil {
+			return nil, err
+		}
+		t.byNamespace[namespace] = counts{now, time.Now()}
 	}
-	var files []string
-	position, err := t.log.Endings(ctx, namespace, known.position, func(ended *eventsv1.Ended) {
-		files = append(files, ended.GetCases()...)
-	})
-	if err != nil {
-		return nil, err
-	}
-	byFile := known.byFile
-	if len(files) > 0 {
-		byFile = make(map[string]int, len(known.byFile)+len(files))
-		maps.Copy(byFile, known.byFile)
-	}
-	for _, file := range files {
-		byFile[file]++
-	}
-	if t.byNamespace == nil {
-		t.byNamespace = map[string]counts{}
-	}
-	t.byNamespace[namespace] = counts{position, time.Now(), byFile}
-	return byFile, nil
+	return t.byNamespace[namespace].GetCases(), nil
 }

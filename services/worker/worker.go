@@ -13,6 +13,7 @@ import (
 	sdk "github.com/agentloop-dev/agentloop/pkg/worker"
 	"github.com/agentloop-dev/agentloop/services/internal/rpc"
 	"github.com/agentloop-dev/agentloop/services/internal/settings"
+	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
 	"github.com/agentloop-dev/agentloop/services/internal/workspace"
 	"github.com/agentloop-dev/agentloop/services/worker/internal/task"
 )

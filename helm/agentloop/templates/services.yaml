@@ -36,6 +36,9 @@ spec:
             - {name: AGENTLOOP_TLS_CERT, value: /etc/agentloop/tls/tls.crt}
             - {name: AGENTLOOP_TLS_KEY, value: /etc/agentloop/tls/tls.key}
             - {name: AGENTLOOP_TLS_CA, value: /etc/agentloop/tls/ca.crt}
+            {{- with $.Values.retention }}
+            - {name: AGENTLOOP_RETENTION, value: {{ quote . }}}
+            {{- end }}
             {{- include "agentloop.natsVariables" $ | nindent 12 }}
             {{- if $takesTokens }}
             - {name: AGENTLOOP_CONFIG, value: /etc/agentloop/config.yaml}

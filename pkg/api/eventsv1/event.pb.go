@@ -202,7 +202,11 @@ type Entry struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Events []*Event               `protobuf:"bytes,1,rep,name=events,proto3" json:"events,omitempty"`
 	// Set instead of events when they exceed a message: the blob holds the Entry.
-	Spilled       *Blob `protobuf:"bytes,2,opt,name=spilled,proto3" json:"spilled,omitempty"`
+	Spilled *Blob `protobuf:"bytes,2,opt,name=spilled,proto3" json:"spilled,omitempty"`
+	// Instead of new events, a copy of all the loop's, made before its first messages are removed.
+	History []*Event `protobuf:"bytes,3,rep,name=history,proto3" json:"history,omitempty"`
+	// Only in a namespace's own message.
+	Tally         *Tally `protobuf:"bytes,4,opt,name=tally,proto3" json:"tally,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -247,6 +251,75 @@ func (x *Entry) GetEvents() []*Event {
 func (x *Entry) GetSpilled() *Blob {
 	if x != nil {
 		return x.Spilled
+	}
+	return nil
+}
+
+func (x *Entry) GetHistory() []*Event {
+	if x != nil {
+		return x.History
+	}
+	return nil
+}
+
+func (x *Entry) GetTally() *Tally {
+	if x != nil {
+		return x.Tally
+	}
+	return nil
+}
+
+// Tally outlives the loops that it counts.
+type Tally struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The position in the log through which it has counted.
+	Position uint64 `protobuf:"varint,1,opt,name=position,proto3" json:"position,omitempty"`
+	// By a case's file, how many loops wrote or reinforced it.
+	Cases         map[string]int64 `protobuf:"bytes,2,rep,name=cases,proto3" json:"cases,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Tally) Reset() {
+	*x = Tally{}
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Tally) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Tally) ProtoMessage() {}
+
+func (x *Tally) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Tally.ProtoReflect.Descriptor instead.
+func (*Tally) Descriptor() ([]byte, []int) {
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Tally) GetPosition() uint64 {
+	if x != nil {
+		return x.Position
+	}
+	return 0
+}
+
+func (x *Tally) GetCases() map[string]int64 {
+	if x != nil {
+		return x.Cases
 	}
 	return nil
 }
@@ -306,7 +379,7 @@ type Event struct {
 
 func (x *Event) Reset() {
 	*x = Event{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[1]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -318,7 +391,7 @@ func (x *Event) String() string {
 func (*Event) ProtoMessage() {}
 
 func (x *Event) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[1]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -331,7 +404,7 @@ func (x *Event) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Event.ProtoReflect.Descriptor instead.
 func (*Event) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{1}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Event) GetSeq() uint64 {
@@ -859,7 +932,7 @@ type Submitted struct {
 
 func (x *Submitted) Reset() {
 	*x = Submitted{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[2]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -871,7 +944,7 @@ func (x *Submitted) String() string {
 func (*Submitted) ProtoMessage() {}
 
 func (x *Submitted) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[2]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -884,7 +957,7 @@ func (x *Submitted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Submitted.ProtoReflect.Descriptor instead.
 func (*Submitted) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{2}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Submitted) GetPipeline() *Pipeline {
@@ -1017,7 +1090,7 @@ type Trace struct {
 
 func (x *Trace) Reset() {
 	*x = Trace{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[3]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1029,7 +1102,7 @@ func (x *Trace) String() string {
 func (*Trace) ProtoMessage() {}
 
 func (x *Trace) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[3]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1042,7 +1115,7 @@ func (x *Trace) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Trace.ProtoReflect.Descriptor instead.
 func (*Trace) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{3}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Trace) GetParentSpanId() string {
@@ -1066,7 +1139,7 @@ type Allowance struct {
 
 func (x *Allowance) Reset() {
 	*x = Allowance{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[4]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1078,7 +1151,7 @@ func (x *Allowance) String() string {
 func (*Allowance) ProtoMessage() {}
 
 func (x *Allowance) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[4]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1091,7 +1164,7 @@ func (x *Allowance) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Allowance.ProtoReflect.Descriptor instead.
 func (*Allowance) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{4}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Allowance) GetNamespace() string {
@@ -1126,7 +1199,7 @@ type CycleStarted struct {
 
 func (x *CycleStarted) Reset() {
 	*x = CycleStarted{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[5]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1138,7 +1211,7 @@ func (x *CycleStarted) String() string {
 func (*CycleStarted) ProtoMessage() {}
 
 func (x *CycleStarted) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[5]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1151,7 +1224,7 @@ func (x *CycleStarted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CycleStarted.ProtoReflect.Descriptor instead.
 func (*CycleStarted) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{5}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *CycleStarted) GetRetry() bool {
@@ -1173,7 +1246,7 @@ type Learned struct {
 
 func (x *Learned) Reset() {
 	*x = Learned{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[6]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1185,7 +1258,7 @@ func (x *Learned) String() string {
 func (*Learned) ProtoMessage() {}
 
 func (x *Learned) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[6]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1198,7 +1271,7 @@ func (x *Learned) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Learned.ProtoReflect.Descriptor instead.
 func (*Learned) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{6}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Learned) GetCases() []*Case {
@@ -1234,7 +1307,7 @@ type Planned struct {
 
 func (x *Planned) Reset() {
 	*x = Planned{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[7]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1246,7 +1319,7 @@ func (x *Planned) String() string {
 func (*Planned) ProtoMessage() {}
 
 func (x *Planned) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[7]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1259,7 +1332,7 @@ func (x *Planned) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Planned.ProtoReflect.Descriptor instead.
 func (*Planned) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{7}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Planned) GetStages() []*StagePlan {
@@ -1315,7 +1388,7 @@ type StagePlan struct {
 
 func (x *StagePlan) Reset() {
 	*x = StagePlan{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[8]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1327,7 +1400,7 @@ func (x *StagePlan) String() string {
 func (*StagePlan) ProtoMessage() {}
 
 func (x *StagePlan) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[8]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1340,7 +1413,7 @@ func (x *StagePlan) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StagePlan.ProtoReflect.Descriptor instead.
 func (*StagePlan) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{8}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *StagePlan) GetId() string {
@@ -1395,7 +1468,7 @@ type QuestionAsked struct {
 
 func (x *QuestionAsked) Reset() {
 	*x = QuestionAsked{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[9]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1407,7 +1480,7 @@ func (x *QuestionAsked) String() string {
 func (*QuestionAsked) ProtoMessage() {}
 
 func (x *QuestionAsked) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[9]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1420,7 +1493,7 @@ func (x *QuestionAsked) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use QuestionAsked.ProtoReflect.Descriptor instead.
 func (*QuestionAsked) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{9}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *QuestionAsked) GetQuestion() *Question {
@@ -1441,7 +1514,7 @@ type QuestionAnswered struct {
 
 func (x *QuestionAnswered) Reset() {
 	*x = QuestionAnswered{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[10]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1453,7 +1526,7 @@ func (x *QuestionAnswered) String() string {
 func (*QuestionAnswered) ProtoMessage() {}
 
 func (x *QuestionAnswered) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[10]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1466,7 +1539,7 @@ func (x *QuestionAnswered) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use QuestionAnswered.ProtoReflect.Descriptor instead.
 func (*QuestionAnswered) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{10}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *QuestionAnswered) GetAttempt() int32 {
@@ -1494,7 +1567,7 @@ type StageReady struct {
 
 func (x *StageReady) Reset() {
 	*x = StageReady{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[11]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1506,7 +1579,7 @@ func (x *StageReady) String() string {
 func (*StageReady) ProtoMessage() {}
 
 func (x *StageReady) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[11]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1519,7 +1592,7 @@ func (x *StageReady) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StageReady.ProtoReflect.Descriptor instead.
 func (*StageReady) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{11}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{12}
 }
 
 // FannedOut lists a stage's items. Each then has events of its own, as a stage
@@ -1537,7 +1610,7 @@ type FannedOut struct {
 
 func (x *FannedOut) Reset() {
 	*x = FannedOut{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[12]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1549,7 +1622,7 @@ func (x *FannedOut) String() string {
 func (*FannedOut) ProtoMessage() {}
 
 func (x *FannedOut) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[12]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1562,7 +1635,7 @@ func (x *FannedOut) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FannedOut.ProtoReflect.Descriptor instead.
 func (*FannedOut) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{12}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *FannedOut) GetItems() []string {
@@ -1597,7 +1670,7 @@ type TaskStarted struct {
 
 func (x *TaskStarted) Reset() {
 	*x = TaskStarted{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[13]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1609,7 +1682,7 @@ func (x *TaskStarted) String() string {
 func (*TaskStarted) ProtoMessage() {}
 
 func (x *TaskStarted) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[13]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1622,7 +1695,7 @@ func (x *TaskStarted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TaskStarted.ProtoReflect.Descriptor instead.
 func (*TaskStarted) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{13}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *TaskStarted) GetAttempt() int32 {
@@ -1660,7 +1733,7 @@ type TaskProgressed struct {
 
 func (x *TaskProgressed) Reset() {
 	*x = TaskProgressed{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[14]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1672,7 +1745,7 @@ func (x *TaskProgressed) String() string {
 func (*TaskProgressed) ProtoMessage() {}
 
 func (x *TaskProgressed) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[14]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1685,7 +1758,7 @@ func (x *TaskProgressed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TaskProgressed.ProtoReflect.Descriptor instead.
 func (*TaskProgressed) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{14}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *TaskProgressed) GetAttempt() int32 {
@@ -1722,7 +1795,7 @@ type TaskPaused struct {
 
 func (x *TaskPaused) Reset() {
 	*x = TaskPaused{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[15]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1734,7 +1807,7 @@ func (x *TaskPaused) String() string {
 func (*TaskPaused) ProtoMessage() {}
 
 func (x *TaskPaused) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[15]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1747,7 +1820,7 @@ func (x *TaskPaused) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TaskPaused.ProtoReflect.Descriptor instead.
 func (*TaskPaused) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{15}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *TaskPaused) GetAttempt() int32 {
@@ -1783,7 +1856,7 @@ type TaskHalted struct {
 
 func (x *TaskHalted) Reset() {
 	*x = TaskHalted{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[16]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1795,7 +1868,7 @@ func (x *TaskHalted) String() string {
 func (*TaskHalted) ProtoMessage() {}
 
 func (x *TaskHalted) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[16]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1808,7 +1881,7 @@ func (x *TaskHalted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TaskHalted.ProtoReflect.Descriptor instead.
 func (*TaskHalted) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{16}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *TaskHalted) GetAttempt() int32 {
@@ -1843,7 +1916,7 @@ type WorkDelivered struct {
 
 func (x *WorkDelivered) Reset() {
 	*x = WorkDelivered{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[17]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1855,7 +1928,7 @@ func (x *WorkDelivered) String() string {
 func (*WorkDelivered) ProtoMessage() {}
 
 func (x *WorkDelivered) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[17]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1868,7 +1941,7 @@ func (x *WorkDelivered) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WorkDelivered.ProtoReflect.Descriptor instead.
 func (*WorkDelivered) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{17}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *WorkDelivered) GetAttempt() int32 {
@@ -1895,7 +1968,7 @@ type CheckRequested struct {
 
 func (x *CheckRequested) Reset() {
 	*x = CheckRequested{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[18]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1907,7 +1980,7 @@ func (x *CheckRequested) String() string {
 func (*CheckRequested) ProtoMessage() {}
 
 func (x *CheckRequested) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[18]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1920,7 +1993,7 @@ func (x *CheckRequested) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckRequested.ProtoReflect.Descriptor instead.
 func (*CheckRequested) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{18}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *CheckRequested) GetCheck() *Check {
@@ -1941,7 +2014,7 @@ type CheckFinished struct {
 
 func (x *CheckFinished) Reset() {
 	*x = CheckFinished{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[19]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1953,7 +2026,7 @@ func (x *CheckFinished) String() string {
 func (*CheckFinished) ProtoMessage() {}
 
 func (x *CheckFinished) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[19]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1966,7 +2039,7 @@ func (x *CheckFinished) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckFinished.ProtoReflect.Descriptor instead.
 func (*CheckFinished) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{19}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *CheckFinished) GetAttempt() int32 {
@@ -1994,7 +2067,7 @@ type StagePassed struct {
 
 func (x *StagePassed) Reset() {
 	*x = StagePassed{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[20]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2006,7 +2079,7 @@ func (x *StagePassed) String() string {
 func (*StagePassed) ProtoMessage() {}
 
 func (x *StagePassed) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[20]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2019,7 +2092,7 @@ func (x *StagePassed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StagePassed.ProtoReflect.Descriptor instead.
 func (*StagePassed) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{20}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *StagePassed) GetDigest() string {
@@ -2046,7 +2119,7 @@ type StageFailed struct {
 
 func (x *StageFailed) Reset() {
 	*x = StageFailed{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[21]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2058,7 +2131,7 @@ func (x *StageFailed) String() string {
 func (*StageFailed) ProtoMessage() {}
 
 func (x *StageFailed) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[21]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2071,7 +2144,7 @@ func (x *StageFailed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StageFailed.ProtoReflect.Descriptor instead.
 func (*StageFailed) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{21}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *StageFailed) GetDigest() string {
@@ -2099,7 +2172,7 @@ type ApprovalRequested struct {
 
 func (x *ApprovalRequested) Reset() {
 	*x = ApprovalRequested{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[22]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2111,7 +2184,7 @@ func (x *ApprovalRequested) String() string {
 func (*ApprovalRequested) ProtoMessage() {}
 
 func (x *ApprovalRequested) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[22]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2124,7 +2197,7 @@ func (x *ApprovalRequested) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ApprovalRequested.ProtoReflect.Descriptor instead.
 func (*ApprovalRequested) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{22}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *ApprovalRequested) GetDigest() string {
@@ -2153,7 +2226,7 @@ type StageRejected struct {
 
 func (x *StageRejected) Reset() {
 	*x = StageRejected{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[23]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2165,7 +2238,7 @@ func (x *StageRejected) String() string {
 func (*StageRejected) ProtoMessage() {}
 
 func (x *StageRejected) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[23]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2178,7 +2251,7 @@ func (x *StageRejected) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StageRejected.ProtoReflect.Descriptor instead.
 func (*StageRejected) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{23}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *StageRejected) GetDigest() string {
@@ -2216,7 +2289,7 @@ type StageApproved struct {
 
 func (x *StageApproved) Reset() {
 	*x = StageApproved{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[24]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2228,7 +2301,7 @@ func (x *StageApproved) String() string {
 func (*StageApproved) ProtoMessage() {}
 
 func (x *StageApproved) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[24]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2241,7 +2314,7 @@ func (x *StageApproved) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StageApproved.ProtoReflect.Descriptor instead.
 func (*StageApproved) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{24}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *StageApproved) GetDigest() string {
@@ -2283,7 +2356,7 @@ type CycleEnded struct {
 
 func (x *CycleEnded) Reset() {
 	*x = CycleEnded{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[25]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2295,7 +2368,7 @@ func (x *CycleEnded) String() string {
 func (*CycleEnded) ProtoMessage() {}
 
 func (x *CycleEnded) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[25]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2308,7 +2381,7 @@ func (x *CycleEnded) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CycleEnded.ProtoReflect.Descriptor instead.
 func (*CycleEnded) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{25}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *CycleEnded) GetEnding() Status {
@@ -2327,7 +2400,7 @@ type Compressed struct {
 
 func (x *Compressed) Reset() {
 	*x = Compressed{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[26]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2339,7 +2412,7 @@ func (x *Compressed) String() string {
 func (*Compressed) ProtoMessage() {}
 
 func (x *Compressed) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[26]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2352,7 +2425,7 @@ func (x *Compressed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Compressed.ProtoReflect.Descriptor instead.
 func (*Compressed) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{26}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Compressed) GetCases() []*SavedCase {
@@ -2373,7 +2446,7 @@ type Ended struct {
 
 func (x *Ended) Reset() {
 	*x = Ended{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[27]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2385,7 +2458,7 @@ func (x *Ended) String() string {
 func (*Ended) ProtoMessage() {}
 
 func (x *Ended) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[27]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2398,7 +2471,7 @@ func (x *Ended) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ended.ProtoReflect.Descriptor instead.
 func (*Ended) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{27}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Ended) GetStatus() Status {
@@ -2431,7 +2504,7 @@ type StepDeferred struct {
 
 func (x *StepDeferred) Reset() {
 	*x = StepDeferred{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[28]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2443,7 +2516,7 @@ func (x *StepDeferred) String() string {
 func (*StepDeferred) ProtoMessage() {}
 
 func (x *StepDeferred) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[28]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2456,7 +2529,7 @@ func (x *StepDeferred) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StepDeferred.ProtoReflect.Descriptor instead.
 func (*StepDeferred) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{28}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *StepDeferred) GetCause() string {
@@ -2503,7 +2576,7 @@ type StepDue struct {
 
 func (x *StepDue) Reset() {
 	*x = StepDue{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[29]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2515,7 +2588,7 @@ func (x *StepDue) String() string {
 func (*StepDue) ProtoMessage() {}
 
 func (x *StepDue) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[29]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2528,7 +2601,7 @@ func (x *StepDue) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StepDue.ProtoReflect.Descriptor instead.
 func (*StepDue) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{29}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{30}
 }
 
 // Escalated drops every open step and waits for a person.
@@ -2542,7 +2615,7 @@ type Escalated struct {
 
 func (x *Escalated) Reset() {
 	*x = Escalated{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[30]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2554,7 +2627,7 @@ func (x *Escalated) String() string {
 func (*Escalated) ProtoMessage() {}
 
 func (x *Escalated) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[30]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2567,7 +2640,7 @@ func (x *Escalated) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Escalated.ProtoReflect.Descriptor instead.
 func (*Escalated) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{30}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *Escalated) GetReason() Reason {
@@ -2601,7 +2674,7 @@ type Resumed struct {
 
 func (x *Resumed) Reset() {
 	*x = Resumed{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[31]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2613,7 +2686,7 @@ func (x *Resumed) String() string {
 func (*Resumed) ProtoMessage() {}
 
 func (x *Resumed) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[31]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2626,7 +2699,7 @@ func (x *Resumed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Resumed.ProtoReflect.Descriptor instead.
 func (*Resumed) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{31}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *Resumed) GetPool() string {
@@ -2677,7 +2750,7 @@ type Settings struct {
 
 func (x *Settings) Reset() {
 	*x = Settings{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[32]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2689,7 +2762,7 @@ func (x *Settings) String() string {
 func (*Settings) ProtoMessage() {}
 
 func (x *Settings) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[32]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2702,7 +2775,7 @@ func (x *Settings) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Settings.ProtoReflect.Descriptor instead.
 func (*Settings) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{32}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *Settings) GetAgents() map[string]*Agent {
@@ -2742,7 +2815,7 @@ type CancelRequested struct {
 
 func (x *CancelRequested) Reset() {
 	*x = CancelRequested{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[33]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2754,7 +2827,7 @@ func (x *CancelRequested) String() string {
 func (*CancelRequested) ProtoMessage() {}
 
 func (x *CancelRequested) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[33]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2767,7 +2840,7 @@ func (x *CancelRequested) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRequested.ProtoReflect.Descriptor instead.
 func (*CancelRequested) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{33}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *CancelRequested) GetBy() string {
@@ -2781,10 +2854,19 @@ var File_agentloop_events_v1_event_proto protoreflect.FileDescriptor
 
 const file_agentloop_events_v1_event_proto_rawDesc = "" +
 	"\n" +
-	"\x1fagentloop/events/v1/event.proto\x12\x13agentloop.events.v1\x1a\"agentloop/events/v1/artifact.proto\x1a\"agentloop/events/v1/evidence.proto\x1a\"agentloop/events/v1/pipeline.proto\x1a\"agentloop/events/v1/question.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"p\n" +
+	"\x1fagentloop/events/v1/event.proto\x12\x13agentloop.events.v1\x1a\"agentloop/events/v1/artifact.proto\x1a\"agentloop/events/v1/evidence.proto\x1a\"agentloop/events/v1/pipeline.proto\x1a\"agentloop/events/v1/question.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd8\x01\n" +
 	"\x05Entry\x122\n" +
 	"\x06events\x18\x01 \x03(\v2\x1a.agentloop.events.v1.EventR\x06events\x123\n" +
-	"\aspilled\x18\x02 \x01(\v2\x19.agentloop.events.v1.BlobR\aspilled\"\xc6\x11\n" +
+	"\aspilled\x18\x02 \x01(\v2\x19.agentloop.events.v1.BlobR\aspilled\x124\n" +
+	"\ahistory\x18\x03 \x03(\v2\x1a.agentloop.events.v1.EventR\ahistory\x120\n" +
+	"\x05tally\x18\x04 \x01(\v2\x1a.agentloop.events.v1.TallyR\x05tally\"\x9a\x01\n" +
+	"\x05Tally\x12\x1a\n" +
+	"\bposition\x18\x01 \x01(\x04R\bposition\x12;\n" +
+	"\x05cases\x18\x02 \x03(\v2%.agentloop.events.v1.Tally.CasesEntryR\x05cases\x1a8\n" +
+	"\n" +
+	"CasesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x03R\x05value:\x028\x01\"\xc6\x11\n" +
 	"\x05Event\x12\x10\n" +
 	"\x03seq\x18\x01 \x01(\x04R\x03seq\x12.\n" +
 	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x120\n" +
@@ -3008,148 +3090,153 @@ func file_agentloop_events_v1_event_proto_rawDescGZIP() []byte {
 }
 
 var file_agentloop_events_v1_event_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_agentloop_events_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 37)
+var file_agentloop_events_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 39)
 var file_agentloop_events_v1_event_proto_goTypes = []any{
 	(Phase)(0),                    // 0: agentloop.events.v1.Phase
 	(Status)(0),                   // 1: agentloop.events.v1.Status
 	(Reason)(0),                   // 2: agentloop.events.v1.Reason
 	(*Entry)(nil),                 // 3: agentloop.events.v1.Entry
-	(*Event)(nil),                 // 4: agentloop.events.v1.Event
-	(*Submitted)(nil),             // 5: agentloop.events.v1.Submitted
-	(*Trace)(nil),                 // 6: agentloop.events.v1.Trace
-	(*Allowance)(nil),             // 7: agentloop.events.v1.Allowance
-	(*CycleStarted)(nil),          // 8: agentloop.events.v1.CycleStarted
-	(*Learned)(nil),               // 9: agentloop.events.v1.Learned
-	(*Planned)(nil),               // 10: agentloop.events.v1.Planned
-	(*StagePlan)(nil),             // 11: agentloop.events.v1.StagePlan
-	(*QuestionAsked)(nil),         // 12: agentloop.events.v1.QuestionAsked
-	(*QuestionAnswered)(nil),      // 13: agentloop.events.v1.QuestionAnswered
-	(*StageReady)(nil),            // 14: agentloop.events.v1.StageReady
-	(*FannedOut)(nil),             // 15: agentloop.events.v1.FannedOut
-	(*TaskStarted)(nil),           // 16: agentloop.events.v1.TaskStarted
-	(*TaskProgressed)(nil),        // 17: agentloop.events.v1.TaskProgressed
-	(*TaskPaused)(nil),            // 18: agentloop.events.v1.TaskPaused
-	(*TaskHalted)(nil),            // 19: agentloop.events.v1.TaskHalted
-	(*WorkDelivered)(nil),         // 20: agentloop.events.v1.WorkDelivered
-	(*CheckRequested)(nil),        // 21: agentloop.events.v1.CheckRequested
-	(*CheckFinished)(nil),         // 22: agentloop.events.v1.CheckFinished
-	(*StagePassed)(nil),           // 23: agentloop.events.v1.StagePassed
-	(*StageFailed)(nil),           // 24: agentloop.events.v1.StageFailed
-	(*ApprovalRequested)(nil),     // 25: agentloop.events.v1.ApprovalRequested
-	(*StageRejected)(nil),         // 26: agentloop.events.v1.StageRejected
-	(*StageApproved)(nil),         // 27: agentloop.events.v1.StageApproved
-	(*CycleEnded)(nil),            // 28: agentloop.events.v1.CycleEnded
-	(*Compressed)(nil),            // 29: agentloop.events.v1.Compressed
-	(*Ended)(nil),                 // 30: agentloop.events.v1.Ended
-	(*StepDeferred)(nil),          // 31: agentloop.events.v1.StepDeferred
-	(*StepDue)(nil),               // 32: agentloop.events.v1.StepDue
-	(*Escalated)(nil),             // 33: agentloop.events.v1.Escalated
-	(*Resumed)(nil),               // 34: agentloop.events.v1.Resumed
-	(*Settings)(nil),              // 35: agentloop.events.v1.Settings
-	(*CancelRequested)(nil),       // 36: agentloop.events.v1.CancelRequested
-	nil,                           // 37: agentloop.events.v1.Submitted.InputsEntry
-	nil,                           // 38: agentloop.events.v1.Submitted.LabelsEntry
-	nil,                           // 39: agentloop.events.v1.Settings.AgentsEntry
-	(*Blob)(nil),                  // 40: agentloop.events.v1.Blob
-	(*timestamppb.Timestamp)(nil), // 41: google.protobuf.Timestamp
-	(*Pipeline)(nil),              // 42: agentloop.events.v1.Pipeline
-	(*Snapshot)(nil),              // 43: agentloop.events.v1.Snapshot
-	(*Agent)(nil),                 // 44: agentloop.events.v1.Agent
-	(*Case)(nil),                  // 45: agentloop.events.v1.Case
-	(*Draft)(nil),                 // 46: agentloop.events.v1.Draft
-	(*Ban)(nil),                   // 47: agentloop.events.v1.Ban
-	(*Question)(nil),              // 48: agentloop.events.v1.Question
-	(*Work)(nil),                  // 49: agentloop.events.v1.Work
-	(*Usage)(nil),                 // 50: agentloop.events.v1.Usage
-	(*Check)(nil),                 // 51: agentloop.events.v1.Check
-	(*Outcome)(nil),               // 52: agentloop.events.v1.Outcome
-	(*Verdict)(nil),               // 53: agentloop.events.v1.Verdict
-	(*SavedCase)(nil),             // 54: agentloop.events.v1.SavedCase
-	(*Budget)(nil),                // 55: agentloop.events.v1.Budget
-	(*Environment)(nil),           // 56: agentloop.events.v1.Environment
-	(*Input)(nil),                 // 57: agentloop.events.v1.Input
+	(*Tally)(nil),                 // 4: agentloop.events.v1.Tally
+	(*Event)(nil),                 // 5: agentloop.events.v1.Event
+	(*Submitted)(nil),             // 6: agentloop.events.v1.Submitted
+	(*Trace)(nil),                 // 7: agentloop.events.v1.Trace
+	(*Allowance)(nil),             // 8: agentloop.events.v1.Allowance
+	(*CycleStarted)(nil),          // 9: agentloop.events.v1.CycleStarted
+	(*Learned)(nil),               // 10: agentloop.events.v1.Learned
+	(*Planned)(nil),               // 11: agentloop.events.v1.Planned
+	(*StagePlan)(nil),             // 12: agentloop.events.v1.StagePlan
+	(*QuestionAsked)(nil),         // 13: agentloop.events.v1.QuestionAsked
+	(*QuestionAnswered)(nil),      // 14: agentloop.events.v1.QuestionAnswered
+	(*StageReady)(nil),            // 15: agentloop.events.v1.StageReady
+	(*FannedOut)(nil),             // 16: agentloop.events.v1.FannedOut
+	(*TaskStarted)(nil),           // 17: agentloop.events.v1.TaskStarted
+	(*TaskProgressed)(nil),        // 18: agentloop.events.v1.TaskProgressed
+	(*TaskPaused)(nil),            // 19: agentloop.events.v1.TaskPaused
+	(*TaskHalted)(nil),            // 20: agentloop.events.v1.TaskHalted
+	(*WorkDelivered)(nil),         // 21: agentloop.events.v1.WorkDelivered
+	(*CheckRequested)(nil),        // 22: agentloop.events.v1.CheckRequested
+	(*CheckFinished)(nil),         // 23: agentloop.events.v1.CheckFinished
+	(*StagePassed)(nil),           // 24: agentloop.events.v1.StagePassed
+	(*StageFailed)(nil),           // 25: agentloop.events.v1.StageFailed
+	(*ApprovalRequested)(nil),     // 26: agentloop.events.v1.ApprovalRequested
+	(*StageRejected)(nil),         // 27: agentloop.events.v1.StageRejected
+	(*StageApproved)(nil),         // 28: agentloop.events.v1.StageApproved
+	(*CycleEnded)(nil),            // 29: agentloop.events.v1.CycleEnded
+	(*Compressed)(nil),            // 30: agentloop.events.v1.Compressed
+	(*Ended)(nil),                 // 31: agentloop.events.v1.Ended
+	(*StepDeferred)(nil),          // 32: agentloop.events.v1.StepDeferred
+	(*StepDue)(nil),               // 33: agentloop.events.v1.StepDue
+	(*Escalated)(nil),             // 34: agentloop.events.v1.Escalated
+	(*Resumed)(nil),               // 35: agentloop.events.v1.Resumed
+	(*Settings)(nil),              // 36: agentloop.events.v1.Settings
+	(*CancelRequested)(nil),       // 37: agentloop.events.v1.CancelRequested
+	nil,                           // 38: agentloop.events.v1.Tally.CasesEntry
+	nil,                           // 39: agentloop.events.v1.Submitted.InputsEntry
+	nil,                           // 40: agentloop.events.v1.Submitted.LabelsEntry
+	nil,                           // 41: agentloop.events.v1.Settings.AgentsEntry
+	(*Blob)(nil),                  // 42: agentloop.events.v1.Blob
+	(*timestamppb.Timestamp)(nil), // 43: google.protobuf.Timestamp
+	(*Pipeline)(nil),              // 44: agentloop.events.v1.Pipeline
+	(*Snapshot)(nil),              // 45: agentloop.events.v1.Snapshot
+	(*Agent)(nil),                 // 46: agentloop.events.v1.Agent
+	(*Case)(nil),                  // 47: agentloop.events.v1.Case
+	(*Draft)(nil),                 // 48: agentloop.events.v1.Draft
+	(*Ban)(nil),                   // 49: agentloop.events.v1.Ban
+	(*Question)(nil),              // 50: agentloop.events.v1.Question
+	(*Work)(nil),                  // 51: agentloop.events.v1.Work
+	(*Usage)(nil),                 // 52: agentloop.events.v1.Usage
+	(*Check)(nil),                 // 53: agentloop.events.v1.Check
+	(*Outcome)(nil),               // 54: agentloop.events.v1.Outcome
+	(*Verdict)(nil),               // 55: agentloop.events.v1.Verdict
+	(*SavedCase)(nil),             // 56: agentloop.events.v1.SavedCase
+	(*Budget)(nil),                // 57: agentloop.events.v1.Budget
+	(*Environment)(nil),           // 58: agentloop.events.v1.Environment
+	(*Input)(nil),                 // 59: agentloop.events.v1.Input
 }
 var file_agentloop_events_v1_event_proto_depIdxs = []int32{
-	4,  // 0: agentloop.events.v1.Entry.events:type_name -> agentloop.events.v1.Event
-	40, // 1: agentloop.events.v1.Entry.spilled:type_name -> agentloop.events.v1.Blob
-	41, // 2: agentloop.events.v1.Event.time:type_name -> google.protobuf.Timestamp
-	41, // 3: agentloop.events.v1.Event.began:type_name -> google.protobuf.Timestamp
-	0,  // 4: agentloop.events.v1.Event.phase:type_name -> agentloop.events.v1.Phase
-	5,  // 5: agentloop.events.v1.Event.submitted:type_name -> agentloop.events.v1.Submitted
-	8,  // 6: agentloop.events.v1.Event.cycle_started:type_name -> agentloop.events.v1.CycleStarted
-	9,  // 7: agentloop.events.v1.Event.learned:type_name -> agentloop.events.v1.Learned
-	10, // 8: agentloop.events.v1.Event.planned:type_name -> agentloop.events.v1.Planned
-	14, // 9: agentloop.events.v1.Event.stage_ready:type_name -> agentloop.events.v1.StageReady
-	16, // 10: agentloop.events.v1.Event.task_started:type_name -> agentloop.events.v1.TaskStarted
-	20, // 11: agentloop.events.v1.Event.work_delivered:type_name -> agentloop.events.v1.WorkDelivered
-	21, // 12: agentloop.events.v1.Event.check_requested:type_name -> agentloop.events.v1.CheckRequested
-	22, // 13: agentloop.events.v1.Event.check_finished:type_name -> agentloop.events.v1.CheckFinished
-	23, // 14: agentloop.events.v1.Event.stage_passed:type_name -> agentloop.events.v1.StagePassed
-	24, // 15: agentloop.events.v1.Event.stage_failed:type_name -> agentloop.events.v1.StageFailed
-	27, // 16: agentloop.events.v1.Event.stage_approved:type_name -> agentloop.events.v1.StageApproved
-	28, // 17: agentloop.events.v1.Event.cycle_ended:type_name -> agentloop.events.v1.CycleEnded
-	29, // 18: agentloop.events.v1.Event.compressed:type_name -> agentloop.events.v1.Compressed
-	30, // 19: agentloop.events.v1.Event.ended:type_name -> agentloop.events.v1.Ended
-	31, // 20: agentloop.events.v1.Event.step_deferred:type_name -> agentloop.events.v1.StepDeferred
-	32, // 21: agentloop.events.v1.Event.step_due:type_name -> agentloop.events.v1.StepDue
-	33, // 22: agentloop.events.v1.Event.escalated:type_name -> agentloop.events.v1.Escalated
-	34, // 23: agentloop.events.v1.Event.resumed:type_name -> agentloop.events.v1.Resumed
-	36, // 24: agentloop.events.v1.Event.cancel_requested:type_name -> agentloop.events.v1.CancelRequested
-	17, // 25: agentloop.events.v1.Event.task_progressed:type_name -> agentloop.events.v1.TaskProgressed
-	18, // 26: agentloop.events.v1.Event.task_paused:type_name -> agentloop.events.v1.TaskPaused
-	19, // 27: agentloop.events.v1.Event.task_halted:type_name -> agentloop.events.v1.TaskHalted
-	12, // 28: agentloop.events.v1.Event.question_asked:type_name -> agentloop.events.v1.QuestionAsked
-	13, // 29: agentloop.events.v1.Event.question_answered:type_name -> agentloop.events.v1.QuestionAnswered
-	25, // 30: agentloop.events.v1.Event.approval_requested:type_name -> agentloop.events.v1.ApprovalRequested
-	26, // 31: agentloop.events.v1.Event.stage_rejected:type_name -> agentloop.events.v1.StageRejected
-	15, // 32: agentloop.events.v1.Event.fanned_out:type_name -> agentloop.events.v1.FannedOut
-	42, // 33: agentloop.events.v1.Submitted.pipeline:type_name -> agentloop.events.v1.Pipeline
-	37, // 34: agentloop.events.v1.Submitted.inputs:type_name -> agentloop.events.v1.Submitted.InputsEntry
-	38, // 35: agentloop.events.v1.Submitted.labels:type_name -> agentloop.events.v1.Submitted.LabelsEntry
-	43, // 36: agentloop.events.v1.Submitted.snapshot:type_name -> agentloop.events.v1.Snapshot
-	6,  // 37: agentloop.events.v1.Submitted.trace:type_name -> agentloop.events.v1.Trace
-	44, // 38: agentloop.events.v1.Submitted.planner:type_name -> agentloop.events.v1.Agent
-	44, // 39: agentloop.events.v1.Submitted.distiller:type_name -> agentloop.events.v1.Agent
-	7,  // 40: agentloop.events.v1.Submitted.allowance:type_name -> agentloop.events.v1.Allowance
-	45, // 41: agentloop.events.v1.Learned.cases:type_name -> agentloop.events.v1.Case
-	11, // 42: agentloop.events.v1.Planned.stages:type_name -> agentloop.events.v1.StagePlan
-	45, // 43: agentloop.events.v1.Planned.cases:type_name -> agentloop.events.v1.Case
-	46, // 44: agentloop.events.v1.Planned.draft:type_name -> agentloop.events.v1.Draft
-	47, // 45: agentloop.events.v1.Planned.bans:type_name -> agentloop.events.v1.Ban
-	48, // 46: agentloop.events.v1.QuestionAsked.question:type_name -> agentloop.events.v1.Question
-	49, // 47: agentloop.events.v1.QuestionAnswered.work:type_name -> agentloop.events.v1.Work
-	41, // 48: agentloop.events.v1.TaskStarted.deadline:type_name -> google.protobuf.Timestamp
-	50, // 49: agentloop.events.v1.TaskProgressed.usage:type_name -> agentloop.events.v1.Usage
-	40, // 50: agentloop.events.v1.TaskProgressed.output:type_name -> agentloop.events.v1.Blob
-	41, // 51: agentloop.events.v1.TaskPaused.until:type_name -> google.protobuf.Timestamp
-	40, // 52: agentloop.events.v1.TaskHalted.log:type_name -> agentloop.events.v1.Blob
-	50, // 53: agentloop.events.v1.TaskHalted.usage:type_name -> agentloop.events.v1.Usage
-	49, // 54: agentloop.events.v1.WorkDelivered.work:type_name -> agentloop.events.v1.Work
-	51, // 55: agentloop.events.v1.CheckRequested.check:type_name -> agentloop.events.v1.Check
-	52, // 56: agentloop.events.v1.CheckFinished.outcome:type_name -> agentloop.events.v1.Outcome
-	53, // 57: agentloop.events.v1.StagePassed.verdicts:type_name -> agentloop.events.v1.Verdict
-	53, // 58: agentloop.events.v1.StageFailed.verdicts:type_name -> agentloop.events.v1.Verdict
-	53, // 59: agentloop.events.v1.ApprovalRequested.verdicts:type_name -> agentloop.events.v1.Verdict
-	1,  // 60: agentloop.events.v1.CycleEnded.ending:type_name -> agentloop.events.v1.Status
-	54, // 61: agentloop.events.v1.Compressed.cases:type_name -> agentloop.events.v1.SavedCase
-	1,  // 62: agentloop.events.v1.Ended.status:type_name -> agentloop.events.v1.Status
-	41, // 63: agentloop.events.v1.StepDeferred.not_before:type_name -> google.protobuf.Timestamp
-	40, // 64: agentloop.events.v1.StepDeferred.log:type_name -> agentloop.events.v1.Blob
-	50, // 65: agentloop.events.v1.StepDeferred.usage:type_name -> agentloop.events.v1.Usage
-	2,  // 66: agentloop.events.v1.Escalated.reason:type_name -> agentloop.events.v1.Reason
-	55, // 67: agentloop.events.v1.Resumed.budget:type_name -> agentloop.events.v1.Budget
-	35, // 68: agentloop.events.v1.Resumed.settings:type_name -> agentloop.events.v1.Settings
-	39, // 69: agentloop.events.v1.Settings.agents:type_name -> agentloop.events.v1.Settings.AgentsEntry
-	56, // 70: agentloop.events.v1.Settings.environment:type_name -> agentloop.events.v1.Environment
-	44, // 71: agentloop.events.v1.Settings.planner:type_name -> agentloop.events.v1.Agent
-	44, // 72: agentloop.events.v1.Settings.distiller:type_name -> agentloop.events.v1.Agent
-	57, // 73: agentloop.events.v1.Submitted.InputsEntry.value:type_name -> agentloop.events.v1.Input
-	44, // 74: agentloop.events.v1.Settings.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
-	75, // [75:75] is the sub-list for method output_type
-	75, // [75:75] is the sub-list for method input_type
-	75, // [75:75] is the sub-list for extension type_name
-	75, // [75:75] is the sub-list for extension extendee
-	0,  // [0:75] is the sub-list for field type_name
+	5,  // 0: agentloop.events.v1.Entry.events:type_name -> agentloop.events.v1.Event
+	42, // 1: agentloop.events.v1.Entry.spilled:type_name -> agentloop.events.v1.Blob
+	5,  // 2: agentloop.events.v1.Entry.history:type_name -> agentloop.events.v1.Event
+	4,  // 3: agentloop.events.v1.Entry.tally:type_name -> agentloop.events.v1.Tally
+	38, // 4: agentloop.events.v1.Tally.cases:type_name -> agentloop.events.v1.Tally.CasesEntry
+	43, // 5: agentloop.events.v1.Event.time:type_name -> google.protobuf.Timestamp
+	43, // 6: agentloop.events.v1.Event.began:type_name -> google.protobuf.Timestamp
+	0,  // 7: agentloop.events.v1.Event.phase:type_name -> agentloop.events.v1.Phase
+	6,  // 8: agentloop.events.v1.Event.submitted:type_name -> agentloop.events.v1.Submitted
+	9,  // 9: agentloop.events.v1.Event.cycle_started:type_name -> agentloop.events.v1.CycleStarted
+	10, // 10: agentloop.events.v1.Event.learned:type_name -> agentloop.events.v1.Learned
+	11, // 11: agentloop.events.v1.Event.planned:type_name -> agentloop.events.v1.Planned
+	15, // 12: agentloop.events.v1.Event.stage_ready:type_name -> agentloop.events.v1.StageReady
+	17, // 13: agentloop.events.v1.Event.task_started:type_name -> agentloop.events.v1.TaskStarted
+	21, // 14: agentloop.events.v1.Event.work_delivered:type_name -> agentloop.events.v1.WorkDelivered
+	22, // 15: agentloop.events.v1.Event.check_requested:type_name -> agentloop.events.v1.CheckRequested
+	23, // 16: agentloop.events.v1.Event.check_finished:type_name -> agentloop.events.v1.CheckFinished
+	24, // 17: agentloop.events.v1.Event.stage_passed:type_name -> agentloop.events.v1.StagePassed
+	25, // 18: agentloop.events.v1.Event.stage_failed:type_name -> agentloop.events.v1.StageFailed
+	28, // 19: agentloop.events.v1.Event.stage_approved:type_name -> agentloop.events.v1.StageApproved
+	29, // 20: agentloop.events.v1.Event.cycle_ended:type_name -> agentloop.events.v1.CycleEnded
+	30, // 21: agentloop.events.v1.Event.compressed:type_name -> agentloop.events.v1.Compressed
+	31, // 22: agentloop.events.v1.Event.ended:type_name -> agentloop.events.v1.Ended
+	32, // 23: agentloop.events.v1.Event.step_deferred:type_name -> agentloop.events.v1.StepDeferred
+	33, // 24: agentloop.events.v1.Event.step_due:type_name -> agentloop.events.v1.StepDue
+	34, // 25: agentloop.events.v1.Event.escalated:type_name -> agentloop.events.v1.Escalated
+	35, // 26: agentloop.events.v1.Event.resumed:type_name -> agentloop.events.v1.Resumed
+	37, // 27: agentloop.events.v1.Event.cancel_requested:type_name -> agentloop.events.v1.CancelRequested
+	18, // 28: agentloop.events.v1.Event.task_progressed:type_name -> agentloop.events.v1.TaskProgressed
+	19, // 29: agentloop.events.v1.Event.task_paused:type_name -> agentloop.events.v1.TaskPaused
+	20, // 30: agentloop.events.v1.Event.task_halted:type_name -> agentloop.events.v1.TaskHalted
+	13, // 31: agentloop.events.v1.Event.question_asked:type_name -> agentloop.events.v1.QuestionAsked
+	14, // 32: agentloop.events.v1.Event.question_answered:type_name -> agentloop.events.v1.QuestionAnswered
+	26, // 33: agentloop.events.v1.Event.approval_requested:type_name -> agentloop.events.v1.ApprovalRequested
+	27, // 34: agentloop.events.v1.Event.stage_rejected:type_name -> agentloop.events.v1.StageRejected
+	16, // 35: agentloop.events.v1.Event.fanned_out:type_name -> agentloop.events.v1.FannedOut
+	44, // 36: agentloop.events.v1.Submitted.pipeline:type_name -> agentloop.events.v1.Pipeline
+	39, // 37: agentloop.events.v1.Submitted.inputs:type_name -> agentloop.events.v1.Submitted.InputsEntry
+	40, // 38: agentloop.events.v1.Submitted.labels:type_name -> agentloop.events.v1.Submitted.LabelsEntry
+	45, // 39: agentloop.events.v1.Submitted.snapshot:type_name -> agentloop.events.v1.Snapshot
+	7,  // 40: agentloop.events.v1.Submitted.trace:type_name -> agentloop.events.v1.Trace
+	46, // 41: agentloop.events.v1.Submitted.planner:type_name -> agentloop.events.v1.Agent
+	46, // 42: agentloop.events.v1.Submitted.distiller:type_name -> agentloop.events.v1.Agent
+	8,  // 43: agentloop.events.v1.Submitted.allowance:type_name -> agentloop.events.v1.Allowance
+	47, // 44: agentloop.events.v1.Learned.cases:type_name -> agentloop.events.v1.Case
+	12, // 45: agentloop.events.v1.Planned.stages:type_name -> agentloop.events.v1.StagePlan
+	47, // 46: agentloop.events.v1.Planned.cases:type_name -> agentloop.events.v1.Case
+	48, // 47: agentloop.events.v1.Planned.draft:type_name -> agentloop.events.v1.Draft
+	49, // 48: agentloop.events.v1.Planned.bans:type_name -> agentloop.events.v1.Ban
+	50, // 49: agentloop.events.v1.QuestionAsked.question:type_name -> agentloop.events.v1.Question
+	51, // 50: agentloop.events.v1.QuestionAnswered.work:type_name -> agentloop.events.v1.Work
+	43, // 51: agentloop.events.v1.TaskStarted.deadline:type_name -> google.protobuf.Timestamp
+	52, // 52: agentloop.events.v1.TaskProgressed.usage:type_name -> agentloop.events.v1.Usage
+	42, // 53: agentloop.events.v1.TaskProgressed.output:type_name -> agentloop.events.v1.Blob
+	43, // 54: agentloop.events.v1.TaskPaused.until:type_name -> google.protobuf.Timestamp
+	42, // 55: agentloop.events.v1.TaskHalted.log:type_name -> agentloop.events.v1.Blob
+	52, // 56: agentloop.events.v1.TaskHalted.usage:type_name -> agentloop.events.v1.Usage
+	51, // 57: agentloop.events.v1.WorkDelivered.work:type_name -> agentloop.events.v1.Work
+	53, // 58: agentloop.events.v1.CheckRequested.check:type_name -> agentloop.events.v1.Check
+	54, // 59: agentloop.events.v1.CheckFinished.outcome:type_name -> agentloop.events.v1.Outcome
+	55, // 60: agentloop.events.v1.StagePassed.verdicts:type_name -> agentloop.events.v1.Verdict
+	55, // 61: agentloop.events.v1.StageFailed.verdicts:type_name -> agentloop.events.v1.Verdict
+	55, // 62: agentloop.events.v1.ApprovalRequested.verdicts:type_name -> agentloop.events.v1.Verdict
+	1,  // 63: agentloop.events.v1.CycleEnded.ending:type_name -> agentloop.events.v1.Status
+	56, // 64: agentloop.events.v1.Compressed.cases:type_name -> agentloop.events.v1.SavedCase
+	1,  // 65: agentloop.events.v1.Ended.status:type_name -> agentloop.events.v1.Status
+	43, // 66: agentloop.events.v1.StepDeferred.not_before:type_name -> google.protobuf.Timestamp
+	42, // 67: agentloop.events.v1.StepDeferred.log:type_name -> agentloop.events.v1.Blob
+	52, // 68: agentloop.events.v1.StepDeferred.usage:type_name -> agentloop.events.v1.Usage
+	2,  // 69: agentloop.events.v1.Escalated.reason:type_name -> agentloop.events.v1.Reason
+	57, // 70: agentloop.events.v1.Resumed.budget:type_name -> agentloop.events.v1.Budget
+	36, // 71: agentloop.events.v1.Resumed.settings:type_name -> agentloop.events.v1.Settings
+	41, // 72: agentloop.events.v1.Settings.agents:type_name -> agentloop.events.v1.Settings.AgentsEntry
+	58, // 73: agentloop.events.v1.Settings.environment:type_name -> agentloop.events.v1.Environment
+	46, // 74: agentloop.events.v1.Settings.planner:type_name -> agentloop.events.v1.Agent
+	46, // 75: agentloop.events.v1.Settings.distiller:type_name -> agentloop.events.v1.Agent
+	59, // 76: agentloop.events.v1.Submitted.InputsEntry.value:type_name -> agentloop.events.v1.Input
+	46, // 77: agentloop.events.v1.Settings.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
+	78, // [78:78] is the sub-list for method output_type
+	78, // [78:78] is the sub-list for method input_type
+	78, // [78:78] is the sub-list for extension type_name
+	78, // [78:78] is the sub-list for extension extendee
+	0,  // [0:78] is the sub-list for field type_name
 }
 
 func init() { file_agentloop_events_v1_event_proto_init() }
@@ -3161,7 +3248,7 @@ func file_agentloop_events_v1_event_proto_init() {
 	file_agentloop_events_v1_evidence_proto_init()
 	file_agentloop_events_v1_pipeline_proto_init()
 	file_agentloop_events_v1_question_proto_init()
-	file_agentloop_events_v1_event_proto_msgTypes[1].OneofWrappers = []any{
+	file_agentloop_events_v1_event_proto_msgTypes[2].OneofWrappers = []any{
 		(*Event_Submitted)(nil),
 		(*Event_CycleStarted)(nil),
 		(*Event_Learned)(nil),
@@ -3197,7 +3284,7 @@ func file_agentloop_events_v1_event_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_agentloop_events_v1_event_proto_rawDesc), len(file_agentloop_events_v1_event_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   37,
+			NumMessages:   39,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

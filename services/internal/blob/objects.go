@@ -5,16 +5,21 @@ import (
 	"errors"
 	"io"
 	"sync"
+	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 )
 
+const bucketPrefix = "artifacts-"
+
 // Buckets keeps each namespace's blobs in a JetStream object store of its own.
 type Buckets struct {
 	js       jetstream.JetStream
 	replicas int
+	// fresh is how old a blob may be and still be reused without a write.
+	fresh time.Duration
 
 	mu   sync.Mutex
 	open map[string]jetstream.ObjectStore
@@ -24,7 +29,7 @@ type Buckets struct {
 
 // NewBuckets returns Buckets that are created when first used.
 func NewBuckets(js jetstream.JetStream, replicas int) *Buckets {
-	return &Buckets{js: js, replicas: replicas, open: map[string]jetstream.ObjectStore{}}
+	return &Buckets{js: js, replicas: replicas, fresh: time.Minute, open: map[string]jetstream.ObjectStore{}}
 }
 
 // Backend returns a namespace's bucket.
@@ -48,7 +53,7 @@ func (b bucket) objects(ctx context.Context) (jetstream.ObjectStore, error) {
 	if objects, ok := b.all.open[b.namespace]; ok {
 		return objects, nil
 	}
-	objects, err := b.all.openBucket(ctx, "artifacts-"+b.namespace)
+	objects, err := b.all.openBucket(ctx, bucketPrefix+b.namespace)
 	if err != nil {
 		return nil, err
 	}
@@ -83,7 +88,13 @@ func (b bucket) Has(ctx context.Context, sha256 string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	_, err = objects.GetInfo(ctx, sha256)
+	info, err := objects.GetInfo(ctx, sha256)
+	// Whoever asks is about to name the blob in the log, so a sweep must see it as new.
+	if err == nil && time.Since(info.ModTime) > b.all.fresh {
+		if err = objects.UpdateMeta(ctx, sha256, info.ObjectMeta); errors.Is(err, jetstream.ErrUpdateMetaDeleted) {
+			return false, nil
+		}
+	}
 	if errors.Is(err, jetstream.ErrObjectNotFound) {
 		return false, nil
 	}

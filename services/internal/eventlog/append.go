@@ -44,15 +44,14 @@ func (l *Log) append(ctx context.Context, ref Ref, head uint64, decision loop.De
 		messages = append(messages, message)
 	}
 	if len(messages) == 0 {
-		messages = append(messages, nats.NewMsg(ref.quietSubject(decision.State)))
+		messages = append(messages, nats.NewMsg(ref.subject(quiet(decision.State), noPool)))
 	}
 	for _, message := range messages {
-		message.Header.Set(jetstream.ExpectedLastSubjSeqHeader, strconv.FormatUint(head, 10))
-		message.Header.Set(jetstream.ExpectedLastSubjSeqSubjHeader, ref.filter())
+		guard(message, ref, head)
 		message.Header.Set(telemetry.Header, decision.State.Request.GetTraceparent())
 	}
 	var err error
-	if messages[0].Data, err = l.encode(ctx, ref.Namespace, decision.Events); err != nil {
+	if messages[0].Data, err = l.encode(ctx, ref.Namespace, &eventsv1.Entry{Events: decision.Events}); err != nil {
 		return 0, err
 	}
 	if alone {
@@ -61,8 +60,14 @@ func (l *Log) append(ctx context.Context, ref Ref, head uint64, decision loop.De
 	return l.grouper.publish(ctx, ref, messages)
 }
 
-func (l *Log) encode(ctx context.Context, namespace string, events []*eventsv1.Event) ([]byte, error) {
-	body, err := proto.Marshal(&eventsv1.Entry{Events: events})
+// guard has NATS refuse a message unless head is its loop's last.
+func guard(message *nats.Msg, ref Ref, head uint64) {
+	message.Header.Set(jetstream.ExpectedLastSubjSeqHeader, strconv.FormatUint(head, 10))
+	message.Header.Set(jetstream.ExpectedLastSubjSeqSubjHeader, ref.filter())
+}
+
+func (l *Log) encode(ctx context.Context, namespace string, entry *eventsv1.Entry) ([]byte, error) {
+	body, err := proto.Marshal(entry)
 	if err != nil || len(body) <= maxBody {
 		return body, err
 	}

@@ -29,6 +29,9 @@ type Transition struct {
 	Position uint64
 	// Events are none in a message that only wakes a further step.
 	Events []*eventsv1.Event
+	// History repeats all the loop's events, in a message that carries them past a trim.
+	History []*eventsv1.Event
+	spilled *eventsv1.Blob
 }
 
 func (l *Log) transition(ctx context.Context, subject string, position uint64, body []byte) (Transition, error) {
@@ -36,8 +39,8 @@ func (l *Log) transition(ctx context.Context, subject string, position uint64, b
 	if err != nil {
 		return Transition{}, err
 	}
-	events, err := l.decode(ctx, ref.Namespace, body)
-	return Transition{Ref: ref, Position: position, Events: events}, err
+	entry, err := l.decode(ctx, ref.Namespace, body)
+	return Transition{Ref: ref, Position: position, Events: entry.GetEvents(), History: entry.GetHistory(), spilled: entry.GetSpilled()}, err
 }
 
 func namespaceFilter(namespace string) string {
@@ -52,6 +55,15 @@ func (l *Log) Identity() string {
 // Head returns the position of a namespace's last transition, or zero.
 func (l *Log) Head(ctx context.Context, namespace string) (uint64, error) {
 	return l.leadersHead(ctx, namespaceFilter(namespace))
+}
+
+// Start returns the first position that the log may still hold, or one. It changes with each trim.
+func (l *Log) Start(ctx context.Context) (uint64, error) {
+	stream, err := l.js.Stream(ctx, StreamName)
+	if err != nil {
+		return 0, fmt.Errorf("reading the event log: %w", err)
+	}
+	return max(1, stream.CachedInfo().State.FirstSeq), nil
 }
 
 // LoadAt returns a loop as of one of its transitions, or later. It reads nothing if the cache is that far.
@@ -72,8 +84,11 @@ func (l *Log) Scan(ctx context.Context, namespace string, after, through uint64,
 		case time.Now().After(giveUp):
 			return fmt.Errorf("reading the event log: %w", broker.ErrBehind)
 		default:
-			// A follower answered that lacks the rest.
+			// A follower answered that lacks the rest, or the rest has expired.
 			time.Sleep(maxLag / 500)
+			if head, err := l.Head(ctx, namespace); err == nil {
+				through = min(through, head)
+			}
 		}
 	}
 	return nil

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
@@ -76,8 +77,9 @@ type cached struct {
 	waiting []*request
 }
 
+// advance takes all the loop's events.
 func (c *cached) advance(head uint64, events []*eventsv1.Event, state *loop.State) {
-	c.known = known{head, append(c.events, events...), state}
+	c.known = known{head, events, state}
 	c.shown.Store(&known{head, slices.Clip(c.events), state})
 }
 
@@ -101,6 +103,9 @@ func Open(ctx context.Context, js jetstream.JetStream, blobs *blob.Buckets, repl
 		return nil, fmt.Errorf("opening the event log: %w", err)
 	}
 	cache, err := lru.New[Ref, *cached](cachedLoops)
+	if err == nil {
+		_, err = js.Conn().Subscribe(trimmedNotice, func(*nats.Msg) { cache.Purge() })
+	}
 	return &Log{
 		js: js, stream: stream, blobs: blobs, cache: cache, replicated: stream.CachedInfo().Config.Replicas > 1,
 		grouper: grouper{js: js}, turns: turns{watchers: map[Ref]map[*watcher]bool{}},
@@ -131,7 +136,7 @@ func (l *Log) Load(ctx context.Context, ref Ref) (*loop.State, error) {
 // loadThrough reads nothing if the cache has reached that position of the stream.
 func (l *Log) loadThrough(ctx context.Context, ref Ref, position uint64) (*loop.State, []*eventsv1.Event, error) {
 	entry := l.entry(ref)
-	behind := func(k *known) bool { return k.head < position && !k.state.Ended() }
+	behind := func(k *known) bool { return k.head < position && (position != latest || !k.state.Ended()) }
 	if behind(entry.shown.Load()) {
 		entry.turn <- struct{}{}
 		defer func() { <-entry.turn }()
@@ -163,7 +168,12 @@ func (l *Log) catchUp(ctx context.Context, ref Ref, entry *cached, position uint
 		if time.Now().After(giveUp) {
 			return fmt.Errorf("reading the event log: %w", broker.ErrBehind)
 		}
-		time.Sleep(pause)
+		if time.Sleep(pause); pause > 0 {
+			// The message may have expired.
+			if head, err := l.leadersHead(ctx, ref.filter()); err == nil {
+				position = min(position, head)
+			}
+		}
 		if err := l.readTail(ctx, ref, entry); err != nil {
 			return err
 		}
@@ -172,14 +182,31 @@ func (l *Log) catchUp(ctx context.Context, ref Ref, entry *cached, position uint
 }
 
 func (l *Log) readTail(ctx context.Context, ref Ref, entry *cached) error {
-	var events []*eventsv1.Event
-	head, err := l.read(ctx, ref.filter(), entry.head, func(more []*eventsv1.Event) {
-		events = append(events, more...)
+	events, folded, broken := entry.events, len(entry.events), false
+	head, err := l.readTransitions(ctx, ref.filter(), entry.head, func(transition Transition) error {
+		switch more := transition.Events; {
+		case len(transition.History) > 0:
+			events, folded, broken = transition.History, 0, false
+		case len(more) == 0:
+		case more[0].GetSeq() == 1:
+			// Whatever came before had expired, and the ID is in use again.
+			events, folded, broken = more, 0, false
+		case more[0].GetSeq() == uint64(len(events))+1 && !broken:
+			events = append(events, more...)
+		default:
+			// A trim has taken the start of the loop. Unless its history follows, it has expired.
+			events, folded, broken = nil, 0, true
+		}
+		return nil
 	})
 	if err != nil || head == entry.head {
 		return err
 	}
-	entry.advance(head, events, loop.Replay(entry.state, events))
+	from := entry.state
+	if folded == 0 {
+		from = &loop.State{}
+	}
+	entry.advance(head, events, loop.Replay(from, events[folded:]))
 	l.settleDoubts(ctx, ref, entry)
 	return nil
 }

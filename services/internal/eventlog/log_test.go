@@ -80,8 +80,9 @@ func race(t *testing.T, logs []*Log, ref Ref, refusal error, input func(i int) l
 	return won.Load()
 }
 
-// One replica would hide a compare-and-set that three do not enforce.
-func TestOneOfSeveralWritersWinsOnThreeReplicas(t *testing.T) {
+// replicated returns six logs on three replicas. One replica would hide a compare-and-set that three do not enforce.
+func replicated(t *testing.T) (logs []*Log) {
+	t.Helper()
 	nodes := natstest.Cluster(t, 3)
 	config := open(t, nodes[0]).stream.CachedInfo().Config
 	config.Replicas = 3
@@ -91,10 +92,34 @@ func TestOneOfSeveralWritersWinsOnThreeReplicas(t *testing.T) {
 	if _, err := nodes[0].CreateStream(t.Context(), config); err != nil {
 		t.Fatal(err)
 	}
-	var logs []*Log
 	for i := range 6 {
 		logs = append(logs, open(t, nodes[i%3]))
 	}
+	return logs
+}
+
+func TestWritesThatShareABatchKeepTheirOwnCompareAndSet(t *testing.T) {
+	logs := replicated(t)
+	var loops sync.WaitGroup
+	for n := range 100 {
+		loops.Go(func() {
+			ref := Ref{"n", fmt.Sprint(n)}
+			if won := race(t, logs[:1+n%3], ref, loop.ErrIDTaken, func(i int) loop.Input { return submit(fmt.Sprint(i), 3) }); won != 1 {
+				t.Errorf("%d submissions of loop %d won", won, n)
+			}
+			if won := race(t, logs[n%3:], ref, loop.ErrStale, func(int) loop.Input { return loop.Learnt{Step: 2, Learned: &eventsv1.Learned{}} }); won != 1 {
+				t.Errorf("%d Learns of loop %d won", won, n)
+			}
+		})
+	}
+	loops.Wait()
+	if stream, err := logs[0].js.Stream(t.Context(), StreamName); err != nil || stream.CachedInfo().State.Msgs != 1+2*100 {
+		t.Fatal("the log does not hold two messages a loop", stream.CachedInfo().State, err)
+	}
+}
+
+func TestOneOfSeveralWritersWinsOnThreeReplicas(t *testing.T) {
+	logs := replicated(t)
 	for round := range 20 {
 		ref := Ref{"n", fmt.Sprint(round)}
 		if won := race(t, logs, ref, loop.ErrIDTaken, func(i int) loop.Input { return submit(fmt.Sprint(i), 3) }); won != 1 {
@@ -126,11 +151,8 @@ func TestALoopReplaysWhateverItsIDAndSize(t *testing.T) {
 	}
 	update(t, writer, Ref{"other", "a"}, submit("elsewhere", 1))
 	reader := open(t, js)
-	refs, err := reader.Loops(t.Context(), "n")
-	if err != nil || len(refs) != len(ids) {
-		t.Fatal(refs, err)
-	}
-	for _, ref := range refs {
+	for _, id := range ids {
+		ref := Ref{"n", id}
 		if state, err := reader.Load(t.Context(), ref); err != nil || state.Request.GetGoal() != ref.ID+goal {
 			t.Errorf("loop %q did not come back: %v", ref.ID, err)
 		}

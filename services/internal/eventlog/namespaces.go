@@ -12,7 +12,7 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/broker"
 )
 
-// A namespace has one empty message on this prefix, written before its first loop.
+// A namespace has a message on this prefix, written before its first loop. A trim writes it anew, with its tally.
 const namespacePrefix = "namespaces."
 
 // namespacePoll is for a notice that was missed.

@@ -50,7 +50,7 @@ func (l *Log) commit(ctx context.Context, ref Ref, entry *cached, decision loop.
 		entry.doubts = append(entry.doubts[max(0, len(entry.doubts)-maxDoubts+1):], doubt{before, decision})
 		return err
 	}
-	entry.advance(head, decision.Events, decision.State)
+	entry.advance(head, append(entry.events, decision.Events...), decision.State)
 	entry.doubts = nil
 	l.tell(ctx, ref, entry, before, decision.State)
 	return nil

@@ -16,7 +16,9 @@ const (
 	nextPerson = "person"
 	nextNobody = "none"
 	nextEnded  = "ended"
-	noPool     = "-"
+	// nextKept carries a loop's history past a trim. In place of a pool it has the loop's quiet <next>.
+	nextKept = "kept"
+	noPool   = "-"
 )
 
 func next(kind loop.StepKind) string {
@@ -55,15 +57,24 @@ func (r Ref) wakeSubject(state *loop.State, step loop.Step) string {
 	}
 }
 
-func (r Ref) quietSubject(state *loop.State) string {
+func quiet(state *loop.State) string {
 	switch {
 	case state.Ended():
-		return r.subject(nextEnded, noPool)
+		return nextEnded
 	case state.Escalation != nil:
-		return r.subject(nextPerson, noPool)
+		return nextPerson
 	default:
-		return r.subject(nextNobody, noPool)
+		return nextNobody
 	}
+}
+
+// standing returns a subject's <next>, or for a history, what that would be.
+func standing(subject string) string {
+	tokens := strings.SplitN(subject, ".", 4)
+	if tokens[1] == nextKept {
+		return tokens[2]
+	}
+	return tokens[1]
 }
 
 // token makes any text one token of a subject, reversibly.

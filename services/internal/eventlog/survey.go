@@ -16,9 +16,9 @@ import (
 // Surveyor tells what is unfinished in the whole log. It reads each message's
 // subject once, and remembers only open loops. It is not safe for concurrent use.
 type Surveyor struct {
-	log      *Log
-	position uint64
-	open     map[Ref]openLoop
+	log             *Log
+	start, position uint64
+	open            map[Ref]openLoop
 	// tasks counts all that each pool was ever given, which is the backlog of one that was never opened.
 	tasks   map[Pool]uint64
 	cursors map[string]*cursor
@@ -74,8 +74,13 @@ func (s *Surveyor) catchUp(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if head < s.position {
+	start, err := s.log.Start(ctx)
+	if err != nil {
+		return err
+	}
+	if head < s.position || start != s.start {
 		*s = *s.log.Surveyor()
+		s.start = start
 	}
 	if head == s.position {
 		return nil
@@ -105,13 +110,12 @@ func (s *Surveyor) note(subject string) {
 	if err != nil {
 		return
 	}
-	tokens := strings.SplitN(subject, ".", 4)
-	s.open[ref] = openLoop{escalated: tokens[1] == nextPerson}
-	switch tokens[1] {
+	s.open[ref] = openLoop{escalated: standing(subject) == nextPerson}
+	switch standing(subject) {
 	case nextEnded:
 		delete(s.open, ref)
 	case nextTask:
-		name, _ := url.PathUnescape(tokens[2]) // token made it
+		name, _ := url.PathUnescape(strings.SplitN(subject, ".", 4)[2]) // token made it
 		s.tasks[Pool{ref.Namespace, name}]++
 	}
 }

@@ -92,6 +92,10 @@ func (l *Log) decideAndAppend(ctx context.Context, ref Ref, entry *cached, input
 			if !retryable(err) || time.Now().After(giveUp) {
 				return nil, fmt.Errorf("appending to the event log: %w", err)
 			}
+			if !entry.state.Exists() {
+				// What was left of an expired loop with this ID may have gone too.
+				entry.advance(0, nil, entry.state)
+			}
 			if fresh {
 				time.Sleep(rand.N(5 * time.Millisecond)) //nolint:gosec // jitter
 			}

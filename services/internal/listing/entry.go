@@ -2,6 +2,7 @@ package listing
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
@@ -52,7 +53,7 @@ func (k Key) id() string {
 func changes(transition eventlog.Transition) []func(*Entry) {
 	position := transition.Position
 	all := []func(*Entry){func(entry *Entry) { entry.Position = position }}
-	for _, event := range transition.Events {
+	for _, event := range slices.Concat(transition.History, transition.Events) {
 		if apply := change(event); apply != nil {
 			all = append(all, apply)
 		}
@@ -70,7 +71,7 @@ func change(event *eventsv1.Event) func(*Entry) {
 	case *eventsv1.Event_Submitted:
 		created, name, labels := event.GetTime().AsTime(), kind.Submitted.GetPipeline().GetName(), kind.Submitted.GetLabels()
 		return func(entry *Entry) {
-			entry.Created, entry.Status, entry.Pipeline, entry.Labels = created, eventsv1.Status_STATUS_RUNNING, name, labels
+			entry.Created, entry.Status, entry.Reason, entry.Pipeline, entry.Labels = created, eventsv1.Status_STATUS_RUNNING, 0, name, labels
 		}
 	case *eventsv1.Event_Planned:
 		if draft := kind.Planned.GetDraft(); draft != nil {

@@ -14,8 +14,8 @@ type local struct {
 }
 
 type folded struct {
-	position uint64
-	entries  map[string]*Entry
+	start, position uint64
+	entries         map[string]*Entry
 	// order rises. New loops nearly always belong at its end.
 	order []Key
 }
@@ -30,8 +30,12 @@ func (l *local) Find(ctx context.Context, query Query) ([]Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	if known.entries == nil || head < known.position {
-		*known = folded{entries: map[string]*Entry{}}
+	start, err := l.log.Start(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if known.start != start || head < known.position {
+		*known = folded{start: start, entries: map[string]*Entry{}}
 	}
 	if err := l.log.Scan(ctx, query.Namespace, known.position, head, known.add); err != nil {
 		return nil, err
@@ -55,10 +59,15 @@ func (f *folded) add(transition eventlog.Transition) error {
 	if !known {
 		entry = &Entry{ID: transition.Ref.ID}
 	}
+	before := entry.Key()
 	for _, apply := range changes(transition) {
 		apply(entry)
 	}
-	if !known && entry.exists() {
+	if entry.exists() && entry.Key() != before {
+		// The ID of an expired loop may be in use again.
+		if at, listed := slices.BinarySearch(f.order, before); listed {
+			f.order = slices.Delete(f.order, at, at+1)
+		}
 		at, _ := slices.BinarySearch(f.order, entry.Key())
 		f.entries[entry.ID], f.order = entry, slices.Insert(f.order, at, entry.Key())
 	}

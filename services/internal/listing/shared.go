@@ -28,7 +28,12 @@ type shared struct {
 var errMoved = errors.New("the index changed under its reader")
 
 func (s *shared) Find(ctx context.Context, query Query) ([]Entry, error) {
+	start, err := s.log.Start(ctx)
+	if err != nil {
+		return nil, err
+	}
 	store := newStore(s.client, s.log.Identity(), query.Namespace)
+	store.start = start
 	at, err := s.catchUp(ctx, store, query.Namespace)
 	if err != nil {
 		return nil, err

@@ -23,6 +23,8 @@ const (
 type store struct {
 	client     redis.UniversalClient
 	hash, list string
+	// start is the log's. An index from before a trim is built again.
+	start uint64
 }
 
 func newStore(client redis.UniversalClient, log, namespace string) store {
@@ -53,9 +55,9 @@ func call[T any](ctx context.Context, do func(context.Context) (T, error)) (T, e
 
 // Either key may be evicted alone, and then the other is worthless.
 var openScript = redis.NewScript(`
-if ARGV[3] == '1' or redis.call('EXISTS', KEYS[1], KEYS[2]) < 2 then
+if ARGV[3] == '1' or redis.call('EXISTS', KEYS[1], KEYS[2]) < 2 or tonumber(redis.call('HGET', KEYS[1], 'start') or 0) < tonumber(ARGV[4]) then
   redis.call('UNLINK', KEYS[1], KEYS[2])
-  redis.call('HSET', KEYS[1], 'generation', ARGV[1], 'position', '0')
+  redis.call('HSET', KEYS[1], 'generation', ARGV[1], 'position', '0', 'start', ARGV[4])
   redis.call('ZADD', KEYS[2], 0, '')
 end
 redis.call('EXPIRE', KEYS[1], ARGV[2])
@@ -65,7 +67,7 @@ return redis.call('HMGET', KEYS[1], 'generation', 'position')`)
 // open returns the index's mark, having started it anew if it must or is told to.
 func (s store) open(ctx context.Context, anew bool) (mark, error) {
 	return call(ctx, func(ctx context.Context) (mark, error) {
-		fields, err := openScript.Run(ctx, s.client, []string{s.hash, s.list}, rand.Text(), int(idleLifetime.Seconds()), anew).StringSlice()
+		fields, err := openScript.Run(ctx, s.client, []string{s.hash, s.list}, rand.Text(), int(idleLifetime.Seconds()), anew, s.start).StringSlice()
 		if err != nil {
 			return mark{}, err
 		}
@@ -105,13 +107,15 @@ func (s store) write(ctx context.Context, from mark, to uint64, changes map[stri
 		}
 		args = append(args, "set", entryField(after.ID), text)
 		was, is := before.facets(), after.facets()
+		// The ID of an expired loop may be in use again.
+		moved := before.Key() != after.Key()
 		for _, list := range was {
-			if !slices.Contains(is, list) {
+			if moved || !slices.Contains(is, list) {
 				args = append(args, "remove", string(list), string(before.Key()))
 			}
 		}
 		for _, list := range is {
-			if !slices.Contains(was, list) {
+			if moved || !slices.Contains(was, list) {
 				args = append(args, "add", string(list), string(after.Key()))
 			}
 		}

@@ -118,7 +118,9 @@ func (s *State) applyTo(stage *Stage, e *eventsv1.Event, previous time.Time) {
 		s.deferStep(s.Step(e.GetStep()), kind.StepDeferred)
 	case *eventsv1.Event_StepDue:
 		step := s.Step(e.GetStep())
-		step.NotBefore, step.Woken, step.Since = time.Time{}, s.Seq, s.Updated
+		if step.Woken = s.Seq; step.BackingOff() {
+			step.NotBefore, step.Since = time.Time{}, s.Updated
+		}
 	case *eventsv1.Event_Escalated:
 		s.Status, s.Escalation = eventsv1.Status_STATUS_ESCALATED, kind.Escalated
 		s.EscalatedSeq, s.EscalatedAt = s.Seq, s.Updated

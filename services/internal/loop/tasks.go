@@ -2,6 +2,7 @@ package loop
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"google.golang.org/protobuf/types/known/structpb"
@@ -189,5 +190,21 @@ func (in Due) decide(t *transition) error {
 		return ErrStale
 	}
 	t.emit(&eventsv1.Event{Step: in.Step, Kind: &eventsv1.Event_StepDue{StepDue: &eventsv1.StepDue{}}})
+	return nil
+}
+
+// Requeue wakes anew the tasks that were last woken through that seq and that no
+// worker can still hold, so that the log may drop their old messages.
+type Requeue struct {
+	Through uint64
+}
+
+func (in Requeue) decide(t *transition) error {
+	for _, step := range slices.Clone(t.Steps) {
+		unheld := step.Worker == "" || t.now.After(step.Deadline)
+		if t.Request.GetByPool() && step.Kind.IsTask() && step.Woken <= in.Through && unheld && !step.BackingOff() {
+			t.emit(&eventsv1.Event{Step: step.ID, Kind: &eventsv1.Event_StepDue{StepDue: &eventsv1.StepDue{}}})
+		}
+	}
 	return nil
 }

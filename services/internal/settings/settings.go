@@ -41,6 +41,8 @@ type Settings struct {
 	Concurrency int
 	// Lease is how long a silent worker keeps its task.
 	Lease time.Duration
+	// Retention is how long a finished loop is kept, or zero for ever.
+	Retention time.Duration
 	// Redeliveries is how often a step is tried again after faults of the infrastructure.
 	Redeliveries int
 	// WorkDir is where workspaces are made: an absolute path, or empty for the usual place.
@@ -62,7 +64,7 @@ type Limits struct {
 
 var (
 	keys = []string{
-		"project", "language", "agents", "environment", "test_command", "concurrency", "lease", "redeliveries",
+		"project", "language", "agents", "environment", "test_command", "concurrency", "lease", "retention", "redeliveries",
 		"work_dir", "cases_per_stage", "case_budget", "limits", "prices", "budget", "sandbox", "detect_environment", "planner", "distiller", "fetch",
 	}
 	limitKeys = []string{"goal", "pipeline", "case", "artifact", "output", "stages", "items"}
@@ -98,6 +100,7 @@ func Load(dir string, getenv func(string) string) (Settings, error) {
 		TestCommand:   get("test_command").Word(""),
 		Concurrency:   readCount(get("concurrency"), 16, 1),
 		Lease:         get("lease").Duration(15*time.Second, 100*time.Millisecond),
+		Retention:     get("retention").Duration(0, time.Second),
 		Redeliveries:  readCount(get("redeliveries"), 5, 0),
 		WorkDir:       readFolder(get("work_dir"), absolute, getenv("HOME")),
 		CasesPerStage: readCount(get("cases_per_stage"), 3, 0),

@@ -1,6 +1,7 @@
 package yamlfile
 
 import (
+	"fmt"
 	"math"
 	"regexp"
 	"slices"
@@ -101,15 +102,28 @@ func (v Value) Duration(fallback, least time.Duration) time.Duration {
 	if !v.Given() {
 		return fallback
 	}
-	switch duration, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(v.folded(), " ", ""))); {
+	switch duration, err := ParseDuration(v.folded()); {
 	case err != nil:
-		v.Problem("%s cannot be %s; write a duration with its unit, like 90s, 20m or 1h30m", v.name, v.describe())
+		v.Problem("%s cannot be %s; write a duration with its unit, like 90s, 20m, 1h30m or 30d", v.name, v.describe())
 	case duration < least:
 		v.Problem("%s cannot be %s; write at least %s", v.name, v.describe(), least)
 	default:
 		return duration
 	}
 	return fallback
+}
+
+// ParseDuration is time.ParseDuration in any letter case, with spaces, and with whole days.
+func ParseDuration(text string) (time.Duration, error) {
+	text = strings.ToLower(strings.ReplaceAll(text, " ", ""))
+	if days, rest, found := strings.Cut(text, "d"); found {
+		count, err := strconv.ParseUint(days, 10, 16)
+		if err != nil {
+			return 0, fmt.Errorf("%q is no whole number of days", days)
+		}
+		text = fmt.Sprintf("%dh%s", 24*count, rest)
+	}
+	return time.ParseDuration(text)
 }
 
 // Size reads a number of bytes above zero, like 1MiB, 500KB or 4096.

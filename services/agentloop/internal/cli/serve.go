@@ -11,6 +11,7 @@ import (
 
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/node"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/server"
+	"github.com/agentloop-dev/agentloop/services/internal/yamlfile"
 )
 
 const (
@@ -22,6 +23,7 @@ const (
 func (a *app) serveCommand() *cobra.Command {
 	var config server.Config
 	var lease time.Duration
+	var retention string
 	command := &cobra.Command{
 		Use:   "serve [SERVICE...]",
 		Short: "Run the services for others to call",
@@ -44,6 +46,11 @@ is given. Every flag also reads from a variable: --memory-addr from AGENTLOOP_ME
 			if command.Flags().Changed("lease") {
 				if a.settings.Lease = lease; lease < leastLease {
 					return fmt.Errorf("--lease %s is too short; give at least %s", lease, leastLease)
+				}
+			}
+			if retention != "" {
+				if a.settings.Retention, err = yamlfile.ParseDuration(retention); err != nil || a.settings.Retention < time.Second {
+					return fmt.Errorf("--retention cannot be %q; write a second or more with its unit, like 12h or 30d", retention)
 				}
 			}
 			if config.DataDir == "" {
@@ -76,6 +83,7 @@ is given. Every flag also reads from a variable: --memory-addr from AGENTLOOP_ME
 	flags.IntVar(&config.Workers, "workers", 1, "workers in this process for each namespace's default pool; none if services are named")
 	flags.DurationVar(&config.Drain, "drain", defaultDrain, "how long their tasks may go on after SIGTERM")
 	flags.DurationVar(&lease, "lease", 15*time.Second, "how long a silent worker keeps a task")
+	flags.StringVar(&retention, "retention", "", "the `duration` for which a finished loop is kept, like 30d (default for ever)")
 	flags.DurationVar(&config.StopDelay, "stop-delay", 0, "how long to go on answering after SIGTERM, while unready")
 	flags.StringVar(&config.MemoryAddr, "memory-addr", "", "the memory service's `address`")
 	flags.StringVar(&config.DispatcherAddr, "dispatcher-addr", "", "the dispatcher's `address`, so that workers may call the gateway")

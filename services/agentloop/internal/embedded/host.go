@@ -63,6 +63,8 @@ func startHost(ctx context.Context, config Config, socket string) (_ *host, err 
 		return nil, err
 	}
 	h.stops = append(h.stops, stopSpans)
+	// Most commands end before the compressor would get to it.
+	w.Retention().Sweep(ctx)
 	if w.LeaseKey, err = config.Store.leaseKey(); err != nil {
 		return nil, err
 	}

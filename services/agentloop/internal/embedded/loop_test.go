@@ -95,7 +95,8 @@ func TestAFiveStageLoopTakesNineteenAppends(t *testing.T) {
 	engine := start(t)
 	engine.loop(t, "only", fiveStages())
 	// Submit, Learn, Plan and Compress, and for each stage its start, its work and its verdict.
-	if got, _ := engine.appends(t); got != 19 {
+	// The namespace is declared once besides.
+	if got, _ := engine.appends(t); got != 19+1 {
 		t.Fatalf("%d appends", got)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/redis/go-redis/v9"
 	"google.golang.org/grpc"
@@ -19,6 +20,7 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/broker"
 	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
 	"github.com/agentloop-dev/agentloop/services/internal/limits"
+	"github.com/agentloop-dev/agentloop/services/internal/retention"
 	"github.com/agentloop-dev/agentloop/services/internal/roster"
 	"github.com/agentloop-dev/agentloop/services/internal/settings"
 	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
@@ -49,6 +51,11 @@ type Wiring struct {
 	Redis   redis.UniversalClient
 
 	limiter *limits.Limiter
+}
+
+// Retention is the policy that the compressor holds to.
+func (w Wiring) Retention() retention.Policy {
+	return retention.Policy{Log: w.Log, Blobs: w.Blobs, Age: w.Settings.Retention, PoolAlive: w.PoolAlive}
 }
 
 // Run is what a service does besides answering calls, until ctx ends.
@@ -90,6 +97,11 @@ var services = map[string]func(w Wiring) Run{
 	},
 	"compressor": func(w Wiring) Run {
 		return func(ctx context.Context) error {
+			var sweeping sync.WaitGroup
+			defer sweeping.Wait()
+			ctx, stop := context.WithCancel(ctx)
+			defer stop()
+			sweeping.Go(func() { w.Retention().Run(ctx) })
 			return compressor.Run(ctx, compressor.Config{Log: w.Log, Blobs: w.Blobs, Memory: w.Memory})
 		}
 	},
@@ -104,6 +116,7 @@ func Names() []string {
 func Wire(w Wiring, names []string) map[string]Run {
 	runs := map[string]Run{}
 	w.limiter = limits.New(w.Redis)
+	w.Blobs.Expire(w.Settings.Retention)
 	for _, name := range names {
 		runs[name] = services[name](w)
 	}

@@ -46,7 +46,7 @@ type Query struct {
 	// Include holds files that Select gives whatever their rank.
 	Include []string
 	// Seen holds, by file, how many loops met the case.
-	Seen map[string]int
+	Seen map[string]int64
 }
 
 // Hit is a case found for a Query.
