@@ -112,12 +112,8 @@ func (g *gateway) validate(namespace *tenancy.Namespace, request *servicev1.Subm
 
 func (g *gateway) checkWorkers(agents []*eventsv1.Agent) error {
 	for _, agent := range agents {
-		pool := agent.GetWorker().GetPool()
-		if pool != "" && g.PoolAlive != nil {
+		if pool := agent.GetWorker().GetPool(); pool != "" && g.PoolAlive != nil {
 			return fmt.Errorf("the agent {worker: %s} needs a server that its worker can join; start `agentloop serve`, and give --server", pool)
-		}
-		if err := tenancy.CheckPool(cmp.Or(pool, tenancy.Default)); err != nil {
-			return err
 		}
 	}
 	return nil

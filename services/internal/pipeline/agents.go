@@ -64,7 +64,7 @@ func readAgent(pair yamlfile.Pair, templateAt map[string]yamlfile.Position) *eve
 	case "outbox":
 		agent.Kind = &eventsv1.Agent_Outbox{Outbox: readOutbox(value)}
 	case "worker":
-		agent.Kind = &eventsv1.Agent_Worker{Worker: &eventsv1.WorkerAgent{Pool: readIdentifier(value, "a pool's name")}}
+		agent.Kind = &eventsv1.Agent_Worker{Worker: &eventsv1.WorkerAgent{Pool: readPool(value)}}
 	case "cli":
 		agent.Kind = &eventsv1.Agent_Cli{Cli: readCLI(fields)}
 	default:

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/poolname"
 	"github.com/agentloop-dev/agentloop/services/internal/render"
 )
 
@@ -32,9 +33,7 @@ func CheckGivenAgent(agent *eventsv1.Agent) (err error) {
 		err = cmp.Or(checkPaths("outbox.sequence", kind.Outbox.GetSequence()), checkPaths("outbox.folder", kind.Outbox.GetFolder()),
 			checkTemplates("outbox.envelope", kind.Outbox.GetEnvelope()))
 	case *eventsv1.Agent_Worker:
-		if !identifier.MatchString(kind.Worker.GetPool()) {
-			return fmt.Errorf("worker.pool cannot be %.40q; use letters, digits, _ and -", kind.Worker.GetPool())
-		}
+		err = poolname.Check(kind.Worker.GetPool())
 	default:
 		return errors.New("it has no kind; set one of model, cli, command, template, worker and outbox")
 	}

@@ -146,7 +146,7 @@ func TestParseRefuses(t *testing.T) {
 		{one + "inputs: {x: required}", "3:13", "{required: true}"},
 		{one + "environment: {network: sometimes}", "3:24", "true or false"},
 		{one + "environment: {env: [KEY=secret]}", "3:21", `at "KEY";`},
-		{one + "agents: {x: {worker: a b}}", "3:22", "a pool's name"},
+		{one + "agents: {x: {worker: a b}}", "3:22", "is not usable"},
 		{one + "agents: {x: {model: llama3}}", "3:21", "openai/NAME with a base_url"},
 		{one + "agents: {x: {model: openai/m, base_url: localhost}}", "3:41", "no URL"},
 		{one + "agents: {x: {model: openai/m, base_url: 'http://me:pw@host/v1'}}", "3:41", "holds a login"},
