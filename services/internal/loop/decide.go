@@ -180,12 +180,30 @@ func (t *transition) afterCompress() {
 		t.emit(&eventsv1.Event{Kind: &eventsv1.Event_Ended{Ended: ended}})
 	case t.exhausted():
 		t.escalate(eventsv1.Reason_REASON_RETRIES_EXHAUSTED,
-			fmt.Sprintf("%s failed in cycle %d, and no retry is left", strings.Join(t.stagesThat(Failed), ", "), t.Cycle))
+			fmt.Sprintf("%s failed in cycle %d, and no retry is left; refused by %s", strings.Join(t.stagesThat(Failed), ", "), t.Cycle, t.refusers()))
 	case spent != "":
 		t.escalate(eventsv1.Reason_REASON_BUDGET, spent)
 	default:
 		t.startCycle(true)
 	}
+}
+
+// refusers names the gates that the failed stages did not pass, by which loops that are stuck alike are known.
+func (s *State) refusers() string {
+	var names []string
+	for _, stage := range s.Stages {
+		seen := map[string]int{}
+		for _, verdict := range stage.Verdicts {
+			name := verdict.GetGate()
+			if seen[name]++; seen[name] > 1 {
+				name = fmt.Sprintf("%s #%d", name, seen[name])
+			}
+			if stage.Status == Failed && !verdict.GetPassed() {
+				names = append(names, name)
+			}
+		}
+	}
+	return cmp.Or(strings.Join(names, ", "), "a person")
 }
 
 func (s *State) exhausted() bool {

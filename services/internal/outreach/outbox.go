@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"github.com/agentloop-dev/agentloop/services/internal/email"
+	"github.com/agentloop-dev/agentloop/services/internal/textfile"
 )
 
 // IndexFile lists a sequence's messages.
@@ -110,9 +111,7 @@ func (e Envelope) address(message *email.Message) error {
 func spreadsheet(rows [][]string) ([]byte, error) {
 	for _, row := range rows {
 		for i, cell := range row {
-			if strings.IndexAny(cell, "\t\r") == 0 || strings.IndexAny(strings.TrimSpace(cell), "=+-@＝＋－＠") == 0 {
-				row[i] = "'" + cell
-			}
+			row[i] = textfile.InertCell(cell)
 		}
 	}
 	var table bytes.Buffer

@@ -33,7 +33,7 @@ func (a *app) cancel(ctx context.Context, args []string, many selection) error {
 		return response.GetLoop(), err
 	}
 	if many.given() {
-		_, err := a.each(ctx, loops, cancel)
+		_, err := a.each(ctx, loops, many, cancel)
 		return err
 	}
 	view, err := cancel(loops[0])

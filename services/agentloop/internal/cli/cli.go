@@ -74,7 +74,7 @@ Exit status: 0 completed or passed, 1 failed or cancelled, 2 bad usage or input,
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Run loops:", []*cobra.Command{a.runCommand(), a.resumeCommand(), a.approveCommand(), a.rejectCommand(), a.cancelCommand()}},
+		{"Run loops:", []*cobra.Command{a.runCommand(), a.batchCommand(), a.resumeCommand(), a.approveCommand(), a.rejectCommand(), a.cancelCommand()}},
 		{"Look at them:", []*cobra.Command{a.statusCommand(), a.explainCommand(), a.listCommand(), a.eventsCommand(), a.logsCommand(), a.planCommand()}},
 		{"Take their results:", []*cobra.Command{a.diffCommand(), a.applyCommand(), a.artifactsCommand(), a.recheckCommand(), a.memoryCommand()}},
 		{"Set up:", []*cobra.Command{a.initCommand(), a.doctorCommand(), a.pipelinesCommand(), a.validateCommand(), a.gateCommand()}},

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -10,7 +11,9 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/agentloop/internal/cause"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/etapas"
+	"github.com/agentloop-dev/agentloop/services/agentloop/internal/progress"
 )
 
 // pairs reads a flag's name=value arguments. Only the first "=" parts them.
@@ -46,7 +49,7 @@ type selection struct {
 
 func (s *selection) bind(command *cobra.Command) {
 	command.Flags().StringSliceVar(&s.statuses, "status", nil, "select loops with this `status`: running, escalated, completed, failed, cancelled")
-	command.Flags().StringSliceVar(&s.causes, "cause", nil, "select loops escalated for this `cause`: retries_exhausted, blocked, budget, infrastructure")
+	command.Flags().StringSliceVar(&s.causes, "cause", nil, "select loops escalated for this `cause`: one that list shows, or all of retries_exhausted, blocked, budget, approval or infrastructure")
 	command.Flags().StringArrayVar(&s.labels, "label", nil, "select loops with this label, as `key=value`")
 }
 
@@ -59,11 +62,32 @@ func (s *selection) request() (request *servicev1.ListLoopsRequest, err error) {
 	if request.Statuses, err = enums[eventsv1.Status]("status", s.statuses); err != nil {
 		return nil, err
 	}
-	if request.Reasons, err = enums[eventsv1.Reason]("cause", s.causes); err != nil {
+	var reasons []string
+	for _, name := range s.causes {
+		reason, _, _ := strings.Cut(name, ":")
+		reasons = append(reasons, reason)
+	}
+	if request.Reasons, err = enums[eventsv1.Reason]("cause", reasons); err != nil {
 		return nil, err
 	}
 	request.Labels, err = pairs("label", s.labels)
 	return request, err
+}
+
+// admits finishes what request began: the engine selects by reason, and knows no narrower cause.
+func (s *selection) admits(view *servicev1.Loop) bool {
+	return len(s.causes) == 0 || slices.ContainsFunc(s.causes, func(name string) bool {
+		name = strings.ToLower(strings.TrimSpace(name))
+		return name == etapas.Word(view.GetEscalation().GetReason()) || name == cause.Of(view)
+	})
+}
+
+// labelFlags repeats the labels, for a suggested command.
+func (s *selection) labelFlags() (flags string) {
+	for _, label := range s.labels {
+		flags += " --label " + progress.Quote(label)
+	}
+	return flags
 }
 
 func enums[E interface {

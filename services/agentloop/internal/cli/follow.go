@@ -73,6 +73,14 @@ func (a *app) settle(ctx context.Context, view *servicev1.Loop, after uint64, sh
 	return view, err
 }
 
+// await is settle for a loop whose story is not shown.
+func (a *app) await(ctx context.Context, view *servicev1.Loop) (*servicev1.Loop, error) {
+	if view.GetStatus() != eventsv1.Status_STATUS_RUNNING {
+		return view, nil
+	}
+	return a.settle(ctx, view, view.GetSeq(), func([]*eventsv1.Event, *servicev1.Loop) {})
+}
+
 // adopt ignores errors: it asks again, and the watch reports an engine that has gone.
 func (a *app) adopt(ctx context.Context, view *servicev1.Loop) {
 	id := view.GetId()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -33,11 +34,11 @@ func (a *app) listCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			loops, err := a.list(command.Context(), request, options.limit)
+			loops, err := a.list(command.Context(), request, options.many, options.limit)
 			if err != nil {
 				return err
 			}
-			return a.printLoops(loops)
+			return a.printLoops(loops, options.many)
 		},
 	}
 	options.many.bind(command)
@@ -87,7 +88,7 @@ func moment(flag, text string, now time.Time) (*timestamppb.Timestamp, error) {
 }
 
 // list connects and walks the pages, until it has limit loops if that is not zero.
-func (a *app) list(ctx context.Context, request *servicev1.ListLoopsRequest, limit int) ([]*servicev1.Loop, error) {
+func (a *app) list(ctx context.Context, request *servicev1.ListLoopsRequest, many selection, limit int) ([]*servicev1.Loop, error) {
 	if err := a.connectToRead(ctx); err != nil {
 		return nil, err
 	}
@@ -100,8 +101,8 @@ func (a *app) list(ctx context.Context, request *servicev1.ListLoopsRequest, lim
 		if err != nil {
 			return nil, err
 		}
-		loops, request.PageToken = append(loops, page.GetLoops()...), page.GetNextPageToken()
-		if request.GetPageToken() == "" || limit > 0 && len(loops) >= limit {
+		loops = append(loops, slices.DeleteFunc(page.GetLoops(), func(view *servicev1.Loop) bool { return !many.admits(view) })...)
+		if request.PageToken = page.GetNextPageToken(); request.GetPageToken() == "" || limit > 0 && len(loops) >= limit {
 			return loops, nil
 		}
 	}

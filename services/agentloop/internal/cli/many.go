@@ -5,10 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/agentloop/internal/cause"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/etapas"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/progress"
 )
@@ -26,31 +29,57 @@ func (a *app) choose(ctx context.Context, args []string, many selection) ([]*ser
 	if err != nil {
 		return nil, err
 	}
-	return a.list(ctx, request, 0)
+	return a.list(ctx, request, many, 0)
 }
 
-// each acts on many loops at once, waits until all have settled, and lists them.
-// A loop that refuses does not stop the others.
-func (a *app) each(ctx context.Context, loops []*servicev1.Loop, act func(*servicev1.Loop) (*servicev1.Loop, error)) ([]eventsv1.Status, error) {
-	statuses, errs := make([]eventsv1.Status, len(loops)), make([]error, len(loops))
-	var running sync.WaitGroup
-	for i, seen := range loops {
-		running.Go(func() {
-			view, err := act(seen)
-			if err == nil {
-				view, err = a.settle(ctx, view, view.GetSeq(), func([]*eventsv1.Event, *servicev1.Loop) {})
-			}
-			if err != nil {
-				code, message := explain(err)
-				errs[i] = &exitError{code, fmt.Errorf("loop %s: %s", seen.GetId(), message)}
-				return
-			}
-			loops[i], statuses[i] = view, view.GetStatus()
-			a.display.Say(fmt.Sprintf("loop %s: %s", view.GetId(), etapas.Word(view.GetStatus())))
-		})
+// callsAtOnce bounds the requests that one command has open for many loops.
+const callsAtOnce = 32
+
+// each acts on many loops, waits until all have settled, and lists them. A loop
+// that refuses does not stop the others.
+func (a *app) each(ctx context.Context, loops []*servicev1.Loop, many selection, act func(*servicev1.Loop) (*servicev1.Loop, error)) ([]eventsv1.Status, error) {
+	errs := make([]error, len(loops))
+	sweep := func(atOnce int, steps ...func(*servicev1.Loop) (*servicev1.Loop, error)) {
+		var group errgroup.Group
+		group.SetLimit(atOnce)
+		for i := range loops {
+			group.Go(func() error {
+				for _, step := range steps {
+					if errs[i] != nil || ctx.Err() != nil {
+						break
+					}
+					if view, err := step(loops[i]); err != nil {
+						code, message := explain(err)
+						errs[i] = &exitError{code, fmt.Errorf("loop %s: %s", loops[i].GetId(), message)}
+					} else {
+						loops[i] = view
+					}
+				}
+				return nil
+			})
+		}
+		_ = group.Wait() // errs has them
 	}
-	running.Wait()
-	return statuses, cmp.Or(a.printLoops(loops), errors.Join(errs...))
+	var settled atomic.Int64
+	await := func(view *servicev1.Loop) (*servicev1.Loop, error) {
+		view, err := a.await(ctx, view)
+		a.display.Meter(fmt.Sprintf("%d of %s settled", settled.Add(1), progress.Count(len(loops), "loop")))
+		return view, err
+	}
+	if a.pool != "" {
+		// A loop that this command cannot run yet stays as it is, and its budget's clock stands still.
+		sweep(a.settings.Concurrency, act, await)
+	} else if sweep(callsAtOnce, act); !a.detach {
+		sweep(callsAtOnce, await)
+	}
+	a.display.Close()
+	var statuses []eventsv1.Status
+	for _, view := range loops {
+		if !a.detach {
+			statuses = append(statuses, view.GetStatus())
+		}
+	}
+	return statuses, cmp.Or(a.printLoops(loops, many), ctx.Err(), errors.Join(errs...))
 }
 
 // listed is a loop without its stages.
@@ -61,7 +90,7 @@ type listed struct {
 	Metrics      etapas.Metrics `json:"metrics"`
 }
 
-func (a *app) printLoops(loops []*servicev1.Loop) error {
+func (a *app) printLoops(loops []*servicev1.Loop, many selection) error {
 	if a.json {
 		entries := []listed{}
 		for _, view := range loops {
@@ -75,7 +104,9 @@ func (a *app) printLoops(loops []*servicev1.Loop) error {
 		return nil
 	}
 	rows := [][]string{{"ID", "STATUS", "PIPELINE", "CYCLES", "STARTED", "GOAL"}}
+	groups := cause.Groups{}
 	for _, view := range loops {
+		groups.Add(view)
 		status := etapas.Word(view.GetStatus())
 		if view.GetEscalation() != nil {
 			status += " (" + etapas.Word(view.GetEscalation().GetReason()) + ")"
@@ -88,5 +119,6 @@ func (a *app) printLoops(loops []*servicev1.Loop) error {
 		})
 	}
 	progress.Table(a.out, "", rows)
+	a.printCauses(groups.Sorted(), many.labelFlags())
 	return nil
 }

@@ -65,7 +65,7 @@ func (a *app) resume(ctx context.Context, args []string, options resumeOptions) 
 		return response.GetLoop(), err
 	}
 	if options.many.given() {
-		statuses, err := a.each(ctx, loops, resume)
+		statuses, err := a.each(ctx, loops, options.many, resume)
 		return cmp.Or(err, outcome(statuses...))
 	}
 	resumed, err := resume(loops[0])

@@ -66,6 +66,19 @@ func (a *app) run(ctx context.Context, name, goal string, options runOptions) er
 	if err != nil {
 		return a.withAgentAdvice(ctx, err)
 	}
+	if err := a.prepare(ctx, file, request, paths, options.pool); err != nil {
+		return err
+	}
+	submitted, err := a.submit(ctx, request)
+	if err != nil {
+		return err
+	}
+	a.display.Say(fmt.Sprintf("loop %s: %s", request.GetId(), file.Spec().GetName()))
+	return a.attend(ctx, submitted.GetLoop(), 0, options.apply)
+}
+
+// prepare connects, uploads what request refers to, and gives it a pool.
+func (a *app) prepare(ctx context.Context, file pipelineFile, request *servicev1.SubmitRequest, paths map[string]string, pool string) error {
 	if err := a.detectEnvironment(ctx, file, request); err != nil {
 		return err
 	}
@@ -83,25 +96,38 @@ func (a *app) run(ctx context.Context, name, goal string, options runOptions) er
 	if err != nil {
 		return err
 	}
-	request.Pool = cmp.Or(own, options.pool)
-	submitted, err := a.submit(ctx, request)
-	if err != nil {
-		return err
-	}
-	a.display.Say(fmt.Sprintf("loop %s: %s", request.GetId(), file.Spec().GetName()))
-	return a.attend(ctx, submitted.GetLoop(), 0, options.apply)
+	request.Pool = cmp.Or(own, pool)
+	return nil
 }
 
 // request checks all that can be checked before anything is written. It returns
 // the paths of the inputs that are still to be uploaded, by name.
 func (a *app) request(file pipelineFile, goal string, options runOptions) (*servicev1.SubmitRequest, map[string]string, error) {
+	texts, err := pairs("input", options.inputs)
+	if err == nil && file.builtin && strings.TrimSpace(goal+texts["report"]) == "" {
+		return nil, nil, fmt.Errorf(`%s needs a goal; say what to do: agentloop run %[1]s "GOAL"`, file.name)
+	}
+	request, paths, err := a.draftRequest(file, goal, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	bound, _, err := file.Bind(pipeline.Request{
+		Goal: goal, Inputs: request.GetInputs(), Agents: a.settings.Agents, Environment: a.settings.Environment, Prices: a.settings.Prices, Budget: a.settings.Budget,
+	})
+	// A server has agents of its own, so only it can tell.
+	if err != nil && !a.onServer() {
+		return nil, nil, err
+	}
+	a.warnUnpriced(bound)
+	return request, paths, nil
+}
+
+// draftRequest is request for inputs that may still be added to.
+func (a *app) draftRequest(file pipelineFile, goal string, options runOptions) (*servicev1.SubmitRequest, map[string]string, error) {
 	labels, labelErr := pairs("label", options.labels)
 	texts, inputErr := pairs("input", options.inputs)
 	if err := cmp.Or(labelErr, inputErr, checkText("the goal", goal), checkText("--id", options.id)); err != nil {
 		return nil, nil, err
-	}
-	if file.builtin && strings.TrimSpace(goal+texts["report"]) == "" {
-		return nil, nil, fmt.Errorf(`%s needs a goal; say what to do: agentloop run %[1]s "GOAL"`, file.name)
 	}
 	if (file.NeedsTestCommand() || file.planner != "") && strings.TrimSpace(texts[gate.TestCommandInput]) == "" {
 		if found, err := a.testCommand(); err == nil {
@@ -115,14 +141,6 @@ func (a *app) request(file pipelineFile, goal string, options runOptions) (*serv
 	if err != nil {
 		return nil, nil, err
 	}
-	bound, _, err := file.Bind(pipeline.Request{
-		Goal: goal, Inputs: inputs, Agents: a.settings.Agents, Environment: a.settings.Environment, Prices: a.settings.Prices, Budget: a.settings.Budget,
-	})
-	// A server has agents of its own, so only it can tell.
-	if err != nil && !a.onServer() {
-		return nil, nil, err
-	}
-	a.warnUnpriced(bound)
 	return &servicev1.SubmitRequest{
 		Id:             cmp.Or(options.id, time.Now().Format("20060102-150405-")+strings.ToLower(rand.Text()[:6])),
 		PipelineSource: file.source, PipelineFile: file.name, Goal: goal, Inputs: inputs, Labels: labels,

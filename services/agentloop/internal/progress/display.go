@@ -16,7 +16,10 @@ import (
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/etapas"
 )
 
-const frameTime = 100 * time.Millisecond
+const (
+	frameTime = 100 * time.Millisecond
+	meterTime = 5 * time.Second
+)
 
 var spinner = []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
 
@@ -31,6 +34,9 @@ type Display struct {
 	frame  int
 	timer  *time.Timer
 	warned map[string]bool
+	// meter stands in for the panel, and metered is when it was last written.
+	meter   string
+	metered time.Time
 	// tallies are by stage.
 	tallies map[string]*tally
 }
@@ -90,11 +96,25 @@ func (d *Display) Show(events []*eventsv1.Event, view *servicev1.Loop) {
 	d.write(text.String())
 }
 
+// Meter tells how far some long work has come: in place on a terminal, and elsewhere now and then.
+func (d *Display) Meter(text string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	switch since := time.Since(d.metered); {
+	case d.out.Terminal && since >= frameTime:
+		d.meter, d.metered = text, time.Now()
+		d.write("")
+	case since >= meterTime:
+		d.metered = time.Now()
+		d.write(text + "\n")
+	}
+}
+
 // Close removes the panel.
 func (d *Display) Close() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.view = nil
+	d.view, d.meter = nil, ""
 	d.write("")
 }
 
@@ -123,12 +143,15 @@ func (d *Display) write(text string) {
 }
 
 func (d *Display) panel() string {
-	if d.view == nil {
+	if d.view == nil && d.meter == "" {
 		return ""
 	}
 	width, height, err := term.GetSize(d.out.fd)
 	if err != nil || width == 0 {
 		width, height = 80, 24
+	}
+	if d.view == nil {
+		return ansi.Truncate(d.meter, width-1, "…") + "\n"
 	}
 	var phases []string
 	for phase := eventsv1.Phase_PHASE_LEARN; phase <= eventsv1.Phase_PHASE_COMPRESS; phase++ {

@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/agentloop/internal/batch"
+)
+
+// batchLoops runs a batch's loops as `run` would.
+type batchLoops struct {
+	*app
+	specs []*eventsv1.InputSpec
+	// shared is the request of a row with no cells.
+	shared *servicev1.SubmitRequest
+}
+
+func (l batchLoops) Find(ctx context.Context, id string) (*servicev1.Loop, error) {
+	response, err := l.engine.Gateway.GetLoop(ctx, &servicev1.GetLoopRequest{Id: id})
+	if status.Code(err) == codes.NotFound {
+		return nil, nil
+	}
+	return response.GetLoop(), err
+}
+
+func (l batchLoops) Start(ctx context.Context, id string, cells map[string]string) (*servicev1.Loop, error) {
+	request := proto.CloneOf(l.shared)
+	own := l.inputsOf(cells)
+	request.Id, request.Inputs = id, map[string]*eventsv1.Input{}
+	maps.Copy(request.GetInputs(), l.shared.GetInputs())
+	maps.Copy(request.GetInputs(), own)
+	request.Goal = cmp.Or(own[goalInput].GetText(), request.GetGoal(), request.GetInputs()[goalInput].GetText())
+
+	paths := map[string]string{}
+	filled := slices.DeleteFunc(slices.Clone(l.specs), func(spec *eventsv1.InputSpec) bool { return own[spec.GetName()] == nil })
+	removeCopies, err := l.ingest(ctx, filled, own, paths)
+	defer removeCopies()
+	if err != nil {
+		return nil, cmp.Or[error](ctx.Err(), &batch.RefusedError{Why: err.Error()})
+	}
+	if err := l.upload(ctx, request, paths, eventsv1.Workspace_WORKSPACE_NONE); err != nil {
+		return nil, err
+	}
+	response, err := l.submit(ctx, request)
+	if status.Code(err) == codes.InvalidArgument {
+		return nil, &batch.RefusedError{Why: status.Convert(err).Message()}
+	}
+	return response.GetLoop(), err
+}
+
+// inputsOf takes every cell as text, even one that starts with an @. A blank one yields to --input or a default.
+func (l batchLoops) inputsOf(cells map[string]string) map[string]*eventsv1.Input {
+	inputs := map[string]*eventsv1.Input{}
+	for name, text := range cells {
+		hasDefault := slices.ContainsFunc(l.specs, func(spec *eventsv1.InputSpec) bool { return spec.GetName() == name && spec.Default != nil })
+		if strings.TrimSpace(text) != "" || !hasDefault && l.shared.GetInputs()[name] == nil {
+			inputs[name] = &eventsv1.Input{Text: text}
+		}
+	}
+	return inputs
+}
+
+func (l batchLoops) Await(ctx context.Context, view *servicev1.Loop) (*servicev1.Loop, error) {
+	return l.await(ctx, view)
+}
+
+func (l batchLoops) Files(ctx context.Context, id string) ([]*eventsv1.FileChange, error) {
+	change, err := l.allFiles(ctx, &servicev1.GetFilesRequest{Id: id})
+	return slices.DeleteFunc(slices.Concat(change.GetFiles(), change.GetNotes()), func(file *eventsv1.FileChange) bool { return file.GetAfter() == nil }), err
+}
