@@ -109,8 +109,30 @@ networkPolicy:
   kedaNamespace: keda
   monitoringNamespace: monitoring
 
+# For the Prometheus operator: what to scrape, and the alerts.
 serviceMonitor:
   enabled: false
+prometheusRule:
+  enabled: false
+# A ConfigMap labelled for Grafana's sidecar.
+dashboard:
+  enabled: false
+
+otel:
+  # Where spans go by OTLP, such as http://jaeger.monitoring:4318. Empty means nowhere.
+  endpoint: ""
+  # http/protobuf or grpc.
+  protocol: http/protobuf
+  # Push metrics too. Scraping them as well would count everything twice.
+  metrics: false
+  # Further OTEL_ variables, for the services and the workers.
+  env: []
+  # A collector between the pods and the endpoint. It shows pushed metrics on port 8889.
+  collector:
+    enabled: false
+    image: otel/opentelemetry-collector-contrib:0.165.0
+    resources:
+      requests: {cpu: 50m, memory: 128Mi}
 
 clusterDomain: cluster.local
 

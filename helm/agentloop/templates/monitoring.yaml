@@ -24,5 +24,21 @@ spec:
     - port: http
   podTargetLabels: [agentloop/pool]
 {{- end }}
+{{- if .Values.prometheusRule.enabled }}
+---
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata: {{- include "agentloop.metadata" (list . "metrics" "alerts") | nindent 2 }}
+spec: {{- .Files.Get "monitoring/alerts.yaml" | trim | nindent 2 }}
+{{- end }}
+{{- if .Values.dashboard.enabled }}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {{- include "agentloop.metadata" (list . "metrics" "dashboard") | nindent 2 }}
+    grafana_dashboard: "1"
+data:
+  agentloop.json: | {{- .Files.Get "monitoring/dashboard.json" | trim | nindent 4 }}
+{{- end }}
 {{- end }}
 {{- include "agentloop.emit" (list . "agentloop.monitoring") }}

@@ -64,6 +64,15 @@ spec:
   policyTypes: [Ingress]
   ingress: {{- include "agentloop.fromPods" (list . 6379 "gateway" "dispatcher") | nindent 4 }}
 {{- end }}
+
+{{- if .Values.otel.collector.enabled }}
+---
+{{ include "agentloop.policy" (list . "collector") }}
+  policyTypes: [Ingress]
+  ingress:
+    {{- include "agentloop.fromPods" (concat (list . 4318 "gateway" "worker") (keys $callers | sortAlpha)) | nindent 4 }}
+    {{- include "agentloop.fromNamespace" (list 8889 $settings.monitoringNamespace) | nindent 4 }}
+{{- end }}
 ---
 {{ include "agentloop.policy" (list . "worker") }}
   policyTypes: [Ingress, Egress]
@@ -76,6 +85,11 @@ spec:
     - ports: [{port: 7420}]
       to:
         - {{ include "agentloop.pods" (list . "gateway") | indent 10 | trim }}
+    {{- if .Values.otel.collector.enabled }}
+    - ports: [{port: 4318}]
+      to:
+        - {{ include "agentloop.pods" (list . "collector") | indent 10 | trim }}
+    {{- end }}
     {{- if $settings.workerInternet }}
     - to:
         - ipBlock: {cidr: 0.0.0.0/0, except: [10.0.0.0/8, 100.64.0.0/10, 169.254.0.0/16, 172.16.0.0/12, 192.168.0.0/16]}

@@ -40,6 +40,7 @@ spec:
             - {name: AGENTLOOP_RETENTION, value: {{ quote . }}}
             {{- end }}
             {{- include "agentloop.natsVariables" $ | nindent 12 }}
+            {{- with include "agentloop.otelVariables" $ | fromJsonArray }}{{ toYaml . | nindent 12 }}{{ end }}
             {{- if $takesTokens }}
             - {name: AGENTLOOP_CONFIG, value: /etc/agentloop/config.yaml}
             {{- include "agentloop.redisVariables" $ | nindent 12 }}

@@ -38,7 +38,7 @@ spec:
             {{- $own = append $own (dict "name" "AGENTLOOP_CONCURRENCY" "value" (int .worker.concurrency | toString)) }}
             {{- $own = append $own (dict "name" "AGENTLOOP_DRAIN" "value" (printf "%ds" (int .worker.drainSeconds))) }}
             {{- $own = append $own (dict "name" "AGENTLOOP_LISTEN" "value" ":7421") }}
-            {{- $container := dict "env" $own }}
+            {{- $container := dict "env" (concat $own (include "agentloop.otelVariables" $ | fromJsonArray)) }}
             {{- with .worker.env }}{{ include "agentloop.merge" (list $container (dict "env" .)) }}{{ end }}
             {{- toYaml $container.env | nindent 12 }}
       {{- include "agentloop.workerVolumes" (list $ .secret) | nindent 6 }}
