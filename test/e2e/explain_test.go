@@ -87,3 +87,15 @@ func TestExplainNamesAnInterruption(t *testing.T) {
 	running.kill(syscall.SIGKILL).exits(-1)
 	contains(t, p.run(0, "explain").out(), "the command that ran the loop has ended", "agentloop resume")
 }
+
+func TestExplainQuotesAFailedCommandAndSumsUpItems(t *testing.T) {
+	p := newProject(t, map[string]string{"p.yaml": `max_retries: 0
+agents: {default: {template: {o: "{{.item}}"}}}
+stages:
+  - {id: whole, role: A, outputs: [o], gates: [command: {run: "seq 100 104; exit 1"}]}
+  - {id: each, role: A, needs: [], for_each: inputs.items, outputs: [o], gates: [file: {path: o, contains: good}]}`})
+	p.run(3, "run", "p.yaml", "--input", `items=["good", "bad", "good"]`)
+	told := p.run(0, "explain").out()
+	contains(t, told, "| 102\n", "| 104\n", "each as its items failed", "3 items; in this cycle 2 passed, 1 failed", "item 1, file: ")
+	lacks(t, told, "| 101")
+}

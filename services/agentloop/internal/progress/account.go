@@ -11,6 +11,7 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/account"
+	"github.com/agentloop-dev/agentloop/services/internal/loop"
 )
 
 const (
@@ -93,7 +94,7 @@ func refusalLines(a account.Account) (lines []string) {
 	for _, cycle := range a.Cycles {
 		for _, step := range cycle.Steps {
 			for _, verdict := range step.Verdicts {
-				if gate := step.Name + " by its " + verdict.Gate + " gate"; !verdict.Passed {
+				if gate := step.Name + " " + refusedBy(verdict.Gate); !verdict.Passed {
 					if cycles[gate] == nil {
 						gates = append(gates, gate)
 					}
@@ -104,9 +105,20 @@ func refusalLines(a account.Account) (lines []string) {
 	}
 	for _, gate := range gates[:min(len(gates), waitsShown)] {
 		when := map[bool]string{false: "cycle", true: "cycles"}[len(cycles[gate]) > 1]
-		lines = append(lines, strings.Replace(fmt.Sprintf("%s, in %s %s", gate, when, strings.Join(cycles[gate], ", ")), "by its agent gate", "as its agent failed", 1))
+		lines = append(lines, fmt.Sprintf("%s, in %s %s", gate, when, strings.Join(cycles[gate], ", ")))
 	}
 	return lines
+}
+
+func refusedBy(gate string) string {
+	switch gate {
+	case "agent":
+		return "as its agent failed"
+	case loop.FanVerdict:
+		return "as its items failed"
+	default:
+		return "by its " + gate + " gate"
+	}
 }
 
 // uses lists what took a twentieth of the time or more, the most first.

@@ -13,7 +13,10 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/story"
 )
 
-const nameWidth = 30
+const (
+	nameWidth   = 30
+	outputShown = 3
+)
 
 func (o Output) timeline(cycle account.Cycle, start time.Time) {
 	title := fmt.Sprintf("Cycle %d, from %s: %s", cycle.Cycle, cycle.Start.Local().Format(time.DateTime), length(cycle.Seconds))
@@ -83,8 +86,8 @@ func notes(step account.Step) (lines []line) {
 		say(plain, "%s", strings.Join(summary, "; "))
 	}
 	if items := step.Items; items != nil {
-		say(plain, "of %s, %d passed, %d failed and %d are running; median %s, slowest %s (index %d)", Count(int(items.Total), "item"),
-			items.Passed, items.Failed, items.Running, length(items.MedianSeconds), length(items.SlowestSeconds), items.SlowestIndex)
+		say(plain, "%s; in this cycle %d passed, %d failed and %d are unfinished", Count(int(items.Total), "item"), items.Passed, items.Failed, items.Running)
+		say(plain, "median %s, slowest %s (index %d)", length(items.MedianSeconds), length(items.SlowestSeconds), items.SlowestIndex)
 	}
 	for _, file := range step.Consulted {
 		if step.Kind == account.Stage {
@@ -105,9 +108,21 @@ func notes(step account.Step) (lines []line) {
 	if len(passed) > 0 {
 		say(green, "passed %s", strings.Join(passed, ", "))
 	}
-	lines = append(lines, narrateVerdicts("", slices.DeleteFunc(slices.Clone(step.Judged), (*eventsv1.Verdict).GetPassed))...)
+	for _, verdict := range slices.DeleteFunc(slices.Clone(step.Judged), (*eventsv1.Verdict).GetPassed) {
+		lines = append(lines, narrateVerdicts("", []*eventsv1.Verdict{verdict})...)
+		for _, text := range endOfOutput(verdict) {
+			say(faint, "| %s", text)
+		}
+	}
 	for _, saved := range step.Saved {
 		say(faint, "%s %s", savedVerb(saved), saved.GetFile())
 	}
 	return lines
+}
+
+// endOfOutput returns the last lines of a gate's command, where a failure is usually summed up.
+func endOfOutput(verdict *eventsv1.Verdict) []string {
+	output := verdict.GetDetails().GetFields()["output"].GetStringValue()
+	lines := slices.DeleteFunc(strings.Split(output, "\n"), func(text string) bool { return strings.TrimSpace(text) == "" })
+	return lines[max(0, len(lines)-outputShown):]
 }
