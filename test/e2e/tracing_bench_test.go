@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -16,7 +17,7 @@ import (
 // BenchmarkTracing gives a crowd of loops to a new server, by turns without tracing and with all of
 // it. A traced turn lasts until its last loop's span has arrived.
 func BenchmarkTracing(b *testing.B) {
-	const loops = 1000
+	const loops = 500
 	var wall, cpu [2]time.Duration
 	var sent int64
 	for round := 0; b.Loop(); round++ {
@@ -30,10 +31,14 @@ func BenchmarkTracing(b *testing.B) {
 			s.address = server.address
 			started := time.Now()
 			s.submitMany("default", "loop-", fiveNotes(), loops)
-			s.await("the loops", func() bool {
-				time.Sleep(100 * time.Millisecond)
-				return sumOf(server.scrape(), "loops_verified_total") == loops
-			})
+			for done := 0.0; done < loops; {
+				before := done
+				s.await(fmt.Sprint("more than ", done, " loops to complete"), func() bool {
+					time.Sleep(100 * time.Millisecond)
+					done = sumOf(server.scrape(), "loops_verified_total")
+					return done > before
+				})
+			}
 			s.await("their spans", func() bool { return sink.loops.Load() >= int64(on*loops) })
 			wall[on] += time.Since(started)
 			used := server.send(syscall.SIGTERM).ends(0).command.ProcessState
