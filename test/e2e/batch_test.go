@@ -179,3 +179,12 @@ func TestLessonsFromEarlyRowsReachLaterOnes(t *testing.T) {
 	}
 	equal(t, strings.Join(stages, " "), "greet:completed:2 greet:completed:1 greet:completed:1")
 }
+
+func TestLinesOfUnitsAndTotalsStartNoLoop(t *testing.T) {
+	p := newProject(t, map[string]string{"rows.csv": "First Name,city,amount\n,,$\nAnn,,2\nTotal,Paris,3\nTotal,,5\n", "p.yaml": `
+agents: {default: {template: {out.txt: "{{.inputs.first_name}}/{{.inputs.city}}/{{.goal}}"}}}
+stages: [{id: write, role: Writer, outputs: [out.txt], gates: [file: {path: out.txt}]}]
+`})
+	p.run(1, batchOf("--map", "goal=amount")...)
+	equal(t, p.outcomes("out.jsonl"), "1 invalid, 2 completed Ann//2, 3 completed Total/Paris/3, 4 invalid")
+}

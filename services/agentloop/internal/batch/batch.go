@@ -43,8 +43,9 @@ type Batch struct {
 	Identity Identity
 	// Shared are the inputs of every row, where its own cell is blank or missing.
 	Shared map[string]*eventsv1.Input
-	// Required are the inputs whose cell must be filled.
+	// Required are the inputs whose cell must be filled, and Needed those whose column must be there.
 	Required map[string]bool
+	Needed   []string
 	// Out is the file of results, and Artifacts a folder for the loops' files, if any.
 	Out, Artifacts string
 	// Concurrency is the most loops under way, and Limit the most to run, unless it is zero.

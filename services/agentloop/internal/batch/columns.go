@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/rows"
+	"github.com/agentloop-dev/agentloop/services/internal/lazy"
 	"github.com/agentloop-dev/agentloop/services/internal/yamlfile"
 )
 
@@ -157,6 +158,25 @@ func (c *Columns) labelled(cells []string) string {
 		}
 	}
 	return text.String()
+}
+
+var totals = lazy.Regexp(`(?i)^\s*((grand |sub-?)?totals?|sum|合計|小計|総計)[\s:]*$`)
+
+// noData finds the lines that a sheet has beside its rows, such as units and totals.
+func (b *Batch) noData(row job) string {
+	blanks := 0
+	for _, name := range b.Needed {
+		if isBlank(row.inputs[name]) {
+			blanks++
+		}
+	}
+	switch {
+	case blanks > 1 && blanks == len(b.Needed):
+		return "every cell that the pipeline reads is empty; fill them in, or delete the row"
+	case blanks > 0 && totals().MatchString(row.Cells[0]):
+		return "it looks like a line of totals; delete it, or fill in its cells"
+	}
+	return ""
 }
 
 func isBlank(text string) bool { return strings.TrimSpace(text) == "" }

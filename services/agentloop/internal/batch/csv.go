@@ -19,6 +19,8 @@ import (
 var (
 	leading = []string{"row", "loop_id", "status"}
 	middle  = []string{"tokens", "cost_usd", "error"}
+	// A cell that is read back has only these line ends, so it is written with them.
+	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 )
 
 const (
@@ -86,7 +88,7 @@ func cellsOf(r result, inputs, outputs []string) []string {
 		cells = append(cells, orEmpty(r.Outputs[path]))
 	}
 	for i, cell := range cells {
-		cells[i] = textfile.InertCell(cell)
+		cells[i] = textfile.InertCell(lineEnds.Replace(cell))
 	}
 	return cells
 }

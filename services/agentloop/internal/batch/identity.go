@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
@@ -99,7 +100,7 @@ func (b *Batch) identify(row job, seen map[uint64]int32) (identity uint64, probl
 			problem = fmt.Sprintf("its %s is empty, and the pipeline requires it; fill it in", name)
 		}
 	}
-	identity = digest(filled...)
+	identity, problem = digest(filled...), cmp.Or(problem, b.noData(row))
 	switch key := row.inputs[b.Columns.key]; {
 	case problem != "":
 	case b.Columns.key == "":

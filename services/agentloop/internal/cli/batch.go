@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -140,6 +142,7 @@ func (a *app) openRows(b *batch.Batch, path string, file pipelineFile, shared *s
 	for name := range shared.GetInputs() {
 		mapping.Inputs[name] = false
 	}
+	b.Needed = slices.DeleteFunc(slices.Collect(maps.Keys(mapping.Inputs)), func(name string) bool { return !mapping.Inputs[name] })
 	if b.Table, err = rows.Open(path, rows.Options{Sheet: options.sheet, Expected: append(mapping.Expected(), goalInput)}); err != nil {
 		return err
 	}

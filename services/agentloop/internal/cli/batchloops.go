@@ -14,6 +14,7 @@ import (
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/batch"
+	"github.com/agentloop-dev/agentloop/services/internal/rpc"
 )
 
 // batchLoops runs a batch's loops as `run` would.
@@ -35,7 +36,7 @@ func (l batchLoops) Find(ctx context.Context, id string) (*servicev1.Loop, error
 func (l batchLoops) Start(ctx context.Context, id string, cells map[string]string) (*servicev1.Loop, error) {
 	request := proto.CloneOf(l.shared)
 	own := l.inputsOf(cells)
-	request.Id, request.Inputs = id, map[string]*eventsv1.Input{}
+	request.Id, request.Wait, request.Inputs = id, l.patience(), map[string]*eventsv1.Input{}
 	maps.Copy(request.GetInputs(), l.shared.GetInputs())
 	maps.Copy(request.GetInputs(), own)
 	request.Goal = cmp.Or(own[goalInput].GetText(), request.GetGoal(), request.GetInputs()[goalInput].GetText())
@@ -51,6 +52,9 @@ func (l batchLoops) Start(ctx context.Context, id string, cells map[string]strin
 		return nil, err
 	}
 	response, err := l.submit(ctx, request)
+	for rpc.Again(ctx, err) {
+		response, err = l.submit(ctx, request)
+	}
 	if status.Code(err) == codes.InvalidArgument {
 		return nil, &batch.RefusedError{Why: status.Convert(err).Message()}
 	}

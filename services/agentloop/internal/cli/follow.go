@@ -6,6 +6,8 @@ import (
 	"sync"
 	"time"
 
+	"google.golang.org/protobuf/types/known/durationpb"
+
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/etapas"
@@ -14,6 +16,9 @@ import (
 
 // orphanCheck is how often a command that follows another's loop looks whether that one has gone.
 const orphanCheck = time.Second
+
+// serverWait is shorter than proxies let a call stay silent.
+const serverWait = 20 * time.Second
 
 type visitor func(events []*eventsv1.Event, view *servicev1.Loop) (more bool)
 
@@ -75,19 +80,39 @@ func (a *app) settle(ctx context.Context, view *servicev1.Loop, after uint64, sh
 
 // await is settle for a loop whose story is not shown.
 func (a *app) await(ctx context.Context, view *servicev1.Loop) (*servicev1.Loop, error) {
-	if view.GetStatus() != eventsv1.Status_STATUS_RUNNING {
-		return view, nil
+	for view.GetStatus() == eventsv1.Status_STATUS_RUNNING {
+		a.takeOver(ctx, view)
+		response, err := a.engine.Gateway.GetLoop(ctx, &servicev1.GetLoopRequest{Id: view.GetId(), Wait: a.patience()})
+		if err == nil {
+			view = response.GetLoop()
+		} else if !rpc.Again(ctx, err) {
+			return view, err
+		}
 	}
-	return a.settle(ctx, view, view.GetSeq(), func([]*eventsv1.Event, *servicev1.Loop) {})
+	a.etapas.Update(view)
+	return view, nil
+}
+
+// patience is how long one call waits for a loop to settle.
+func (a *app) patience() *durationpb.Duration {
+	if a.onServer() {
+		return durationpb.New(serverWait)
+	}
+	return durationpb.New(orphanCheck)
+}
+
+// takeOver moves a loop whose command has gone to this one's worker, if it has one.
+func (a *app) takeOver(ctx context.Context, view *servicev1.Loop) {
+	if a.pool != "" && view.GetInterrupted() {
+		_, _ = a.engine.Gateway.Resume(ctx, &servicev1.ResumeRequest{Id: view.GetId(), Pool: a.pool, By: person(), SeenSeq: view.GetSeq()}) // the caller asks again
+	}
 }
 
 // adopt ignores errors: it asks again, and the watch reports an engine that has gone.
 func (a *app) adopt(ctx context.Context, view *servicev1.Loop) {
 	id := view.GetId()
 	for {
-		if view.GetInterrupted() {
-			_, _ = a.engine.Gateway.Resume(ctx, &servicev1.ResumeRequest{Id: id, Pool: a.pool, By: person(), SeenSeq: view.GetSeq()})
-		}
+		a.takeOver(ctx, view)
 		select {
 		case <-ctx.Done():
 			return

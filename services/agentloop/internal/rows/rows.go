@@ -43,9 +43,9 @@ type Table struct {
 	Columns []string
 
 	records records
-	// spare lets a row have cells past the last column, which are dropped.
-	spare bool
-	close func() error
+	// ragged lets a row have any number of cells. Those past the last column are dropped.
+	ragged bool
+	close  func() error
 }
 
 // records yields a file's rows from the top, unnumbered. An error is the last.

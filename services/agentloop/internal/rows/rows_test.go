@@ -62,6 +62,7 @@ func TestTextIsReadAsPeopleSaveIt(t *testing.T) {
 		"quotes.tsv":     {"id\tname\n1\t\"Hi\" she said\n2\tb\n", "id|name / 1 1|\"Hi\" she said / 2 2|b"},
 		"unclosed.csv":   {"id,name\n\n1,\"a\n2,b\n3,\"c\"\n4,d,e\n", "id|name / 1 line 3: a cell's quotes do not match / 2 2|b / 3 3|c / 4 line 6: it has 3 cells, and the header"},
 		"damaged.csv":    {plain + "8,\xe5\xb1\n9,c\n", want + " / 2 line 3: it has bytes that are not text / 3 9|c"},
+		"footer.csv":     {"id,name,x\n1,a\nEnd of list\n", "id|name|x / 1 1|a| / 2 line 3: it has one cell, and the heade"},
 		"values.jsonl":   {"{\"id\": 1.50, \"name\": null}\n\n{\"ID\": 12345678901234567890, \"tags\": [\"a\"]}\n", "id|name|tags / 1 1.50|| / 2 12345678901234567890||[\"a\"]"},
 		"bad.jsonl":      {"{\"id\": \"\\u5c71\"}\n[1]\n{\"id\": 1, \"id\": 2}\n{\"id\": 3}", "id / 1 山 / 2 line 2: it is no JSON object / 3 line 3: it has the key \"id\" twice / 4 3"},
 		"array.json":     {"[\n  {\n    \"id\": 1\n  }\n]\n", "no line holds a whole JSON object; write one on each line, as `jq -c '.[]'` does with an array"},

@@ -64,7 +64,7 @@ func (t *Table) readSheet(book *excelize.File, options Options) error {
 	}
 	t.take(sheetRecords(book, equals[0]), best)
 	// A note beside the table is no separator gone astray.
-	t.spare = true
+	t.ragged = true
 	return nil
 }
 
