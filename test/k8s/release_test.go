@@ -28,7 +28,7 @@ func newRelease(t *testing.T, namespace string) *release {
 		ctx := context.WithoutCancel(t.Context())
 		if t.Failed() {
 			pods, _ := try(ctx, nil, "kubectl", "-n", namespace, "get", "pods", "-o", "wide")
-			events, _ := try(ctx, nil, "kubectl", "-n", namespace, "events", "--types", "Warning")
+			events, _ := try(ctx, nil, "kubectl", "-n", namespace, "get", "events", "--field-selector", "type=Warning,reason!=Unhealthy")
 			t.Logf("\n%s\n%s", pods, events)
 		}
 		_, _ = try(ctx, nil, "kubectl", "delete", "namespace", namespace)

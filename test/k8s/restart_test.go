@@ -81,7 +81,7 @@ func (b bundled) underLoad(t *testing.T, prefix string, disturb func()) {
 		t.Fatalf("%d pods were replaced, %d loops accepted and %d refused", replaced, len(accepted), refused)
 	}
 	b.submitter.awaitCompleted(t, accepted)
-	t.Logf("%d pods were replaced in %s; %d loops were accepted and completed, and %d refused; the slowest submission took %s",
+	t.Logf("%d pods were replaced in %s; %d loops were accepted and %d refused; the slowest submission took %s",
 		replaced, took.Round(time.Second), len(accepted), refused, slowest.Round(100*time.Millisecond))
 }
 

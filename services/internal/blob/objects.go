@@ -23,7 +23,7 @@ type Buckets struct {
 
 	mu   sync.Mutex
 	open map[string]jetstream.ObjectStore
-	// Two uploads of one object would each purge the other's chunks.
+	// A second upload of one object waits for the first, and then has nothing to do.
 	uploading sync.Map
 }
 
@@ -102,10 +102,6 @@ func (b bucket) Has(ctx context.Context, sha256 string) (bool, error) {
 }
 
 func (b bucket) Put(ctx context.Context, blob *eventsv1.Blob, content io.Reader) error {
-	objects, err := b.objects(ctx)
-	if err != nil {
-		return err
-	}
 	key, done := b.namespace+"/"+blob.GetSha256(), make(chan struct{})
 	for {
 		other, busy := b.all.uploading.LoadOrStore(key, done)
@@ -123,13 +119,8 @@ func (b bucket) Put(ctx context.Context, blob *eventsv1.Blob, content io.Reader)
 	if present, err := b.Has(ctx, blob.GetSha256()); err != nil || present {
 		return err
 	}
-	meta := jetstream.ObjectMeta{Name: blob.GetSha256(), Opts: &jetstream.ObjectMetaOptions{ChunkSize: chunkSize}}
-	_, err = objects.Put(ctx, meta, Verified(content, blob))
-	return err
+	return b.upload(ctx, blob, content)
 }
-
-// Every chunk is a synced write, so they are as large as a message allows.
-const chunkSize = 512 << 10
 
 func (b bucket) Open(ctx context.Context, sha256 string) (io.ReadCloser, error) {
 	objects, err := b.objects(ctx)

@@ -2,7 +2,6 @@ package blob
 
 import (
 	"context"
-	"encoding/base64"
 	"errors"
 	"strings"
 	"time"
@@ -89,8 +88,7 @@ func remove(ctx context.Context, stream jetstream.Stream, objects jetstream.Obje
 	if err != nil {
 		return false, ignoreMissing(err)
 	}
-	prefix := "$O." + info.Bucket
-	meta, err := stream.GetLastMsgForSubject(ctx, prefix+".M."+base64.URLEncoding.EncodeToString([]byte(name)))
+	meta, err := stream.GetLastMsgForSubject(ctx, metaSubject(info))
 	if err != nil || !meta.Time.Before(cutoff) {
 		return false, ignoreMissing(err)
 	}
@@ -100,7 +98,7 @@ func remove(ctx context.Context, stream jetstream.Stream, objects jetstream.Obje
 	if now, err := objects.GetInfo(ctx, name); ignoreMissing(err) != nil || err == nil && now.NUID == info.NUID {
 		return false, err
 	}
-	return true, stream.Purge(ctx, jetstream.WithPurgeSubject(prefix+".C."+info.NUID))
+	return true, stream.Purge(ctx, jetstream.WithPurgeSubject(chunkSubject(info)))
 }
 
 func ignoreMissing(err error) error {
