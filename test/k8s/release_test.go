@@ -31,7 +31,9 @@ func newRelease(t *testing.T, namespace string) *release {
 			events, _ := try(ctx, nil, "kubectl", "-n", namespace, "get", "events", "--field-selector", "type=Warning,reason!=Unhealthy")
 			t.Logf("\n%s\n%s", pods, events)
 		}
-		_, _ = try(ctx, nil, "kubectl", "delete", "namespace", namespace)
+		// The namespace lingers for minutes after its pods. The next test needs only their CPU and the node's port.
+		_, _ = try(ctx, nil, "kubectl", "delete", "namespace", namespace, "--wait=false")
+		_, _ = try(ctx, nil, "kubectl", "-n", namespace, "delete", "services,pods", "--all")
 	})
 	return r
 }
