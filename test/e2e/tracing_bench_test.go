@@ -30,7 +30,7 @@ func BenchmarkTracing(b *testing.B) {
 			server := s.serve("--no-auth", "--log-level", "warn")
 			s.address = server.address
 			started := time.Now()
-			s.submitMany("default", "loop-", fiveNotes(), loops)
+			s.submitMany("default", "loop-", strings.ReplaceAll(fiveNotes(), "{{.goal}}", "a note"), loops)
 			for done := 0.0; done < loops; {
 				before := done
 				s.await(fmt.Sprint("more than ", done, " loops to complete"), func() bool {
