@@ -13,6 +13,9 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
+// syncQueue holds the largest page that anyone reads. Each read allocates one, and the default is 512 KB.
+const syncQueue = 2048
+
 // Broker is a connection to NATS.
 type Broker struct {
 	JetStream jetstream.JetStream
@@ -46,7 +49,7 @@ func Start(dir string) (*Broker, error) {
 		srv.Shutdown()
 		return nil, errors.New("the NATS server did not start")
 	}
-	conn, err := nats.Connect("", nats.InProcessServer(srv), nats.MaxReconnects(-1),
+	conn, err := nats.Connect("", nats.InProcessServer(srv), nats.MaxReconnects(-1), nats.SyncQueueLen(syncQueue),
 		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}))
 	if err != nil {
 		srv.Shutdown()

@@ -42,7 +42,7 @@ func Connect(external External, name string) (*Broker, error) {
 			}
 		}),
 		nats.ReconnectHandler(func(conn *nats.Conn) { slog.Info("reached NATS again", "url", conn.ConnectedUrlRedacted()) }),
-		nats.UserInfo(external.User, external.Password), nats.Token(external.Token),
+		nats.UserInfo(external.User, external.Password), nats.Token(external.Token), nats.SyncQueueLen(syncQueue),
 	}
 	if external.Creds != "" {
 		options = append(options, nats.UserCredentials(external.Creds))

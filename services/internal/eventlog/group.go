@@ -17,7 +17,7 @@ const (
 	maxGroup      = 1000
 	maxGroupBytes = 8 << 20
 	// flushesAtOnce lets one group be gathered and sent while another is synced.
-	flushesAtOnce = 2
+	flushesAtOnce = 1
 	// A flush that takes longer than this holds up no other.
 	slowFlush = 250 * time.Millisecond
 )

@@ -9,9 +9,7 @@ import (
 // EachPiece calls visit with all of r, in bounded pieces that end between
 // characters. A piece is valid only during the call.
 func EachPiece(r io.Reader, visit func(piece []byte)) error {
-	const size = 64 << 10
 	scanner := bufio.NewScanner(r)
-	scanner.Buffer(make([]byte, size), size)
 	scanner.Split(wholeCharacters)
 	for scanner.Scan() {
 		visit(scanner.Bytes())

@@ -3,7 +3,11 @@ package plaintext
 
 import (
 	"bufio"
+	"errors"
 	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -13,13 +17,20 @@ import (
 // NewReader streams r as composed UTF-8 with no byte order mark and with LF
 // line ends. It recognises UTF-16; any other bytes pass through.
 func NewReader(r io.Reader) io.Reader {
-	buffered := bufio.NewReaderSize(r, 64<<10)
-	head, _ := buffered.Peek(512) // A read error comes back with the first Read.
-	return transform.NewReader(buffered, transform.Chain(unicode.BOMOverride(unmarked(head)), lineEnds{}, norm.NFC))
+	buffered := bufio.NewReader(r)
+	head, err := buffered.Peek(buffered.Size())
+	if errors.Is(err, io.EOF) && !slices.ContainsFunc(head, func(b byte) bool { return b == 0 || b == '\r' || b >= utf8.RuneSelf }) {
+		return buffered
+	}
+	// Any other error comes back with a Read.
+	return transform.NewReader(buffered, transform.Chain(unicode.BOMOverride(unmarked(head[:min(len(head), 512)])), lineEnds{}, norm.NFC))
 }
 
 // Normalize puts text in the form that NewReader gives, so that the two compare.
 func Normalize(text string) string {
+	if !strings.Contains(text, "\r") && norm.NFC.IsNormalString(text) {
+		return text
+	}
 	normal, _, _ := transform.String(transform.Chain(lineEnds{}, norm.NFC), text) // Neither can fail.
 	return normal
 }

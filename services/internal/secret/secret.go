@@ -36,11 +36,18 @@ const known = -1
 // span is a secret at [start, end), recognised by the text that begins at from.
 type span struct{ from, start, end int }
 
-var byShape = New()
+var byShape = build()
 
 // New returns a Masker for values, also in their base64, URL and JSON forms. It
 // ignores values under six bytes, which would match everywhere.
 func New(values ...string) *Masker {
+	if len(values) == 0 {
+		return byShape
+	}
+	return build(values...)
+}
+
+func build(values ...string) *Masker {
 	m := &Masker{needles: map[uint16][]needle{}, reach: 16 << 10}
 	for i, shape := range shapes {
 		m.add(needle{shape.prefix, i})

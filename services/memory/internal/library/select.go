@@ -16,15 +16,19 @@ const leastExcerpt = 768
 // to perType of each type, a negative and a positive in turn. Their texts fit
 // in budgetBytes: the longest are shortened, and then the last are dropped.
 func (v *View) Select(q Query, perType int, budgetBytes int64) []Hit {
-	ranked := v.Rank(q, 0)
-	picked := v.included(q.Include, ranked)
-	best := map[eventsv1.CaseType][]Hit{}
-	for _, hit := range ranked {
-		if !hit.Faint && len(best[hit.Type]) < perType && !slices.Contains(q.Include, hit.File) {
-			best[hit.Type] = append(best[hit.Type], hit)
+	var named, negative, positive []Hit
+	v.search(q, func(hit Hit) {
+		switch {
+		case slices.Contains(q.Include, hit.File):
+			named = append(named, hit)
+		case hit.Faint:
+		case hit.Type == eventsv1.CaseType_CASE_TYPE_NEGATIVE:
+			negative = keepBest(negative, hit, perType)
+		default:
+			positive = keepBest(positive, hit, perType)
 		}
-	}
-	negative, positive := best[eventsv1.CaseType_CASE_TYPE_NEGATIVE], best[eventsv1.CaseType_CASE_TYPE_POSITIVE]
+	})
+	picked := v.included(q.Include, named)
 	for i := range max(len(negative), len(positive)) {
 		for _, hits := range [][]Hit{negative, positive} {
 			if i < len(hits) {

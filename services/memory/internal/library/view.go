@@ -103,20 +103,45 @@ func (v *View) Cases() []Entry {
 // Rank returns the relevant cases of either type, best first and then by file.
 // A limit of zero or less means all.
 func (v *View) Rank(q Query, limit int) []Hit {
-	matches := v.index().Search(q.Text, q.Context)
-	hits := make([]Hit, len(matches))
-	for i, match := range matches {
-		entry := &v.cases[match.Document].entry
-		boost := min(mostBoost, seenBoost*math.Log2(float64(max(1, q.Seen[entry.File]))))
-		hits[i] = Hit{Entry: entry, Score: match.Score * (1 + boost), Faint: match.Faint, Text: entry.Text}
-	}
-	slices.SortFunc(hits, func(a, b Hit) int {
-		return cmp.Or(cmp.Compare(b.Score, a.Score), strings.Compare(a.File, b.File))
+	var hits []Hit
+	v.search(q, func(hit Hit) {
+		if limit > 0 {
+			hits = keepBest(hits, hit, limit)
+		} else {
+			hits = append(hits, hit)
+		}
 	})
-	if limit > 0 && len(hits) > limit {
-		return hits[:limit]
-	}
+	slices.SortFunc(hits, better)
 	return hits
+}
+
+func (v *View) search(q Query, visit func(Hit)) {
+	v.index().Search(q.Text, q.Context, func(match rank.Match) {
+		entry := &v.cases[match.Document].entry
+		if seen := q.Seen[entry.File]; seen > 1 {
+			match.Score *= 1 + min(mostBoost, seenBoost*math.Log2(float64(seen)))
+		}
+		visit(Hit{Entry: entry, Score: match.Score, Faint: match.Faint, Text: entry.Text})
+	})
+}
+
+func better(a, b Hit) int {
+	if a.Score != b.Score {
+		return cmp.Compare(b.Score, a.Score)
+	}
+	return strings.Compare(a.File, b.File)
+}
+
+// keepBest adds a hit to a sorted list that holds at most limit.
+func keepBest(best []Hit, hit Hit, limit int) []Hit {
+	if len(best) == limit {
+		if limit == 0 || better(hit, best[limit-1]) > 0 {
+			return best
+		}
+		best = best[:limit-1]
+	}
+	at, _ := slices.BinarySearchFunc(best, hit, better)
+	return slices.Insert(best, at, hit)
 }
 
 func (v *View) buildIndex() *rank.Index {

@@ -1,6 +1,9 @@
 package rank
 
-import "math"
+import (
+	"math"
+	"sync"
+)
 
 const (
 	// contextWeight is the most that a word of the context counts, beside 1
@@ -33,18 +36,24 @@ type tally struct {
 	score, shared, subject float64
 }
 
-// Search returns the relevant documents, in their own order. Words of context
+// scratch spares each query a tally for every document.
+var scratch = sync.Pool{New: func() any { return new([]tally) }}
+
+// Search gives visit the relevant documents, in their own order. Words of context
 // count for much less than those of text.
-func (x *Index) Search(text, context string) []Match {
+func (x *Index) Search(text, context string, visit func(Match)) {
 	if len(x.damping) == 0 {
-		return nil
+		return
 	}
 	analyzer := NewAnalyzer()
 	main, side := analyzer.count(text), analyzer.count(context)
 	if len(main.terms) == 0 {
 		main, side = side, main
 	}
-	tallies := make([]tally, len(x.damping))
+	borrowed := scratch.Get().(*[]tally)
+	defer scratch.Put(borrowed)
+	*borrowed = append((*borrowed)[:0], make([]tally, len(x.damping))...)
+	tallies := *borrowed
 	asked := 0.0
 	for _, term := range main.terms {
 		evidence, repeats := x.evidence(term), main.counts[term]
@@ -59,14 +68,12 @@ func (x *Index) Search(text, context string) []Match {
 		}
 	}
 	needed := overlap * min(asked, math.Sqrt(asked))
-	var matches []Match
 	for i, found := range tallies {
 		onSubject := found.subject >= max(leastSubject, subjectShare*x.subject[i])
 		if onSubject || found.shared > 0 && found.shared >= faintShare*needed {
-			matches = append(matches, Match{Document: i, Score: found.score, Faint: !onSubject && found.shared < needed})
+			visit(Match{Document: i, Score: found.score, Faint: !onSubject && found.shared < needed})
 		}
 	}
-	return matches
 }
 
 func (x *Index) tally(tallies []tally, term string, weight, shared, subject float64) {
