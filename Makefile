@@ -5,7 +5,7 @@ export CGO_ENABLED := 0
 # golangci-lint caches findings under absolute paths, and misreads those of another checkout.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/lint-cache$(CURDIR)
 
-.PHONY: build install test test-clis test-k8s test-repositories test-crowd demo cluster eval bench lint tools generate
+.PHONY: build install test test-clis test-k8s test-repositories test-crowd demo cluster eval bench bench-scale bench-tools bench-embedded lint tools generate
 .PHONY: test-jaeger test-prometheus bench-tracing
 
 build:
@@ -57,7 +57,18 @@ cluster: build
 eval: build
 	GOWORK=off go run ./test/eval -model '$(MODEL)' -base-url '$(BASE_URL)' -agent '$(AGENT)' -quixbugs '$(QUIXBUGS)' $(ARGS)
 
-bench:
+# See docs/performance.md.
+bench: bench-tools
+	test/bench/run.sh $(ARGS)
+
+bench-scale: bench-tools
+	bin/bench -scale items,loops,workers
+
+bench-tools: build
+	GOWORK=off go build -o bin/nats-server github.com/nats-io/nats-server/v2
+	GOWORK=off go build -C test/bench -o ../../bin/bench .
+
+bench-embedded:
 	go test -run '^$$' -bench Loop -benchtime 300x ./services/agentloop/internal/embedded
 	go test -run '^$$' -bench . -benchtime 20x ./test/e2e
 	go test -run '^$$' -bench List -benchtime 10x ./services/gateway
@@ -66,6 +77,7 @@ HTTP := services/gateway/internal/httpapi
 
 lint: tools $(TOOLS)/helm
 	golangci-lint run ./... ./test/e2e/...
+	cd test/bench && GOWORK=off golangci-lint run
 	helm lint --strict --quiet helm/agentloop -f test/chart/testdata/images.yaml -f test/chart/testdata/teams.yaml
 	buf lint
 	buf format --diff --exit-code

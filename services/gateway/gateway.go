@@ -8,6 +8,7 @@ import (
 	"errors"
 	"regexp"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/redis/go-redis/v9"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
@@ -20,12 +21,15 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/limits"
 	"github.com/agentloop-dev/agentloop/services/internal/listing"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
+	"github.com/agentloop-dev/agentloop/services/internal/pipeline"
 	"github.com/agentloop-dev/agentloop/services/internal/roster"
 	"github.com/agentloop-dev/agentloop/services/internal/rpc"
 	"github.com/agentloop-dev/agentloop/services/internal/settings"
 	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
 	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
 )
+
+const parsedPipelines = 32
 
 // Config is what a gateway needs.
 type Config struct {
@@ -54,13 +58,15 @@ func Register(server grpc.ServiceRegistrar, config Config) {
 
 func newGateway(config Config) checked {
 	config.Limiter = cmp.Or(config.Limiter, limits.New(nil))
-	return checked{&gateway{Config: config, index: listing.New(config.Log, config.Redis)}}
+	parsed, _ := lru.New[string, *pipeline.Pipeline](parsedPipelines) // it refuses only a size below one
+	return checked{&gateway{Config: config, parsed: parsed, index: listing.New(config.Log, config.Redis)}}
 }
 
 type gateway struct {
 	servicev1.UnimplementedGatewayServiceServer
 	Config
-	index listing.Index
+	index  listing.Index
+	parsed *lru.Cache[string, *pipeline.Pipeline]
 }
 
 type namespaced interface{ GetNamespace() string }

@@ -134,13 +134,25 @@ func (g *gateway) bind(request *servicev1.SubmitRequest, binding pipeline.Reques
 		undrafted, err := pipeline.Undrafted(binding)
 		return undrafted, request.GetInputs(), binding.Agents, err
 	}
-	parsed, err := pipeline.Parse(cmp.Or(request.GetPipelineFile(), "pipeline"), request.GetPipelineSource(),
-		pipeline.Limits{FileBytes: g.Limits.Pipeline, Stages: g.Limits.Stages, Items: g.Limits.Items})
+	parsed, err := g.parse(cmp.Or(request.GetPipelineFile(), "pipeline"), request.GetPipelineSource())
 	if err != nil {
 		return nil, nil, nil, err
 	}
 	bound, inputs, err := parsed.Bind(binding)
 	return bound, inputs, parsed.AgentsWith(binding.Agents), err
+}
+
+// parse keeps its latest results, since a batch submits one file again and again.
+func (g *gateway) parse(file string, source []byte) (*pipeline.Pipeline, error) {
+	key := blob.Hash(source) + file
+	if parsed, known := g.parsed.Get(key); known {
+		return parsed, nil
+	}
+	parsed, err := pipeline.Parse(file, source, pipeline.Limits{FileBytes: g.Limits.Pipeline, Stages: g.Limits.Stages, Items: g.Limits.Items})
+	if err == nil {
+		g.parsed.Add(key, parsed)
+	}
+	return parsed, err
 }
 
 // advisors returns the agents that the planner and the compressor may ask.

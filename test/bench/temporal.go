@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"time"
 
+	"go.temporal.io/api/enums/v1"
 	temporal "go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/log"
 	"go.temporal.io/sdk/worker"
@@ -28,11 +29,17 @@ func startTemporal(ctx context.Context, r *rig) (system, error) {
 	}
 	r.closers = append(r.closers, client.Close)
 	return system{loop: func(ctx context.Context, id string) error {
-		started, err := client.ExecuteWorkflow(ctx, temporal.StartWorkflowOptions{ID: id, TaskQueue: taskQueue, WorkflowTaskTimeout: time.Minute}, temporalLoop)
-		if err != nil {
-			return err
-		}
-		return started.Get(ctx, nil)
+		// Under this load some calls time out, and a repeat finds the same workflow.
+		return eventually(ctx, func() error {
+			options := temporal.StartWorkflowOptions{
+				ID: id, TaskQueue: taskQueue, WorkflowTaskTimeout: time.Minute, WorkflowIDReusePolicy: enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE,
+			}
+			started, err := client.ExecuteWorkflow(ctx, options, temporalLoop)
+			if err != nil {
+				return err
+			}
+			return started.Get(ctx, nil)
+		})
 	}}, r.startWorker(ctx, "temporal", address)
 }
 

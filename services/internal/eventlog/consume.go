@@ -73,8 +73,10 @@ func (l *Log) pull(ctx context.Context, config jetstream.ConsumerConfig, handle 
 	// Draining hands what was fetched back at once, rather than after its lease.
 	defer context.AfterFunc(ctx, messages.Drain)()
 	defer messages.Stop()
-	slots := make(chan struct{}, stepsAtOnce)
-	for {
+	// Handlers are kept, since a new goroutine spends much of a short step growing its stack.
+	idle := make(chan jetstream.Msg)
+	defer close(idle)
+	for handlers := 0; ; {
 		message, err := messages.Next(jetstream.NextMaxWait(silence))
 		if errors.Is(err, nats.ErrTimeout) {
 			if err = checkFlowing(ctx, consumer); err == nil {
@@ -84,11 +86,20 @@ func (l *Log) pull(ctx context.Context, config jetstream.ConsumerConfig, handle 
 		if err != nil {
 			return err
 		}
-		slots <- struct{}{}
-		running.Go(func() {
-			defer func() { <-slots }()
-			deliver(ctx, message, handle)
-		})
+		select {
+		case idle <- message:
+			continue
+		default:
+		}
+		if handlers < stepsAtOnce {
+			handlers++
+			running.Go(func() {
+				for message := range idle {
+					deliver(ctx, message, handle)
+				}
+			})
+		}
+		idle <- message
 	}
 }
 

@@ -16,7 +16,11 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
 )
 
-const stopGrace = time.Second
+const (
+	stopGrace = time.Second
+	// streamWorkers keep their stacks from call to call. Most calls spend their time waiting for a write.
+	streamWorkers = 512
+)
 
 // Server is a gRPC server that gives errors their codes, and whose long polls
 // and watches do not hold up a stop.
@@ -29,7 +33,7 @@ type Server struct {
 func NewServer(more ...grpc.ServerOption) *Server {
 	stopping, interrupt := context.WithCancel(context.Background())
 	call := func(ctx context.Context, handle func(context.Context) error) error {
-		ctx, cancel := context.WithCancel(ctx)
+		ctx, cancel := context.WithCancel(telemetry.FromCaller(ctx))
 		defer cancel()
 		defer context.AfterFunc(stopping, cancel)()
 		err := handle(ctx)
@@ -42,9 +46,8 @@ func NewServer(more ...grpc.ServerOption) *Server {
 		grpc.MaxRecvMsgSize(maxMessage),
 		grpc.StaticStreamWindowSize(window),
 		grpc.StaticConnWindowSize(window),
-		grpc.NumStreamWorkers(16),
+		grpc.NumStreamWorkers(streamWorkers),
 		grpc.WaitForHandlers(true),
-		telemetry.ServerOption(),
 		grpc.UnaryInterceptor(func(ctx context.Context, request any, _ *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (response any, err error) {
 			err = call(ctx, func(ctx context.Context) error {
 				response, err = handler(ctx, request)

@@ -14,7 +14,12 @@ func search(documents []Document, text, context string) []int {
 	for _, document := range documents {
 		terms = append(terms, analyzer.Analyze(document))
 	}
-	matches := slices.DeleteFunc(NewIndex(terms).Search(text, context), func(m Match) bool { return m.Faint })
+	var matches []Match
+	NewIndex(terms).Search(text, context, func(m Match) {
+		if !m.Faint {
+			matches = append(matches, m)
+		}
+	})
 	slices.SortStableFunc(matches, func(a, b Match) int { return cmp.Compare(b.Score, a.Score) })
 	var order []int
 	for _, match := range matches {
