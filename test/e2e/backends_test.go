@@ -30,7 +30,7 @@ func backend(p *project, env []string, address, path, program string, args ...st
 		p.Fatal(err)
 	}
 	s := newSite(p)
-	s.env, s.address = append(env, "HOME="+s.dir), address
+	s.env, s.address = slices.Concat(env, []string{"HOME=" + s.dir}), address
 	d := s.launch(program, address, args...)
 	p.await(program, func() bool {
 		if !d.running() {

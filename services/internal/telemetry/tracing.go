@@ -114,7 +114,7 @@ func (t *Tracing) Send(ctx context.Context, spans []*tracepb.ResourceSpans) erro
 // Hurry says that the process is exiting: from now on, nothing waits for a collector that fails.
 func (t *Tracing) Hurry() {
 	t.exit()
-	go t.worker.ForceFlush(context.Background()) //nolint:errcheck // the collector warns
+	go t.worker.ForceFlush(context.Background()) // the collector warns of a failure
 }
 
 // Close sends what is unsent.

@@ -129,8 +129,14 @@ func uses(share account.Share, withPercent bool) string {
 	}
 	t := share.Time
 	all := []use{
-		{"agents", t.Agents}, {"gate commands", t.Gates}, {"engine", t.Engine}, {"provider's cool-down", t.Provider},
-		{"back-off", t.BackOff}, {"queue", t.Queue}, {"waiting for a person", t.Person}, {"interrupted", t.Interrupted},
+		{"agents", t.Agents},
+		{"gate commands", t.Gates},
+		{"engine", t.Engine},
+		{"provider's cool-down", t.Provider},
+		{"back-off", t.BackOff},
+		{"queue", t.Queue},
+		{"waiting for a person", t.Person},
+		{"interrupted", t.Interrupted},
 	}
 	slices.SortStableFunc(all, func(a, b use) int { return cmp.Compare(b.seconds, a.seconds) })
 	var texts []string
