@@ -8,7 +8,6 @@ package toolcache
 
 import (
 	"cmp"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -37,7 +36,7 @@ func Prepare(dir, workspace string) ([]string, error) {
 	for _, name := range downloads {
 		borrow(root, "xdg/"+name, filepath.Join(cmp.Or(os.Getenv("XDG_CACHE_HOME"), inHome(".cache")), name))
 	}
-	locks := lockFiles(code.FS())
+	locks := lockFiles(code)
 	borrowModules(root, locks["go.sum"])
 	borrowCrates(root, locks["Cargo.lock"])
 
@@ -83,19 +82,20 @@ func borrow(root *os.Root, name, original string) {
 var lockNames = []string{"go.sum", "Cargo.lock", "pnpm-lock.yaml", "pnpm-workspace.yaml"}
 
 // lockFiles joins, by name, the text of the lock files in the top three levels.
-func lockFiles(code fs.FS) map[string]string {
+func lockFiles(code *os.Root) map[string]string {
 	const largest = 16 << 20
 	texts := map[string]string{}
 	var visit func(dir string, depth int)
 	visit = func(dir string, depth int) {
-		entries, _ := fs.ReadDir(code, dir)
+		// Listing through the root would stat every file.
+		entries, _ := os.ReadDir(filepath.Join(code.Name(), dir))
 		for _, entry := range entries {
 			switch name := entry.Name(); {
 			case entry.IsDir() && depth > 0 && name[0] != '.' && name != "node_modules":
 				visit(filepath.Join(dir, name), depth-1)
 			case entry.Type().IsRegular() && slices.Contains(lockNames, name):
 				if info, err := entry.Info(); err == nil && info.Size() <= largest {
-					text, _ := fs.ReadFile(code, filepath.Join(dir, name))
+					text, _ := code.ReadFile(filepath.Join(dir, name))
 					texts[name] += string(text) + "\n"
 				}
 			}
