@@ -27,10 +27,10 @@ func (p *project) results(path string) (all []rowResult) {
 }
 
 // outcomes is each result's row, status and output.
-func (p *project) outcomes(path string) string {
+func (p *project) outcomes() string {
 	p.Helper()
 	var all []string
-	for _, r := range p.results(path) {
+	for _, r := range p.results("out.jsonl") {
 		all = append(all, strings.TrimSpace(fmt.Sprint(r.Row, " ", r.Status, " ", r.Outputs["out.txt"])))
 	}
 	return strings.Join(all, ", ")
@@ -66,12 +66,12 @@ func batchOf(more ...string) []string {
 	return append([]string{"batch", "p.yaml", "rows.csv", "--out", "out.jsonl"}, more...)
 }
 
-func embeddedAndServed(t *testing.T, make func(*testing.T) *project, test func(*testing.T, *project)) {
+func embeddedAndServed(t *testing.T, fresh func(*testing.T) *project, test func(*testing.T, *project)) {
 	t.Helper()
 	t.Parallel()
-	t.Run("embedded", func(t *testing.T) { test(t, make(t)) })
+	t.Run("embedded", func(t *testing.T) { test(t, fresh(t)) })
 	t.Run("served", func(t *testing.T) {
-		p := make(t)
+		p := fresh(t)
 		p.write("p.yaml", strings.ReplaceAll(p.read("p.yaml"), "./agent.sh", filepath.Join(p.box, "agent.sh")))
 		p.write(filepath.Join(p.box, "agent.sh"), p.read("agent.sh"))
 		serveAll(p, "--no-auth")
@@ -89,7 +89,7 @@ func TestABatchRunsEachRowOnceAndReportsTheBadOnes(t *testing.T) {
 		run := p.run(1, batchOf("--input", "zip_code=none")...)
 		contains(t, run.err(), "row 2 (line 5): its name is empty", "row 3 (line 6): it has 3 cells")
 		contains(t, run.out(), "3 of 5 rows completed, 2 invalid; 300 tokens, $0.30")
-		equal(t, p.outcomes("out.jsonl"), want)
+		equal(t, p.outcomes(), want)
 		results := p.results("out.jsonl")
 		equal(t, fmt.Sprint(results[0].Inputs, results[3].Inputs), "map[name:@p.yaml zip_code:007] map[name:c zip_code:none]")
 		equal(t, len(decode[[]state](t, p.run(0, "list", "--json", "--label", "batch=p:rows").out())), 3)
@@ -98,7 +98,7 @@ func TestABatchRunsEachRowOnceAndReportsTheBadOnes(t *testing.T) {
 		equal(t, p.read("files/"+results[3].LoopID+"/out.txt"), "c")
 		p.remove("out.jsonl")
 		p.run(1, batchOf("--input", "zip_code=none")...)
-		equal(t, p.outcomes("out.jsonl"), want)
+		equal(t, p.outcomes(), want)
 		equal(t, p.paid(), "@p.yaml c c")
 	})
 }
@@ -116,7 +116,7 @@ func TestABatchRefusesBeforeAnythingRuns(t *testing.T) {
 	equal(t, p.paid(), "")
 	p.run(0, batchOf("--map", "name=nam")...)
 	contains(t, p.run(2, batchOf("--map", "name=nam", "--goal", "another")...).err(), "results of another")
-	equal(t, p.outcomes("out.jsonl"), "1 completed a")
+	equal(t, p.outcomes(), "1 completed a")
 }
 
 func TestAKilledBatchGoesOnWhereItStopped(t *testing.T) {
@@ -125,14 +125,14 @@ func TestAKilledBatchGoesOnWhereItStopped(t *testing.T) {
 	p.awaitBoxed("reached")
 	first.kill(syscall.SIGKILL).exits(-1)
 	p.await("the agent to end", func() bool { return p.tasks() == 0 })
-	equal(t, p.outcomes("out.jsonl"), "1 completed a, 2 completed b")
+	equal(t, p.outcomes(), "1 completed a, 2 completed b")
 	p.write("out.jsonl", p.read("out.jsonl")[:len(p.read("out.jsonl"))-20])
 	p.signal("go")
 	// The second waits for the first.
 	second := p.start(batchOf()...)
 	p.run(0, batchOf()...)
 	second.exits(0)
-	equal(t, p.outcomes("out.jsonl"), "1 completed a, 2 completed b, 3 completed c, 4 completed d")
+	equal(t, p.outcomes(), "1 completed a, 2 completed b, 3 completed c, 4 completed d")
 	equal(t, p.paid(), "a b c d")
 }
 
@@ -186,5 +186,5 @@ agents: {default: {template: {out.txt: "{{.inputs.first_name}}/{{.inputs.city}}/
 stages: [{id: write, role: Writer, outputs: [out.txt], gates: [file: {path: out.txt}]}]
 `})
 	p.run(1, batchOf("--map", "goal=amount")...)
-	equal(t, p.outcomes("out.jsonl"), "1 invalid, 2 completed Ann//2, 3 completed Total/Paris/3, 4 invalid")
+	equal(t, p.outcomes(), "1 invalid, 2 completed Ann//2, 3 completed Total/Paris/3, 4 invalid")
 }

@@ -21,10 +21,7 @@ func commandFor(r *process, loops int, detail string) []string {
 func TestFourHundredLoopsStuckAlikeTakeOneCommand(t *testing.T) {
 	embeddedAndServed(t, func(t *testing.T) *project {
 		t.Helper()
-		rows := "id,text\n1,long\n2,long\n3,long\n"
-		for i := range 400 {
-			rows += fmt.Sprint(i+4, ",short\n")
-		}
+		rows := "text\n" + strings.Repeat("long\n", 3) + strings.Repeat("short\n", 400)
 		return newProject(t, map[string]string{"rows.csv": rows, "agentloop.yaml": `agents: {default: {template: {out.txt: "{{.inputs.text}}"}}}`, "p.yaml": `
 max_retries: 0
 stages: [{id: write, role: Writer, outputs: [out.txt], gates: [file: {path: out.txt, not_contains: short}, file: {path: out.txt, not_contains: long}]}]
@@ -62,4 +59,15 @@ echo "$NAME" >> "$BOX/started"; `+waitFor("go"))
 	equal(t, p.paid(), "a b c d e f")
 	p.run(3, batchOf()...)
 	equal(t, slices.IndexFunc(p.results("out.jsonl")[1:], func(r rowResult) bool { return r.Status != "completed" }), -1)
+}
+
+func TestAnEditedPipelineTriesItsStuckRowsAfresh(t *testing.T) {
+	p := greeter(t, "name\na\nb\n", `[ $NAME = a ] || [ -e "$BOX/go" ] || exit 1`)
+	p.run(3, batchOf()...)
+	p.write("p.yaml", p.read("p.yaml")+"# edited\n")
+	resume := commandFor(p.run(3, batchOf()...), 1, "refused by agent")
+	p.signal("go")
+	p.run(0, resume...)
+	p.run(0, batchOf()...)
+	equal(t, p.paid(), "a b")
 }

@@ -200,7 +200,10 @@ func (r *run) record(done landing) error {
 	r.summary.count(*row, -1)
 	*row = entryOf(done.result, at)
 	r.summary.count(*row, 1)
-	r.causes.Add(done.view)
+	if done.Status == escalated {
+		r.causes.Add(done.view)
+		r.summary.narrowLabels(done.view.GetLabels())
+	}
 	if done.worked {
 		r.settled++
 	}

@@ -25,9 +25,15 @@ type Mapping struct {
 	Key string
 }
 
-// Expected returns the names that a header may have.
+// Needed returns the inputs that a column must give.
+func (m Mapping) Needed() []string {
+	return slices.DeleteFunc(slices.Collect(maps.Keys(m.Inputs)), func(name string) bool { return !m.Inputs[name] })
+}
+
+// Expected returns the names that the header must have. One that it may lack could be a word in the data.
 func (m Mapping) Expected() []string {
-	names := slices.Concat(slices.Collect(maps.Keys(m.Inputs)), slices.Collect(maps.Values(m.Columns)))
+	names := slices.DeleteFunc(m.Needed(), func(name string) bool { return m.Columns[name] != "" })
+	names = slices.AppendSeq(names, maps.Values(m.Columns))
 	if m.Key != "" {
 		names = append(names, m.Key)
 	}

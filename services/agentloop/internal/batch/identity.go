@@ -29,7 +29,7 @@ type Identity struct {
 
 // IdentityOf takes the request that every row shares, and what else tells this batch from others.
 func IdentityOf(shared *servicev1.SubmitRequest, names ...string) Identity {
-	purpose := append(names, shared.GetGoal()) //nolint:gocritic // names is not used again
+	purpose := slices.Concat(names, []string{shared.GetGoal()})
 	version := []string{shared.GetProject(), string(shared.GetPipelineSource())}
 	for _, name := range slices.Sorted(maps.Keys(shared.GetInputs())) {
 		purpose = append(purpose, name, shared.GetInputs()[name].GetText())
@@ -40,8 +40,11 @@ func IdentityOf(shared *servicev1.SubmitRequest, names ...string) Identity {
 	return Identity{fmt.Sprintf("%08x", digest(purpose...)>>32), fmt.Sprintf("%08x", digest(version...)>>32)}
 }
 
+// String is what the IDs of the batch's loops start with.
+func (i Identity) String() string { return i.purpose + i.version }
+
 func (i Identity) loop(row uint64) string {
-	return fmt.Sprintf("%s%s-%016x", i.purpose, i.version, row)
+	return fmt.Sprintf("%s-%016x", i, row)
 }
 
 func parseLoopID(id string) (identity Identity, row uint64, ok bool) {

@@ -2,6 +2,7 @@ package batch
 
 import (
 	"fmt"
+	"maps"
 	"strings"
 	"time"
 
@@ -24,6 +25,15 @@ type Summary struct {
 	// Stopped is ByLimit, ByBudget or empty.
 	Stopped string        `json:"stopped_by,omitempty"`
 	Causes  []cause.Group `json:"causes"`
+	// Labels are those that all the escalated loops have.
+	Labels map[string]string `json:"-"`
+}
+
+func (s *Summary) narrowLabels(labels map[string]string) {
+	if s.Labels == nil {
+		s.Labels = maps.Clone(labels)
+	}
+	maps.DeleteFunc(s.Labels, func(key, value string) bool { return labels[key] != value })
 }
 
 func (s *Summary) count(e entry, sign int) {

@@ -5,10 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -26,7 +24,9 @@ import (
 
 const (
 	batchLabel = "batch"
-	goalInput  = "goal"
+	// versionLabel keeps a command off the loops that an edit of the pipeline has superseded.
+	versionLabel = "batch_version"
+	goalInput    = "goal"
 	// rowsAtServer is the default concurrency where the workers are not this command's.
 	rowsAtServer = 64
 )
@@ -120,13 +120,13 @@ func (a *app) batch(ctx context.Context, name, path string, options batchOptions
 	}
 	stem := strings.ToValidUTF8(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), "?")
 	label := cmp.Or(shared.GetLabels()[batchLabel], options.name, file.Spec().GetName()+":"+stem)
-	shared.Labels[batchLabel] = label
 	b.Shared, b.Identity = shared.GetInputs(), batch.IdentityOf(shared, file.Spec().GetName(), options.name)
+	shared.Labels[batchLabel], shared.Labels[versionLabel] = label, b.Identity.String()
 	b.Loops, b.Blobs = batchLoops{a, file.Spec().GetInputs(), shared}, a.engine.Blobs
 	a.display.Say(fmt.Sprintf("batch %s, %s at once", label, progress.Count(b.Concurrency, "row")))
 	summary, err := b.Run(ctx)
 	a.stopWorker()
-	return a.concludeBatch(ctx, summary, err, options.out, " --label "+progress.Quote(batchLabel+"="+label))
+	return a.concludeBatch(ctx, summary, err, options.out)
 }
 
 // openRows gives b its table, or says which columns that lacks.
@@ -142,8 +142,8 @@ func (a *app) openRows(b *batch.Batch, path string, file pipelineFile, shared *s
 	for name := range shared.GetInputs() {
 		mapping.Inputs[name] = false
 	}
-	b.Needed = slices.DeleteFunc(slices.Collect(maps.Keys(mapping.Inputs)), func(name string) bool { return !mapping.Inputs[name] })
-	if b.Table, err = rows.Open(path, rows.Options{Sheet: options.sheet, Expected: append(mapping.Expected(), goalInput)}); err != nil {
+	b.Needed = mapping.Needed()
+	if b.Table, err = rows.Open(path, rows.Options{Sheet: options.sheet, Expected: mapping.Expected()}); err != nil {
 		return err
 	}
 	a.onClose(func() { _ = b.Table.Close() })
@@ -189,8 +189,8 @@ func (a *app) lockResults(ctx context.Context, out string) error {
 	return err
 }
 
-// concludeBatch reports a batch whose loops the flags select, and gives its exit status.
-func (a *app) concludeBatch(ctx context.Context, summary *batch.Summary, err error, out, flags string) error {
+// concludeBatch reports a batch, and gives its exit status.
+func (a *app) concludeBatch(ctx context.Context, summary *batch.Summary, err error, out string) error {
 	if summary == nil {
 		return err
 	}
@@ -198,7 +198,13 @@ func (a *app) concludeBatch(ctx context.Context, summary *batch.Summary, err err
 		err = cmp.Or(err, a.printJSON(summary))
 	} else {
 		fmt.Fprintf(a.out, "%s. The results are in %s.\n", summary, progress.Clean(out))
-		a.printCauses(summary.Causes, flags)
+		var escalated selection
+		for _, key := range []string{batchLabel, versionLabel} {
+			if value, common := summary.Labels[key]; common {
+				escalated.labels = append(escalated.labels, key+"="+value)
+			}
+		}
+		a.printCauses(summary.Causes, escalated.labelFlags())
 	}
 	switch left := progress.Count(summary.Left, "row") + " left; "; {
 	case ctx.Err() != nil && a.onServer():

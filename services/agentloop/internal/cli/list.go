@@ -38,7 +38,12 @@ func (a *app) listCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.printLoops(loops, options.many)
+			err = a.printLoops(loops, options.many)
+			narrowed := options.limit > 0 || options.pipeline+options.since+options.until != ""
+			if narrowed && !a.json && slices.ContainsFunc(loops, func(view *servicev1.Loop) bool { return view.GetEscalation() != nil }) {
+				a.display.Say("These commands go by cause and label alone, so they also reach loops that this list left out.")
+			}
+			return err
 		},
 	}
 	options.many.bind(command)

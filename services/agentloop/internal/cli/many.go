@@ -35,28 +35,30 @@ func (a *app) choose(ctx context.Context, args []string, many selection) ([]*ser
 // callsAtOnce bounds the requests that one command has open for many loops.
 const callsAtOnce = 32
 
+type loopStep func(*servicev1.Loop) (*servicev1.Loop, error)
+
 // each acts on many loops, waits until all have settled, and lists them. A loop
 // that refuses does not stop the others.
-func (a *app) each(ctx context.Context, loops []*servicev1.Loop, many selection, act func(*servicev1.Loop) (*servicev1.Loop, error)) ([]eventsv1.Status, error) {
+func (a *app) each(ctx context.Context, loops []*servicev1.Loop, many selection, act loopStep) ([]eventsv1.Status, error) {
 	errs := make([]error, len(loops))
-	sweep := func(atOnce int, steps ...func(*servicev1.Loop) (*servicev1.Loop, error)) {
+	take := func(i int, steps []loopStep) {
+		for _, step := range steps {
+			if errs[i] != nil || ctx.Err() != nil {
+				return
+			}
+			if view, err := step(loops[i]); err != nil {
+				code, message := explain(err)
+				errs[i] = &exitError{code, fmt.Errorf("loop %s: %s", loops[i].GetId(), message)}
+			} else {
+				loops[i] = view
+			}
+		}
+	}
+	sweep := func(atOnce int, steps ...loopStep) {
 		var group errgroup.Group
 		group.SetLimit(atOnce)
 		for i := range loops {
-			group.Go(func() error {
-				for _, step := range steps {
-					if errs[i] != nil || ctx.Err() != nil {
-						break
-					}
-					if view, err := step(loops[i]); err != nil {
-						code, message := explain(err)
-						errs[i] = &exitError{code, fmt.Errorf("loop %s: %s", loops[i].GetId(), message)}
-					} else {
-						loops[i] = view
-					}
-				}
-				return nil
-			})
+			group.Go(func() error { take(i, steps); return nil })
 		}
 		_ = group.Wait() // errs has them
 	}
