@@ -42,7 +42,7 @@ test-prometheus: $(TOOLS)/otelcol
 	go test -count=1 -v -tags backends -run Prometheus ./test/e2e
 
 bench-tracing:
-	go test -tags backends -run '^$$' -bench Tracing -benchtime 5x -timeout 30m ./test/e2e
+	go test -tags backends -run '^$$' -bench Tracing -benchtime 4x -timeout 30m ./test/e2e
 
 demo: build
 	GOWORK=off go build -o bin/ ./examples/repair-agent

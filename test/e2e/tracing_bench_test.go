@@ -17,7 +17,8 @@ import (
 // BenchmarkTracing gives a crowd of loops to a new server, by turns without tracing and with all of
 // it. A traced turn lasts until its last loop's span has arrived.
 func BenchmarkTracing(b *testing.B) {
-	const loops = 500
+	// With fewer, the half second by which spans follow would pass for lost throughput.
+	const loops = 2000
 	var wall, cpu [2]time.Duration
 	var sent int64
 	for round := 0; b.Loop(); round++ {
