@@ -97,7 +97,7 @@ func (a *app) work(ctx context.Context, options workerOptions) error {
 	}
 	member, err := a.join(ctx, config, patience)
 	if ctx.Err() != nil {
-		return nil //nolint:nilerr // a worker that is stopped while it waits has not failed
+		return nil
 	}
 	if err != nil {
 		return err
