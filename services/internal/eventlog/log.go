@@ -7,12 +7,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
-	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -26,7 +23,6 @@ import (
 const StreamName = "loops"
 
 const (
-	cachedLoops = 4096
 	// Each namespace has a consumer for every service and pool. NATS allows 1,000 unless told.
 	maxConsumers = 100_000
 	// maxLag bounds the wait for a follower to have what its leader has.
@@ -44,7 +40,7 @@ type Log struct {
 	js     jetstream.JetStream
 	stream jetstream.Stream
 	blobs  *blob.Buckets
-	cache  *lru.Cache[Ref, *cached]
+	cache  *cache
 	// replicated says that a read may reach a follower that is behind.
 	replicated bool
 	// declared holds the namespaces known to be in the stream.
@@ -54,33 +50,6 @@ type Log struct {
 	observers []Observer
 	grouper   grouper
 	turns     turns
-}
-
-// known is a loop as of some message. It may be behind, but never wrong.
-type known struct {
-	head   uint64
-	events []*eventsv1.Event
-	state  *loop.State
-}
-
-// cached is what a process keeps of a loop.
-type cached struct {
-	// turn is held by the one goroutine that reads from NATS or writes for the loop.
-	turn chan struct{}
-	known
-	doubts []doubt
-	raced  time.Time
-	// shown is a copy of known, for readers that need no turn.
-	shown atomic.Pointer[known]
-
-	mu      sync.Mutex
-	waiting []*request
-}
-
-// advance takes all the loop's events.
-func (c *cached) advance(head uint64, events []*eventsv1.Event, state *loop.State) {
-	c.known = known{head, events, state}
-	c.shown.Store(&known{head, slices.Clip(c.events), state})
 }
 
 // Open creates the stream if it is missing.
@@ -102,26 +71,12 @@ func Open(ctx context.Context, js jetstream.JetStream, blobs *blob.Buckets, repl
 	if err != nil {
 		return nil, fmt.Errorf("opening the event log: %w", err)
 	}
-	cache, err := lru.New[Ref, *cached](cachedLoops)
-	if err == nil {
-		_, err = js.Conn().Subscribe(trimmedNotice, func(*nats.Msg) { cache.Purge() })
-	}
+	cache := newCache()
+	_, err = js.Conn().Subscribe(trimmedNotice, func(*nats.Msg) { cache.purge() })
 	return &Log{
 		js: js, stream: stream, blobs: blobs, cache: cache, replicated: stream.CachedInfo().Config.Replicas > 1,
 		grouper: grouper{js: js}, turns: turns{watchers: map[Ref]map[*watcher]bool{}},
 	}, err
-}
-
-func (l *Log) entry(ref Ref) *cached {
-	entry, ok := l.cache.Get(ref)
-	if !ok {
-		entry = &cached{turn: make(chan struct{}, 1)}
-		entry.advance(0, nil, &loop.State{})
-		if earlier, raced, _ := l.cache.PeekOrAdd(ref, entry); raced {
-			entry = earlier
-		}
-	}
-	return entry
 }
 
 // latest is a position past every message.
@@ -135,7 +90,7 @@ func (l *Log) Load(ctx context.Context, ref Ref) (*loop.State, error) {
 
 // loadThrough reads nothing if the cache has reached that position of the stream.
 func (l *Log) loadThrough(ctx context.Context, ref Ref, position uint64) (*loop.State, []*eventsv1.Event, error) {
-	entry := l.entry(ref)
+	entry := l.cache.entry(ref)
 	behind := func(k *known) bool { return k.head < position && (position != latest || !k.state.Ended()) }
 	if behind(entry.shown.Load()) {
 		entry.turn <- struct{}{}
@@ -208,5 +163,6 @@ func (l *Log) readTail(ctx context.Context, ref Ref, entry *cached) error {
 	}
 	entry.advance(head, events, loop.Replay(from, events[folded:]))
 	l.settleDoubts(ctx, ref, entry)
+	l.cache.retire(ref, entry)
 	return nil
 }

@@ -52,6 +52,7 @@ func (l *Log) commit(ctx context.Context, ref Ref, entry *cached, decision loop.
 	}
 	entry.advance(head, append(entry.events, decision.Events...), decision.State)
 	entry.doubts = nil
+	l.cache.retire(ref, entry)
 	l.tell(ctx, ref, entry, before, decision.State)
 	return nil
 }

@@ -86,7 +86,7 @@ func (l *Log) Trim(ctx context.Context, expiry Expiry) (bool, error) {
 }
 
 func (l *Log) purge(ctx context.Context, options ...jetstream.StreamPurgeOpt) error {
-	defer l.cache.Purge()
+	defer l.cache.purge()
 	return errors.Join(l.stream.Purge(ctx, options...), l.js.Conn().Publish(trimmedNotice, nil))
 }
 
@@ -140,7 +140,7 @@ func (l *Log) carry(ctx context.Context, old *straddler, poolAlive func(Pool) bo
 	if slices.ContainsFunc(state.Steps, func(step loop.Step) bool { return step.Woken <= old.woken && (!orphaned || !step.Kind.IsTask()) }) {
 		return false, nil
 	}
-	entry := l.entry(old.ref)
+	entry := l.cache.entry(old.ref)
 	entry.turn <- struct{}{}
 	defer func() { <-entry.turn }()
 	for giveUp := time.Now().Add(contention); ; {
@@ -170,7 +170,7 @@ func (l *Log) dropCopies(ctx context.Context, cutoff time.Time) error {
 		if _, err := l.Load(ctx, ref); err != nil && !errors.Is(err, loop.ErrNotFound) {
 			return err
 		}
-		if shown := l.entry(ref).shown.Load(); shown.state.Ended() && shown.state.Updated.Before(cutoff) {
+		if shown := l.cache.entry(ref).shown.Load(); shown.state.Ended() && shown.state.Updated.Before(cutoff) {
 			err = errors.Join(err, l.purge(ctx, jetstream.WithPurgeSubject(ref.filter()), jetstream.WithPurgeSequence(shown.head+1)))
 		}
 	}

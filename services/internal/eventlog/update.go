@@ -31,7 +31,7 @@ type request struct {
 // it then stands. When it loses the compare-and-set, it decides again. Inputs
 // that arrive during a loop's write share its next one, which is what makes a fan-out cheap.
 func (l *Log) Update(ctx context.Context, ref Ref, input loop.Input) (*loop.State, error) {
-	entry, own := l.entry(ref), &request{input: input, done: make(chan struct{})}
+	entry, own := l.cache.entry(ref), &request{input: input, done: make(chan struct{})}
 	entry.mu.Lock()
 	entry.waiting = append(entry.waiting, own)
 	entry.mu.Unlock()

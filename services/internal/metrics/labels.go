@@ -1,10 +1,12 @@
 package metrics
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
 	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/metric"
 )
 
 // Kubernetes gives every scraped series a namespace and a service of its own, hence the prefix.
@@ -33,6 +35,26 @@ const (
 type names struct {
 	mu   sync.Mutex
 	seen map[[2]string]map[string]bool
+	// sets are as few as the series, and making one costs more than the count that it labels.
+	sets map[string]metric.MeasurementOption
+}
+
+func (n *names) set(namespace string, labels []attribute.KeyValue) metric.MeasurementOption {
+	key := append(make([]byte, 0, 128), namespace...)
+	for _, label := range labels {
+		key = append(append(append(append(key, 0xff), label.Key...), '='), label.Value.AsString()...)
+	}
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	set := n.sets[string(key)]
+	if set == nil {
+		if n.sets == nil {
+			n.sets = map[string]metric.MeasurementOption{}
+		}
+		set = with(slices.Concat(labels, []attribute.KeyValue{namespaceKey.String(namespace)})...)
+		n.sets[string(key)] = set
+	}
+	return set
 }
 
 // label returns the name if it is among the first of its kind, and otherwise otherName.

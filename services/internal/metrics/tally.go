@@ -138,7 +138,7 @@ func (t *tally) end(ctx context.Context, status eventsv1.Status) {
 }
 
 func (t *tally) with(labels ...attribute.KeyValue) metric.MeasurementOption {
-	return with(append(labels, namespaceKey.String(t.Ref.Namespace))...)
+	return t.names.set(t.Ref.Namespace, labels)
 }
 
 func (t *tally) label(key attribute.Key, name string) attribute.KeyValue {
