@@ -6,7 +6,7 @@ export CGO_ENABLED := 0
 export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/lint-cache$(CURDIR)
 
 .PHONY: build install test test-clis test-k8s test-repositories test-crowd demo cluster eval bench bench-scale bench-tools bench-embedded lint tools generate
-.PHONY: test-jaeger test-prometheus bench-tracing
+.PHONY: test-jaeger test-prometheus
 
 build:
 	GOWORK=off go build -o bin/ ./services/agentloop
@@ -40,9 +40,6 @@ test-jaeger: $(TOOLS)/jaeger $(TOOLS)/otelcol
 
 test-prometheus: $(TOOLS)/otelcol
 	go test -count=1 -v -tags backends -run Prometheus ./test/e2e
-
-bench-tracing:
-	go test -tags backends -run '^$$' -bench Tracing -benchtime 4x -timeout 30m ./test/e2e
 
 demo: build
 	GOWORK=off go build -o bin/ ./examples/repair-agent

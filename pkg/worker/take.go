@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
@@ -15,51 +16,60 @@ import (
 	"github.com/agentloop-dev/agentloop/pkg/internal/link"
 )
 
+// A call for tasks waits for a synced write, so a worker with much room makes several at once.
+const tasksPerCall, callsAtOnce = 64, 8
+
 // run leases tasks while taking lasts, does them while working lasts, and
 // speaks of them while reporting lasts.
 func (m *Member) run(taking, working, reporting context.Context, handle Handler) error {
+	taking, refuse := context.WithCancelCause(taking)
+	defer refuse(nil)
 	working, stop := context.WithCancelCause(working)
 	defer stop(nil)
-	var running sync.WaitGroup
-	defer running.Wait()
-	// The call in flight is left to answer, or a task that it was just given would be lost for a lease.
+	// A call in flight is left to answer, or a task that it was just given would be lost for a lease.
 	leasing, stopLeasing := context.WithCancel(reporting)
 	defer stopLeasing()
 	defer context.AfterFunc(taking, func() { time.AfterFunc(handBackWait, stopLeasing) })()
-	freed := make(chan struct{}, 1)
-	for taking.Err() == nil {
-		request := m.wanted()
-		if request.GetMaxTasks() <= 0 {
-			select {
-			case <-freed:
-			case <-taking.Done():
-			}
-			continue
+
+	var running sync.WaitGroup
+	slots := semaphore.NewWeighted(int64(m.config.Concurrency))
+	start := func(leased *servicev1.Task) {
+		if taking.Err() != nil {
+			running.Go(func() { m.report(reporting, leased, handedBack(nil)) })
+			return
 		}
-		response, err := m.dispatcher.Lease(leasing, request)
-		for _, leased := range response.GetTasks() {
-			if taking.Err() != nil {
-				running.Go(func() { m.report(reporting, leased, handedBack(nil)) })
-				continue
-			}
-			m.hold(leased.GetId(), true)
-			running.Go(func() {
-				m.do(working, reporting, leased, handle)
-				m.hold(leased.GetId(), false)
-				select {
-				case freed <- struct{}{}:
-				default:
+		m.hold(leased.GetId(), true)
+		running.Go(func() {
+			m.do(working, reporting, leased, handle)
+			m.hold(leased.GetId(), false)
+			slots.Release(1)
+		})
+	}
+	for range min(callsAtOnce, 1+(m.config.Concurrency-1)/tasksPerCall) {
+		running.Go(func() {
+			for taking.Err() == nil && slots.Acquire(taking, 1) == nil {
+				room := 1
+				for room < tasksPerCall && slots.TryAcquire(1) {
+					room++
 				}
-			})
-		}
-		if refused(err) {
-			stop(errStopping)
-			return err
-		}
-		if err != nil && !link.Again(taking, err) && taking.Err() == nil {
-			slog.WarnContext(taking, "no task could be leased", "error", err)
-			link.Pause(taking, time.Second)
-		}
+				response, err := m.dispatcher.Lease(leasing, m.request(room))
+				slots.Release(int64(room - len(response.GetTasks())))
+				for _, leased := range response.GetTasks() {
+					start(leased)
+				}
+				if refused(err) {
+					refuse(err)
+					stop(errStopping)
+				} else if err != nil && !link.Again(taking, err) && taking.Err() == nil {
+					slog.WarnContext(taking, "no task could be leased", "error", err)
+					link.Pause(taking, time.Second)
+				}
+			}
+		})
+	}
+	running.Wait()
+	if err := context.Cause(taking); refused(err) {
+		return err
 	}
 	return nil
 }
@@ -69,13 +79,12 @@ func refused(err error) bool {
 	return slices.Contains([]codes.Code{codes.Unauthenticated, codes.PermissionDenied, codes.NotFound, codes.InvalidArgument, codes.Unimplemented}, status.Code(err))
 }
 
-// wanted asks for as many tasks as there is room for.
-func (m *Member) wanted() *servicev1.LeaseRequest {
+func (m *Member) request(room int) *servicev1.LeaseRequest {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return &servicev1.LeaseRequest{
 		Namespace: m.config.Namespace, Pool: m.config.Pool, Worker: m.name,
-		Holding: slices.Collect(maps.Keys(m.holding)), MaxTasks: int32(m.config.Concurrency - len(m.holding)),
+		Holding: slices.Collect(maps.Keys(m.holding)), MaxTasks: int32(room),
 	}
 }
 

@@ -48,9 +48,9 @@ func tenantOn(t *testing.T, js jetstream.JetStream, replicas int) *tenant {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &tenant{T: t, gateway: &gateway{Config: Config{
+	return &tenant{T: t, gateway: newGateway(Config{
 		Log: log, Blobs: blobs, Limits: settings.Limits{Goal: 1 << 20}, Limiter: limits.New(nil), PoolAlive: func(eventlog.Pool) bool { return true },
-	}}}
+	}).gateway}
 }
 
 // declare gives the default namespace these settings, and a token named after each role.

@@ -34,8 +34,13 @@ type setup struct {
 }
 
 func (s setup) start(ctx context.Context, r *rig) (system, error) {
-	address, err := s.serve(ctx, r)
-	if err != nil {
+	var spans collector
+	var env []string
+	if s.traced {
+		env = spans.start(r)
+	}
+	address := freeAddress(ctx)
+	if err := s.serve(ctx, r, address, env); err != nil {
 		return system{}, err
 	}
 	if err := pushCases(ctx, r, address); err != nil {
@@ -51,23 +56,18 @@ func (s setup) start(ctx context.Context, r *rig) (system, error) {
 		return system{}, err
 	}
 	r.closers = append(r.closers, func() { _ = conn.Close() })
-	return client{servicev1.NewGatewayServiceClient(conn)}.system(), nil
+	started := client{servicev1.NewGatewayServiceClient(conn)}.system()
+	if s.traced {
+		return spans.watch(started), nil
+	}
+	return started, nil
 }
 
-func (s setup) serve(ctx context.Context, r *rig) (string, error) {
-	address := freeAddress(ctx)
-	if s.cluster {
-		return address, startCluster(ctx, r, address)
+func (s setup) serve(ctx context.Context, r *rig, address string, env []string) error {
+	if r.apart = s.cluster; s.cluster {
+		return startCluster(ctx, r, address)
 	}
-	var env []string
-	if s.traced {
-		collector := freeAddress(ctx)
-		env = []string{"OTEL_EXPORTER_OTLP_TRACES_ENDPOINT=http://" + collector + "/v1/traces", "OTEL_EXPORTER_OTLP_PROTOCOL=http/protobuf"}
-		if err := r.startWorker(ctx, "collector", collector); err != nil {
-			return "", err
-		}
-	}
-	return address, r.start(r.command(ctx, env, "agentloop", "serve", "--no-auth", "--workers", "0", "--listen", address))
+	return r.start(r.command(ctx, env, "agentloop", "serve", "--no-auth", "--workers", "0", "--listen", address))
 }
 
 type client struct {

@@ -3,12 +3,9 @@ package main
 import (
 	"context"
 	"fmt"
-	"io"
-	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 )
 
 // startCluster runs three NATS nodes that sync every write, Redis, and each service as a process.
@@ -44,13 +41,4 @@ func startCluster(ctx context.Context, r *rig, gateway string) error {
 		}
 	}
 	return nil
-}
-
-// collect takes spans over OTLP and drops them, since a backend would have a machine of its own.
-func collect(ctx context.Context, args []string) error {
-	server := &http.Server{Addr: args[0], ReadHeaderTimeout: time.Minute, Handler: http.HandlerFunc(func(_ http.ResponseWriter, request *http.Request) {
-		_, _ = io.Copy(io.Discard, request.Body)
-	})}
-	context.AfterFunc(ctx, func() { _ = server.Close() })
-	return server.ListenAndServe()
 }

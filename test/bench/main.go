@@ -36,6 +36,8 @@ var (
 // system is an engine that has been started, with its worker.
 type system struct {
 	loop func(ctx context.Context, id string) error
+	// caughtUp, if set, fails if the engine has put off work on the loops that have ended.
+	caughtUp func() error
 	// fanOut is nil where it is not measured.
 	fanOut func(ctx context.Context, id string, items int) error
 }
@@ -51,7 +53,7 @@ var systems = map[string]func(context.Context, *rig) (system, error){
 
 // workers are what this program is when a rig starts it again, as `bench work NAME ARGS`.
 var workers = map[string]func(ctx context.Context, args []string) error{
-	"agentloop": workForAgentloop, "restate": workForRestate, "temporal": workForTemporal, "collector": collect,
+	"agentloop": workForAgentloop, "restate": workForRestate, "temporal": workForTemporal,
 }
 
 func main() {
@@ -89,7 +91,10 @@ func compare(ctx context.Context, names []string) (failures error) {
 		}
 		fanOut := "not run"
 		if results[name] = found; found.FanOutSeconds > 0 {
-			fanOut = fmt.Sprintf("%.1f s, %.0f MB", found.FanOutSeconds, found.FanOutMB)
+			fanOut = fmt.Sprintf("%.1f s", found.FanOutSeconds)
+		}
+		if found.FanOutMB > 0 {
+			fanOut += fmt.Sprintf(", %.0f MB", found.FanOutMB)
 		}
 		fmt.Fprintf(table, "%s\t%.0f\t%.1f ms\t%.1f ms\t%s\n", name, found.LoopsPerSecond, found.CPUMs, found.P50Ms, fanOut)
 	}

@@ -29,6 +29,9 @@ func measure(ctx context.Context, start func(context.Context, *rig) (system, err
 		for range *rounds {
 			before := r.cpu()
 			done, took, err := load(ctx, s, atOnce, until(*duration))
+			if err == nil && s.caughtUp != nil {
+				err = s.caughtUp()
+			}
 			if err != nil {
 				return err
 			}

@@ -21,6 +21,8 @@ import (
 type rig struct {
 	dir       string
 	processes []*exec.Cmd
+	// apart says that the engine is many processes.
+	apart bool
 	// closers run before the processes stop.
 	closers []func()
 }
@@ -109,13 +111,14 @@ func (r *rig) cpu() time.Duration {
 	return total
 }
 
-// peakBytes adds up the largest resident size of each process.
-func (r *rig) peakBytes() (total float64) {
-	for _, process := range r.family() {
-		status, _ := process.NewStatus()
-		total += float64(status.VmHWM)
+// peakBytes is the largest resident size of the engine, which is the rig's first process, or zero if it runs apart.
+func (r *rig) peakBytes() float64 {
+	if r.apart {
+		return 0
 	}
-	return total
+	process, _ := procfs.NewProc(r.processes[0].Process.Pid)
+	status, _ := process.NewStatus()
+	return float64(status.VmHWM)
 }
 
 // nextPort lies below those that the system hands out, so that no client takes one first.

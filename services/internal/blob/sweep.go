@@ -54,6 +54,13 @@ func (b bucket) sweep(ctx context.Context, cutoff time.Time, inUse References) (
 	if err != nil && !errors.Is(err, jetstream.ErrNoObjectsFound) {
 		return 0, err
 	}
+	stream, err := b.all.js.Stream(ctx, "OBJ_"+bucketPrefix+b.namespace)
+	if err == nil {
+		err = b.dropUnnamed(ctx, stream, all, cutoff)
+	}
+	if err != nil {
+		return 0, err
+	}
 	unused := map[string]bool{}
 	for _, info := range all {
 		if info.ModTime.Before(cutoff) {
@@ -66,10 +73,6 @@ func (b bucket) sweep(ctx context.Context, cutoff time.Time, inUse References) (
 	if err := inUse(ctx, b.namespace, func(blob *eventsv1.Blob) { delete(unused, blob.GetSha256()) }); err != nil {
 		return 0, err
 	}
-	stream, err := b.all.js.Stream(ctx, "OBJ_"+bucketPrefix+b.namespace)
-	if err != nil {
-		return 0, err
-	}
 	for name := range unused {
 		gone, err := remove(ctx, stream, objects, name, cutoff)
 		if err != nil {
@@ -80,6 +83,32 @@ func (b bucket) sweep(ctx context.Context, cutoff time.Time, inUse References) (
 		}
 	}
 	return removed, nil
+}
+
+// dropUnnamed removes the chunks of uploads that were cut off before cutoff.
+func (b bucket) dropUnnamed(ctx context.Context, stream jetstream.Stream, named []*jetstream.ObjectInfo, cutoff time.Time) error {
+	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(chunkSubject(&jetstream.ObjectInfo{Bucket: bucketPrefix + b.namespace, NUID: "*"})))
+	if err != nil {
+		return err
+	}
+	uploads := info.State.Subjects
+	// Every subject is an upload's or a name. If the list lacks a name, its bytes would pass for unnamed.
+	if info.State.NumSubjects != uint64(len(uploads)+len(named)) {
+		return nil
+	}
+	for _, object := range named {
+		delete(uploads, chunkSubject(object))
+	}
+	for subject := range uploads {
+		last, err := stream.GetLastMsgForSubject(ctx, subject)
+		if err == nil && last.Time.Before(cutoff) {
+			err = stream.Purge(ctx, jetstream.WithPurgeSubject(subject))
+		}
+		if ignoreMissing(err) != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // remove spares a blob that was reused meanwhile. The library's Delete would not, and would leave a marker for ever.

@@ -26,6 +26,9 @@ func TestASweepTakesOnlyOldBlobsThatNobodyUses(t *testing.T) {
 	store := buckets.Store("n")
 	unused, kept := put(store, "unused"), put(buckets.Kept("n"), "kept")
 	stay := map[string]*eventsv1.Blob{"named": put(store, "named"), "reused": put(store, "reused")}
+	if _, err := js.Publish(t.Context(), "$O.artifacts-n.C.cutOff", []byte("the start of an upload")); err != nil {
+		t.Fatal(err)
+	}
 	cutoff := time.Now()
 	stay["new"] = put(store, "new")
 	removed, err := buckets.Sweep(t.Context(), cutoff, func(_ context.Context, _ string, visit func(*eventsv1.Blob)) error {
@@ -46,7 +49,7 @@ func TestASweepTakesOnlyOldBlobsThatNobodyUses(t *testing.T) {
 	}
 	// Each blob has a subject for its name and one for its bytes.
 	if stream, err := js.Stream(t.Context(), "OBJ_artifacts-n"); err != nil || int(stream.CachedInfo().State.NumSubjects) != 2*len(stay) {
-		t.Error("something of the removed blob is left", err)
+		t.Error("something of the removed blob or the broken upload is left", err)
 	}
 	if _, err := store.Bytes(t.Context(), put(store, "unused")); err != nil {
 		t.Error("it cannot be stored again", err)

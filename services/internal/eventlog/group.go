@@ -16,8 +16,6 @@ const (
 	// NATS takes up to 1,000 messages in a batch.
 	maxGroup      = 1000
 	maxGroupBytes = 8 << 20
-	// flushesAtOnce lets one group be gathered and sent while another is synced.
-	flushesAtOnce = 1
 	// A flush that takes longer than this holds up no other.
 	slowFlush = 250 * time.Millisecond
 )
@@ -36,17 +34,18 @@ type write struct {
 type grouper struct {
 	js jetstream.JetStream
 
-	mu       sync.Mutex
-	waiting  []*write
-	flushing int
+	mu      sync.Mutex
+	waiting []*write
+	// flushing says that a flush will take up whatever waits. A second at once would only halve the groups.
+	flushing bool
 }
 
 // publish returns the position of the write's last message.
 func (g *grouper) publish(ctx context.Context, ref Ref, messages []*nats.Msg) (uint64, error) {
 	own := &write{ref: ref, messages: messages, done: make(chan struct{})}
 	g.mu.Lock()
-	if g.flushing < flushesAtOnce {
-		g.flushing++
+	if !g.flushing {
+		g.flushing = true
 		g.mu.Unlock()
 		g.flush(ctx, []*write{own})
 		return own.head, own.err
@@ -89,8 +88,7 @@ func (g *grouper) take() (group []*write) {
 		group, loops[next.ref] = append(group, next), true
 	}
 	if g.waiting = g.waiting[len(group):]; len(group) == 0 {
-		g.waiting = nil
-		g.flushing--
+		g.waiting, g.flushing = nil, false
 	}
 	return group
 }

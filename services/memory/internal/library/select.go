@@ -7,6 +7,7 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/services/internal/casefile"
+	"github.com/agentloop-dev/agentloop/services/memory/internal/rank"
 )
 
 // leastExcerpt is the size below which a shortened case teaches nothing.
@@ -16,19 +17,22 @@ const leastExcerpt = 768
 // to perType of each type, a negative and a positive in turn. Their texts fit
 // in budgetBytes: the longest are shortened, and then the last are dropped.
 func (v *View) Select(q Query, perType int, budgetBytes int64) []Hit {
-	var named, negative, positive []Hit
-	v.search(q, func(hit Hit) {
-		switch {
-		case slices.Contains(q.Include, hit.File):
-			named = append(named, hit)
-		case hit.Faint:
-		case hit.Type == eventsv1.CaseType_CASE_TYPE_NEGATIVE:
-			negative = keepBest(negative, hit, perType)
+	var picked, negative, positive []Hit
+	documents := v.included(q.Include)
+	for _, document := range documents {
+		picked = append(picked, v.hit(q, rank.Match{Document: document}))
+	}
+	v.index().Search(q.Text, q.Context, func(match rank.Match) {
+		switch at := slices.Index(documents, match.Document); {
+		case at >= 0:
+			picked[at] = v.hit(q, match)
+		case match.Faint:
+		case v.cases[match.Document].entry.Type == eventsv1.CaseType_CASE_TYPE_NEGATIVE:
+			negative = v.keepBest(negative, q, match, perType)
 		default:
-			positive = keepBest(positive, hit, perType)
+			positive = v.keepBest(positive, q, match, perType)
 		}
 	})
-	picked := v.included(q.Include, named)
 	for i := range max(len(negative), len(positive)) {
 		for _, hits := range [][]Hit{negative, positive} {
 			if i < len(hits) {
@@ -42,21 +46,14 @@ func (v *View) Select(q Query, perType int, budgetBytes int64) []Hit {
 }
 
 // included passes over a file that is no longer a case.
-func (v *View) included(files []string, ranked []Hit) []Hit {
-	var hits []Hit
-	for n, file := range files {
+func (v *View) included(files []string) (documents []int) {
+	for _, file := range files {
 		i, found := slices.BinarySearchFunc(v.cases, file, func(r *record, file string) int { return strings.Compare(r.entry.File, file) })
-		if !found || slices.Contains(files[:n], file) {
-			continue
+		if found && !slices.Contains(documents, i) {
+			documents = append(documents, i)
 		}
-		entry := &v.cases[i].entry
-		hit := Hit{Entry: entry, Text: entry.Text}
-		if rank := slices.IndexFunc(ranked, func(h Hit) bool { return h.Entry == entry }); rank >= 0 {
-			hit = ranked[rank]
-		}
-		hits = append(hits, hit)
 	}
-	return hits
+	return documents
 }
 
 // affordable returns the leading hits that can each have a useful excerpt.

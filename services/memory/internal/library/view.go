@@ -104,25 +104,21 @@ func (v *View) Cases() []Entry {
 // A limit of zero or less means all.
 func (v *View) Rank(q Query, limit int) []Hit {
 	var hits []Hit
-	v.search(q, func(hit Hit) {
+	v.index().Search(q.Text, q.Context, func(match rank.Match) {
 		if limit > 0 {
-			hits = keepBest(hits, hit, limit)
+			hits = v.keepBest(hits, q, match, limit)
 		} else {
-			hits = append(hits, hit)
+			hits = append(hits, v.hit(q, match))
 		}
 	})
 	slices.SortFunc(hits, better)
 	return hits
 }
 
-func (v *View) search(q Query, visit func(Hit)) {
-	v.index().Search(q.Text, q.Context, func(match rank.Match) {
-		entry := &v.cases[match.Document].entry
-		if seen := q.Seen[entry.File]; seen > 1 {
-			match.Score *= 1 + min(mostBoost, seenBoost*math.Log2(float64(seen)))
-		}
-		visit(Hit{Entry: entry, Score: match.Score, Faint: match.Faint, Text: entry.Text})
-	})
+func (v *View) hit(q Query, match rank.Match) Hit {
+	entry := &v.cases[match.Document].entry
+	boost := min(mostBoost, seenBoost*math.Log2(float64(max(1, q.Seen[entry.File]))))
+	return Hit{Entry: entry, Score: match.Score * (1 + boost), Faint: match.Faint, Text: entry.Text}
 }
 
 func better(a, b Hit) int {
@@ -132,10 +128,15 @@ func better(a, b Hit) int {
 	return strings.Compare(a.File, b.File)
 }
 
-// keepBest adds a hit to a sorted list that holds at most limit.
-func keepBest(best []Hit, hit Hit, limit int) []Hit {
-	if len(best) == limit {
-		if limit == 0 || better(hit, best[limit-1]) > 0 {
+// keepBest adds a match to a sorted list that holds at most limit.
+func (v *View) keepBest(best []Hit, q Query, match rank.Match, limit int) []Hit {
+	full := len(best) == limit
+	if full && (limit == 0 || match.Score*(1+mostBoost) < best[limit-1].Score) {
+		return best
+	}
+	hit := v.hit(q, match)
+	if full {
+		if better(hit, best[limit-1]) > 0 {
 			return best
 		}
 		best = best[:limit-1]
