@@ -20,18 +20,19 @@ const (
 func withoutPrivate(events []*eventsv1.Event) []*eventsv1.Event {
 	shown := slices.Clone(events)
 	for i, event := range events {
-		if event.GetSubmitted() != nil {
+		switch {
+		case event.GetSubmitted() != nil:
 			shown[i] = proto.CloneOf(event)
 			mask(shown[i].GetSubmitted().GetInputs(), shown[i].GetSubmitted().GetPipeline())
 			// It would let a short value be guessed.
 			shown[i].GetSubmitted().Fingerprint = ""
-		} else if event.GetFannedOut() != nil {
+		case event.GetFannedOut() != nil:
 			// Only the loop knows whether its list is private. ListItems shows one that is not.
 			shown[i] = proto.CloneOf(event)
 			for n := range event.GetFannedOut().GetItems() {
 				shown[i].GetFannedOut().Items[n] = "null"
 			}
-		} else if event.GetPlanned().GetDraft() != nil {
+		case event.GetPlanned().GetDraft() != nil:
 			shown[i] = proto.CloneOf(event)
 			mask(shown[i].GetPlanned().GetDraft().GetInputs(), shown[i].GetPlanned().GetDraft().GetPipeline())
 		}

@@ -56,7 +56,7 @@ func withSystem(ctx context.Context, start func(context.Context, *rig) (system, 
 // command has an environment of its own, and the rig's folder as its home.
 func (r *rig) command(ctx context.Context, env []string, program string, args ...string) *exec.Cmd {
 	command := exec.CommandContext(ctx, program, args...)
-	command.Dir, command.Env = r.dir, append(env, "HOME="+r.dir, "PATH="+os.Getenv("PATH"))
+	command.Dir, command.Env = r.dir, append([]string{"HOME=" + r.dir, "PATH=" + os.Getenv("PATH")}, env...)
 	return command
 }
 

@@ -17,7 +17,7 @@ func TestFinishedLoopsExpireAndAWaitingOneKeepsItsFiles(t *testing.T) {
 			p := newProject(t, map[string]string{"waits.yaml": waitsWithALargeFile, "quick.yaml": trivial, "agentloop.yaml": "retention: 2s"})
 			if mode == "server" {
 				_, redis := newSite(p).redis()
-				serveAll(p, "--no-auth", "--redis", redis)
+				serveAll(p, "--no-auth", "--redis", redis, "--retention", "2s")
 			}
 			p.run(3, "run", "waits.yaml", "--id", "waiter")
 			p.run(0, "run", "quick.yaml", "--id", "finished")

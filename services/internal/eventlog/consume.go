@@ -34,12 +34,12 @@ func (l *Log) consume(ctx context.Context, name, prefix string, handle handler) 
 		defer l.stalled.Delete(config.Durable)
 		return broker.Patiently(ctx, "read the consumer "+config.Durable, func() error {
 			err := l.pull(ctx, config, handle)
-			if err == nil || ctx.Err() != nil {
-				return nil
+			if err != nil && ctx.Err() == nil {
+				err = fmt.Errorf("reading the consumer %s: %w", config.Durable, err)
+				l.stalled.Store(config.Durable, err)
+				return err
 			}
-			err = fmt.Errorf("reading the consumer %s: %w", config.Durable, err)
-			l.stalled.Store(config.Durable, err)
-			return err
+			return nil
 		})
 	})
 }

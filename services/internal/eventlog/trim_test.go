@@ -56,8 +56,8 @@ func (h history) expect(kept bool, ids ...string) {
 
 func TestATrimTakesOnlyLoopsThatEndedBeforeItsCutoff(t *testing.T) {
 	for name, log := range map[string]func(*testing.T) *Log{
-		"one replica":    func(t *testing.T) *Log { return open(t, natstest.JetStream(t)) },
-		"three replicas": func(t *testing.T) *Log { return replicated(t)[1] },
+		"one replica":    func(t *testing.T) *Log { t.Helper(); return open(t, natstest.JetStream(t)) },
+		"three replicas": func(t *testing.T) *Log { t.Helper(); return replicated(t)[1] },
 	} {
 		t.Run(name, func(t *testing.T) {
 			h, long := history{t, log(t)}, strings.Repeat("long ", 400_000)

@@ -45,7 +45,7 @@ func pipelineNamed(name string) *eventsv1.Pipeline {
 func (l loops) submit(id, pipeline string, labels ...string) *loop.State {
 	l.Helper()
 	request := &eventsv1.Submitted{Pipeline: pipelineNamed(pipeline), Pool: "default", Labels: map[string]string{}}
-	for i := 0; i < len(labels); i += 2 {
+	for i := 0; i+1 < len(labels); i += 2 {
 		request.Labels[labels[i]] = labels[i+1]
 	}
 	if pipeline == "auto" {

@@ -29,7 +29,7 @@ func bytesPerItem(t *testing.T, items int) uint64 {
 	if err != nil || d.Stage("each").Fan.Count(Passed) != items {
 		t.Fatalf("%d of %d items passed: %v", d.Stage("each").Fan.Count(Passed), items, err)
 	}
-	return (after.TotalAlloc - before.TotalAlloc) / uint64(items) //nolint:gosec // a count
+	return (after.TotalAlloc - before.TotalAlloc) / uint64(items)
 }
 
 func TestMemoryPerItemStaysFlat(t *testing.T) {
