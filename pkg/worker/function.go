@@ -5,15 +5,20 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"maps"
 	"runtime/debug"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/pkg/internal/link"
 )
+
+// returnWait lets a function whose context has ended say what it used. It is less than handBackWait.
+const returnWait = time.Second
 
 // ErrTryAgain marks an error as the infrastructure's. The task comes again after a pause, and no retry is spent.
 var ErrTryAgain = errors.New("try again")
@@ -31,7 +36,7 @@ type Result struct {
 	Blocked string
 	// Usage counts against the budget, even beside an error.
 	Usage *eventsv1.Usage
-	// Lessons are offered to Compress.
+	// Lessons are offered to Compress, which leaves out any without a title or a type.
 	Lessons []*eventsv1.Lesson
 }
 
@@ -39,6 +44,9 @@ type Result struct {
 func Serve(ctx context.Context, config Config, do Func) error {
 	member, err := Join(ctx, config)
 	if err != nil {
+		if ctx.Err() != nil && !refused(err) {
+			return nil
+		}
 		return err
 	}
 	artifacts := link.Artifacts{Client: servicev1.NewArtifactServiceClient(member.config.Conn), Namespace: config.Namespace}
@@ -71,7 +79,7 @@ func (do Func) fill(ctx context.Context, artifacts link.Artifacts, leased *servi
 	inTime, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	result, err := do.call(inTime, task)
-	work.Summary, work.Blocked, work.Usage, work.Lessons = text(result.Summary), text(result.Blocked), result.Usage, result.Lessons
+	work.Summary, work.Blocked, work.Usage, work.Lessons = text(result.Summary), text(result.Blocked), result.Usage, sendable(result.Lessons)
 	switch {
 	case errors.Is(inTime.Err(), context.DeadlineExceeded):
 		work.Failure = fmt.Sprintf("the agent timed out after %s; do less, or raise the stage's timeout", timeout)
@@ -85,13 +93,49 @@ func (do Func) fill(ctx context.Context, artifacts link.Artifacts, leased *servi
 	return nil
 }
 
-func (do Func) call(ctx context.Context, task *Task) (_ Result, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-		}
+// call abandons a function that outlasts its context, since nothing can stop a goroutine.
+func (do Func) call(ctx context.Context, task *Task) (Result, error) {
+	var result Result
+	err := errors.New("it called runtime.Goexit")
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+			}
+		}()
+		result, err = do(ctx, task)
 	}()
-	return do(ctx, task)
+	select {
+	case <-ended:
+		return result, err
+	case <-ctx.Done():
+	}
+	select {
+	case <-ended:
+		return result, err
+	case <-time.After(returnWait):
+		slog.WarnContext(ctx, "abandoned a function that ignores its context", "loop", task.LoopID, "stage", task.Stage)
+		return Result{}, ctx.Err()
+	}
+}
+
+// sendable copies lessons with their text made valid, as protobuf demands.
+func sendable(lessons []*eventsv1.Lesson) (copies []*eventsv1.Lesson) {
+	texts := func(raw []string) (valid []string) {
+		for _, each := range raw {
+			valid = append(valid, text(each))
+		}
+		return valid
+	}
+	for _, each := range lessons {
+		copies = append(copies, &eventsv1.Lesson{
+			Type: each.GetType(), Title: text(each.GetTitle()), Trigger: text(each.GetTrigger()), Pattern: text(each.GetPattern()),
+			Do: texts(each.GetDo()), Dont: texts(each.GetDont()), Artifact: text(each.GetArtifact()), ArtifactLanguage: text(each.GetArtifactLanguage()),
+		})
+	}
+	return copies
 }
 
 func (t *Task) handOn(ctx context.Context, files map[string][]byte, declared []string, work *eventsv1.Work) error {

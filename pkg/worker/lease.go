@@ -4,10 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"log/slog"
 	"time"
 
 	"go.opentelemetry.io/otel/propagation"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/pkg/internal/link"
 )
@@ -46,19 +50,35 @@ func (m *Member) do(working, reporting context.Context, leased *servicev1.Task, 
 }
 
 func handedBack(partial *servicev1.ReportRequest) *servicev1.ReportRequest {
-	fault := &servicev1.Fault{
+	return fault(&servicev1.Fault{
 		Kind: servicev1.FaultKind_FAULT_KIND_HANDED_BACK, Cause: errStopping.Error(),
-		Usage: cmp.Or(partial.GetFault().GetUsage(), partial.GetWork().GetUsage()), Log: cmp.Or(partial.GetFault().GetLog(), partial.GetWork().GetLog()),
-	}
-	return &servicev1.ReportRequest{Result: &servicev1.ReportRequest_Fault{Fault: fault}}
+		Usage: usageIn(partial), Log: cmp.Or(partial.GetFault().GetLog(), partial.GetWork().GetLog()),
+	})
+}
+
+func usageIn(report *servicev1.ReportRequest) *eventsv1.Usage {
+	return cmp.Or(report.GetFault().GetUsage(), report.GetWork().GetUsage())
 }
 
 // report may fail: then the lease runs out, and the task comes again.
 func (m *Member) report(ctx context.Context, leased *servicev1.Task, report *servicev1.ReportRequest) {
+	err := m.send(ctx, leased, report)
+	if err == nil || ctx.Err() != nil {
+		return
+	}
+	slog.WarnContext(ctx, "a task's result was not accepted", "task", leased.GetId(), "error", err)
+	// Otherwise the loop would blame a silent worker.
+	if code := status.Code(err); code == codes.Internal || code == codes.ResourceExhausted || code == codes.InvalidArgument {
+		cause := text("its result could not be sent: " + status.Convert(err).Message())
+		_ = m.send(ctx, leased, fault(&servicev1.Fault{Cause: cause, Usage: usageIn(report)}))
+	}
+}
+
+func (m *Member) send(ctx context.Context, leased *servicev1.Task, report *servicev1.ReportRequest) error {
 	report.Token = leased.GetToken()
-	for ctx.Err() == nil {
+	for {
 		if _, err := m.dispatcher.Report(ctx, report); !link.Again(ctx, err) {
-			return
+			return err
 		}
 	}
 }

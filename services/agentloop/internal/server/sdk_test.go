@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -35,8 +36,13 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// serveFunc starts a server, and before it the worker of its pool sdk.
 func serveFunc(t *testing.T, do worker.Func) served {
+	t.Helper()
+	return serveBeside(t, func(config worker.Config) error { return worker.Serve(t.Context(), config, do) })
+}
+
+// serveBeside starts a server, and before it the worker of its pool sdk.
+func serveBeside(t *testing.T, work func(worker.Config) error) served {
 	t.Helper()
 	t.Parallel()
 	listener := must(new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0"))
@@ -47,7 +53,7 @@ func serveFunc(t *testing.T, do worker.Func) served {
 	t.Cleanup(running.Wait)
 	running.Go(func() {
 		defer stop()
-		if err := errors.Join(listener.Close(), worker.Serve(t.Context(), worker.Config{Server: config.Listen, Pool: "sdk"}, do)); err != nil {
+		if err := errors.Join(listener.Close(), work(worker.Config{Server: config.Listen, Pool: "sdk"})); err != nil {
 			t.Error(err)
 		}
 	})
@@ -64,7 +70,7 @@ func serveFunc(t *testing.T, do worker.Func) served {
 
 func (s served) submit(stages string, wait time.Duration) *servicev1.Loop {
 	return must(s.gateway.Submit(s.Context(), &servicev1.SubmitRequest{
-		Id: "one", Goal: "Count the lines", Wait: durationpb.New(wait), PipelineText: "max_retries: 5\nagents: {default: {worker: sdk}}\nstages:\n" + stages,
+		Id: "one", Goal: "Count the lines", Wait: durationpb.New(wait), PipelineText: "max_retries: 6\nagents: {default: {worker: sdk}}\nstages:\n" + stages,
 	})).GetLoop()
 }
 
@@ -108,12 +114,13 @@ func TestAFunctionReadsHandOffsAndItemsWithinTheLoopsTrace(t *testing.T) {
 const oneStage = "- {id: a, role: A, timeout: 1s, outputs: [a.txt], gates: [file: {path: a.txt}]}"
 
 func TestEachWayThatAFunctionFailsIsItsNextFeedback(t *testing.T) {
+	const negative = eventsv1.CaseType_CASE_TYPE_NEGATIVE
 	var unavailable atomic.Bool
 	s := serveFunc(t, func(ctx context.Context, task *worker.Task) (worker.Result, error) {
 		if unavailable.CompareAndSwap(false, true) {
 			return worker.Result{}, fmt.Errorf("the database is down: %w", worker.ErrTryAgain)
 		}
-		if want := []string{"", "no luck", "panic: oh dear", `"b.txt", which is not among`, "timed out after 1s"}[task.Cycle-1]; !strings.Contains(task.Feedback, want) {
+		if want := []string{"", "no luck", "panic: oh dear", `"b.txt", which is not among`, "timed out after 1s", "runtime.Goexit", "timed out after 1s"}[task.Cycle-1]; !strings.Contains(task.Feedback, want) {
 			t.Errorf("cycle %d was told %q, not %q", task.Cycle, task.Feedback, want)
 		}
 		switch task.Cycle {
@@ -126,13 +133,47 @@ func TestEachWayThatAFunctionFailsIsItsNextFeedback(t *testing.T) {
 		case 4:
 			<-ctx.Done()
 			return file("a.txt", "late"), nil
+		case 5:
+			runtime.Goexit()
+			return file("a.txt", "never"), nil
+		case 6:
+			<-t.Context().Done()
+			return file("a.txt", "deaf to its context"), nil
 		default:
 			lesson, err := task.ReadFile(ctx, task.Cases[0].Path)
-			return file("a.txt", string(lesson)), err
+			result := file("a.txt", string(lesson))
+			result.Lessons = []*eventsv1.Lesson{{Type: negative, Title: "Cut " + "鍵"[:2], Do: []string{"鍵"[:1]}}, {Title: "No type"}, {Type: negative, Title: " "}, nil}
+			return result, err
 		}
 	})
-	if done := s.run(oneStage, eventsv1.Status_STATUS_COMPLETED); done.GetCycle() != 5 {
+	if done := s.run(oneStage, eventsv1.Status_STATUS_COMPLETED); done.GetCycle() != 7 || !strings.Contains(fmt.Sprint(done.GetCases()), "-cut.md") {
 		t.Fatal(done)
+	}
+}
+
+func TestAResultThatCannotBeSentIsPaidForAndTriedAgain(t *testing.T) {
+	var tries atomic.Int32
+	s := serveBeside(t, func(config worker.Config) error {
+		return must(worker.Join(t.Context(), config)).Serve(t.Context(), func(context.Context, *servicev1.Task) *servicev1.ReportRequest {
+			work := &eventsv1.Work{Blocked: "no such customer", Usage: &eventsv1.Usage{InputTokens: 7}}
+			if tries.Add(1) == 1 {
+				work.Summary = "\xff"
+			}
+			return &servicev1.ReportRequest{Result: &servicev1.ReportRequest_Work{Work: work}}
+		})
+	})
+	if done := s.run(oneStage, eventsv1.Status_STATUS_ESCALATED); done.GetUsage().GetInputTokens() != 14 {
+		t.Fatal(done)
+	}
+}
+
+func TestStoppingAWorkerThatWaitsForItsServerIsNoError(t *testing.T) {
+	listener := must(new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0"))
+	defer listener.Close()
+	ctx, stop := context.WithTimeout(t.Context(), 100*time.Millisecond)
+	defer stop()
+	if err := worker.Serve(ctx, worker.Config{Server: listener.Addr().String(), Pool: "sdk"}, nil); err != nil {
+		t.Fatal(err)
 	}
 }
 

@@ -124,7 +124,9 @@ func (d distiller) failures(ctx context.Context) ([]Lesson, error) {
 func (d distiller) offered(stage string, work *eventsv1.Work, earned bool) []Lesson {
 	var lessons []Lesson
 	for _, offer := range work.GetLessons() {
-		if offer.GetType() == eventsv1.CaseType_CASE_TYPE_POSITIVE && !earned {
+		// Any worker may send any lesson, and one that memory refuses would keep the loop from ending.
+		allowed := offer.GetType() == eventsv1.CaseType_CASE_TYPE_NEGATIVE || offer.GetType() == eventsv1.CaseType_CASE_TYPE_POSITIVE && earned
+		if !allowed || strings.TrimSpace(d.line(offer.GetTitle(), titleRunes)) == "" {
 			continue
 		}
 		lesson := &eventsv1.Lesson{
