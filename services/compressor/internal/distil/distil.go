@@ -125,14 +125,12 @@ func (d distiller) offered(stage string, work *eventsv1.Work, earned bool) []Les
 	var lessons []Lesson
 	for _, offer := range work.GetLessons() {
 		// Any worker may send any lesson, and one that memory refuses would keep the loop from ending.
-		allowed := offer.GetType() == eventsv1.CaseType_CASE_TYPE_NEGATIVE || offer.GetType() == eventsv1.CaseType_CASE_TYPE_POSITIVE && earned
-		if !allowed || strings.TrimSpace(d.line(offer.GetTitle(), titleRunes)) == "" {
+		kind, title := offer.GetType(), d.line(offer.GetTitle(), titleRunes)
+		allowed := kind == eventsv1.CaseType_CASE_TYPE_NEGATIVE || kind == eventsv1.CaseType_CASE_TYPE_POSITIVE && earned
+		if !allowed || title == "" {
 			continue
 		}
-		lesson := &eventsv1.Lesson{
-			Type: offer.GetType(), Title: d.line(offer.GetTitle(), titleRunes), Trigger: d.line(offer.GetTrigger(), triggerRunes),
-			Pattern: d.block(offer.GetPattern()),
-		}
+		lesson := &eventsv1.Lesson{Type: kind, Title: title, Trigger: d.line(offer.GetTrigger(), triggerRunes), Pattern: d.block(offer.GetPattern())}
 		if lesson.GetTrigger() == "" {
 			lesson.Trigger = d.trigger()
 		}
