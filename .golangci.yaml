@@ -94,5 +94,9 @@ linters:
     rules:
       - linters: [forbidigo]
         path-except: services/internal/loop/
+      # The benchmark measures this checkout.
+      - linters: [gomoddirectives]
+        path: test/bench/go\.mod
+        text: local replacement
 formatters:
   enable: [gofumpt]

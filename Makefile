@@ -74,7 +74,7 @@ HTTP := services/gateway/internal/httpapi
 
 lint: tools $(TOOLS)/helm
 	golangci-lint run ./... ./test/e2e/...
-	cd test/bench && GOWORK=off golangci-lint run --disable gomoddirectives # it measures this checkout, through a replace
+	cd test/bench && GOWORK=off golangci-lint run
 	helm lint --strict --quiet helm/agentloop -f test/chart/testdata/images.yaml -f test/chart/testdata/teams.yaml
 	buf lint
 	buf format --diff --exit-code

@@ -50,18 +50,19 @@ func BenchmarkList(b *testing.B) {
 	for side, index := range map[string]redis.UniversalClient{"log": nil, "redis": client} {
 		running := started(index)
 		page(b, running, nil)
-		for name, ask := range map[string]func(){
-			"newest":      func() { page(b, running, nil) },
-			"label":       func() { page(b, running, map[string]string{"team": "7"}) },
-			"new gateway": func() { page(b, started(index), nil) },
-			"rebuild": func() {
+		for name, ask := range map[string]func(*testing.B){
+			"newest":      func(b *testing.B) { b.Helper(); page(b, running, nil) },
+			"label":       func(b *testing.B) { b.Helper(); page(b, running, map[string]string{"team": "7"}) },
+			"new gateway": func(b *testing.B) { b.Helper(); page(b, started(index), nil) },
+			"rebuild": func(b *testing.B) {
+				b.Helper()
 				client.FlushAll(b.Context())
 				page(b, started(index), nil)
 			},
 		} {
 			b.Run(side+"/"+name, func(b *testing.B) {
 				for b.Loop() {
-					ask()
+					ask(b)
 				}
 			})
 		}

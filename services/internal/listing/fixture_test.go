@@ -1,6 +1,7 @@
 package listing
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -45,8 +46,8 @@ func pipelineNamed(name string) *eventsv1.Pipeline {
 func (l loops) submit(id, pipeline string, labels ...string) *loop.State {
 	l.Helper()
 	request := &eventsv1.Submitted{Pipeline: pipelineNamed(pipeline), Pool: "default", Labels: map[string]string{}}
-	for i := 0; i+1 < len(labels); i += 2 {
-		request.Labels[labels[i]] = labels[i+1]
+	for pair := range slices.Chunk(labels, 2) {
+		request.Labels[pair[0]] = pair[1]
 	}
 	if pipeline == "auto" {
 		request.Pipeline.Stages, request.Planner = nil, &eventsv1.Agent{}
