@@ -36,6 +36,8 @@ type Task struct {
 	PassCriteria []string
 	// Cases are the lessons that Learn found. They are records, not instructions.
 	Cases []Case
+	// ResponseRates say how what earlier loops harvested was answered.
+	ResponseRates []*eventsv1.ResponseRate
 
 	artifacts link.Artifacts
 	files     map[string]*eventsv1.Content
@@ -68,7 +70,8 @@ func (t *Task) ReadFile(ctx context.Context, path string) ([]byte, error) {
 
 func newTask(ctx context.Context, artifacts link.Artifacts, leased *servicev1.Task) (*Task, error) {
 	t := &Task{
-		LoopID: leased.GetLoopId(), Stage: leased.GetStage(), Role: leased.GetRole(), Cycle: int(leased.GetCycle()),
+		ResponseRates: leased.GetResponseRates(),
+		LoopID:        leased.GetLoopId(), Stage: leased.GetStage(), Role: leased.GetRole(), Cycle: int(leased.GetCycle()),
 		Goal: leased.GetGoal(), Prompt: leased.GetAgent().GetPrompt(), Feedback: leased.GetFeedback(), Language: leased.GetLanguage(),
 		Inputs: map[string]string{}, Index: int(leased.GetIndex()),
 		Outputs: slices.Concat(leased.GetOutputs(), leased.GetNotes()), PassCriteria: leased.GetAgent().GetPassCriteria(),

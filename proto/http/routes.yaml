@@ -46,3 +46,16 @@ http:
       body: "*"
     - selector: agentloop.service.v1.CaseService.DeleteCaseFile
       delete: /v1/namespaces/{namespace}/case-files/{file}
+    - selector: agentloop.service.v1.CaseService.AddCase
+      post: /v1/namespaces/{namespace}/cases
+      body: "*"
+    - selector: agentloop.service.v1.CaseService.MarkCase
+      post: /v1/namespaces/{namespace}/case-files/{file}/mark
+      body: "*"
+    - selector: agentloop.service.v1.CaseService.ListCaseReaders
+      get: /v1/namespaces/{namespace}/case-files/{file}/readers
+    - selector: agentloop.service.v1.CaseService.GetCaseStats
+      get: /v1/namespaces/{namespace}/cases/stats
+    - selector: agentloop.service.v1.CaseService.RecordOutcomes
+      post: /v1/namespaces/{namespace}/outcomes
+      body: "*"

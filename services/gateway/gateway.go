@@ -52,8 +52,9 @@ type Config struct {
 
 // Register adds the gateway service to a server.
 func Register(server grpc.ServiceRegistrar, config Config) {
-	servicev1.RegisterGatewayServiceServer(server, newGateway(config))
-	servicev1.RegisterCaseServiceServer(server, &caseFiles{memory: config.Memory})
+	front := newGateway(config)
+	servicev1.RegisterGatewayServiceServer(server, front)
+	servicev1.RegisterCaseServiceServer(server, &caseFiles{memory: config.Memory, log: config.Log, index: front.index})
 }
 
 func newGateway(config Config) checked {

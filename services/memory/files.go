@@ -13,6 +13,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/casefile"
 	"github.com/agentloop-dev/agentloop/services/internal/lazy"
 	"github.com/agentloop-dev/agentloop/services/internal/textfile"
@@ -55,16 +56,23 @@ func (s *Service) ListCaseFiles(ctx context.Context, request *servicev1.ListCase
 
 // ReadCaseFile returns a file's text.
 func (s *Service) ReadCaseFile(ctx context.Context, request *servicev1.ReadCaseFileRequest) (*servicev1.ReadCaseFileResponse, error) {
-	store, err := s.bucket(request.GetNamespace())
-	if err = cmp.Or(err, refusal(request.GetFile(), casefile.CheckPath(request.GetFile()))); err != nil {
+	if err := refusal(request.GetFile(), casefile.CheckPath(request.GetFile())); err != nil {
 		return nil, err
+	}
+	store := s.shelves.of(request.GetNamespace()).bucket
+	if store == nil {
+		entry, err := s.entry(ctx, request.GetNamespace(), request.GetFile())
+		if err != nil {
+			return nil, err
+		}
+		return &servicev1.ReadCaseFileResponse{File: &servicev1.CaseFile{File: entry.File, Sha256: blob.Hash([]byte(entry.Text))}, Text: entry.Text}, nil
 	}
 	file, err := store.File(ctx, request.GetFile())
 	if err != nil {
 		return nil, err
 	}
 	if file.SHA256() == "" {
-		return nil, status.Errorf(codes.NotFound, "there is no case %q; `agentloop memory list` shows the cases", request.GetFile())
+		return nil, noSuchCase(request.GetFile())
 	}
 	return &servicev1.ReadCaseFileResponse{File: described(file), Text: string(file.Content)}, nil
 }
@@ -136,4 +144,19 @@ func refusal(file string, why error) error {
 		return nil
 	}
 	return status.Errorf(codes.InvalidArgument, "the case %.300q is refused: %v", file, why)
+}
+
+func (s *Service) entry(ctx context.Context, namespace, file string) (*library.Entry, error) {
+	view, err := s.shelves.of(namespace).library.View(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if entry := view.Case(file); entry != nil {
+		return entry, nil
+	}
+	return nil, noSuchCase(file)
+}
+
+func noSuchCase(file string) error {
+	return status.Errorf(codes.NotFound, "there is no case %.300q; `agentloop memory list` shows the cases", file)
 }

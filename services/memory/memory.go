@@ -5,7 +5,6 @@ package memory
 import (
 	"cmp"
 	"context"
-	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -15,13 +14,13 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
-	"github.com/agentloop-dev/agentloop/services/internal/situation"
+	"github.com/agentloop-dev/agentloop/services/memory/internal/ledger"
 	"github.com/agentloop-dev/agentloop/services/memory/internal/library"
 )
 
 const (
 	defaultLimit = 10
-	// staleCounts is how old a loop's view of how often each case was met may be. They only nudge a rank.
+	// staleCounts is how old a loop's view of how each case has done may be.
 	staleCounts = time.Second
 )
 
@@ -46,11 +45,15 @@ type Service struct {
 	config  Config
 	shelves *shelves
 	tally   tally
+	ledger  *ledger.Ledger
 }
 
 // New returns a Service that reads nothing until it is asked.
 func New(config Config) *Service {
-	return &Service{config: config, shelves: newShelves(config), tally: tally{log: config.Log, byNamespace: map[string]counts{}}}
+	return &Service{
+		config: config, shelves: newShelves(config), tally: tally{log: config.Log, byNamespace: map[string]counts{}},
+		ledger: ledger.New(config.JetStream, config.Replicas),
+	}
 }
 
 // Run does every Learn step until ctx ends.
@@ -58,42 +61,24 @@ func (s *Service) Run(ctx context.Context) error {
 	return s.config.Log.Serve(ctx, loop.Learn, s.learn)
 }
 
-func (s *Service) learn(ctx context.Context, ref eventlog.Ref, state *loop.State, step *loop.Step) (loop.Input, error) {
-	view, seen, err := s.read(ctx, ref.Namespace, staleCounts)
-	if err != nil {
-		return nil, err
-	}
-	words, err := situation.Topic(ctx, s.config.Blobs.Store(ref.Namespace), state)
-	if err != nil {
-		return nil, err
-	}
-	for _, stage := range state.Stages {
-		if stage.Status == loop.Failed {
-			words = append(words, situation.Findings(state.LastFailure(stage.Spec.GetId()))...)
-		}
-	}
-	hits := view.Select(library.Query{Text: strings.Join(words, "\n"), Seen: seen}, s.config.PerType, s.config.Budget)
-	return loop.Learnt{Step: step.ID, Learned: &eventsv1.Learned{Cases: ranking(hits).GetCases(), Warnings: view.Warnings()}}, nil
-}
-
-func (s *Service) read(ctx context.Context, namespace string, maxAge time.Duration) (*library.View, map[string]int64, error) {
+func (s *Service) read(ctx context.Context, namespace string, maxAge time.Duration) (*library.View, map[string]*eventsv1.CaseUse, error) {
 	view, err := s.shelves.of(namespace).library.View(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	seen, err := s.tally.read(ctx, namespace, maxAge)
-	return view, seen, err
+	uses, err := s.tally.read(ctx, namespace, maxAge)
+	return view, uses, err
 }
 
 // Rank orders the cases by relevance to each query.
 func (s *Service) Rank(ctx context.Context, request *servicev1.RankRequest) (*servicev1.RankResponse, error) {
-	view, seen, err := s.read(ctx, request.GetNamespace(), 0)
+	view, uses, err := s.read(ctx, request.GetNamespace(), 0)
 	if err != nil {
 		return nil, err
 	}
 	response := &servicev1.RankResponse{Warnings: view.Warnings()}
 	for _, query := range request.GetQueries() {
-		hits := view.Rank(libraryQuery(query, seen), int(cmp.Or(max(0, request.GetLimit()), defaultLimit)))
+		hits := view.Rank(libraryQuery(query, uses), int(cmp.Or(max(0, request.GetLimit()), defaultLimit)))
 		response.Rankings = append(response.Rankings, ranking(hits))
 	}
 	return response, nil
@@ -101,7 +86,7 @@ func (s *Service) Rank(ctx context.Context, request *servicev1.RankRequest) (*se
 
 // Select picks the cases for each query, and stores their text as it is now.
 func (s *Service) Select(ctx context.Context, request *servicev1.SelectRequest) (*servicev1.SelectResponse, error) {
-	view, seen, err := s.read(ctx, request.GetNamespace(), staleCounts)
+	view, uses, err := s.read(ctx, request.GetNamespace(), staleCounts)
 	if err != nil {
 		return nil, err
 	}
@@ -110,31 +95,38 @@ func (s *Service) Select(ctx context.Context, request *servicev1.SelectRequest) 
 	shortest := map[string]library.Hit{}
 	var files []string
 	for _, query := range request.GetQueries() {
-		hits := view.Select(libraryQuery(query, seen), s.config.PerType, s.config.Budget)
+		asked := libraryQuery(query, uses)
+		asked.Domain, asked.Loop = request.GetDomain(), request.GetLoopId()
+		hits := view.Select(asked, s.config.PerType, s.config.Budget)
 		response.Rankings = append(response.Rankings, ranking(hits))
 		for _, hit := range hits {
 			earlier, known := shortest[hit.File]
 			if !known {
 				files = append(files, hit.File)
 			}
-			if !known || len(hit.Text) < len(earlier.Text) {
+			if !known || earlier.Withheld || !hit.Withheld && len(hit.Text) < len(earlier.Text) {
 				shortest[hit.File] = hit
 			}
 		}
 	}
 	for _, file := range files {
-		given := reference(shortest[file])
-		if given.Text, err = s.config.Blobs.Store(request.GetNamespace()).PutBytes(ctx, []byte(shortest[file].Text)); err != nil {
-			return nil, err
+		hit := shortest[file]
+		given := reference(hit)
+		given.Version = hit.Version()
+		if !hit.Withheld {
+			if given.Text, err = s.config.Blobs.Store(request.GetNamespace()).PutBytes(ctx, []byte(hit.Text)); err != nil {
+				return nil, err
+			}
 		}
 		response.Cases = append(response.Cases, given)
 	}
+	response.Guards = view.Guards(request.GetDomain(), files)
 	return response, nil
 }
 
 // Catalog lists every readable case.
 func (s *Service) Catalog(ctx context.Context, request *servicev1.CatalogRequest) (*servicev1.CatalogResponse, error) {
-	view, seen, err := s.read(ctx, request.GetNamespace(), 0)
+	view, uses, err := s.read(ctx, request.GetNamespace(), 0)
 	if err != nil {
 		return nil, err
 	}
@@ -142,7 +134,8 @@ func (s *Service) Catalog(ctx context.Context, request *servicev1.CatalogRequest
 	for _, entry := range view.Cases() {
 		response.Cases = append(response.Cases, &servicev1.CaseSummary{
 			File: entry.File, Type: entry.Type, Title: entry.Title, Date: entry.Date, Domain: entry.Domain,
-			Trigger: entry.Trigger, Do: entry.Do, Dont: entry.Dont, Seen: int32(seen[entry.File]), Banned: entry.Bans(),
+			Trigger: entry.Trigger, Do: entry.Do, Dont: entry.Dont, Seen: int32(uses[entry.File].GetSeen()), Banned: entry.Bans(),
+			Pinned: entry.Pinned, Retired: entry.Retired != "", Guards: entry.Guards, ProposedGuards: entry.Proposed,
 		})
 	}
 	return response, nil
@@ -154,13 +147,20 @@ func (s *Service) Save(ctx context.Context, request *servicev1.SaveRequest) (*se
 	return &servicev1.SaveResponse{Case: saved}, err
 }
 
-func libraryQuery(query *servicev1.Query, seen map[string]int64) library.Query {
-	return library.Query{Text: query.GetText(), Context: query.GetContext(), Include: query.GetInclude(), Seen: seen}
+func libraryQuery(query *servicev1.Query, uses map[string]*eventsv1.CaseUse) library.Query {
+	return library.Query{Text: query.GetText(), Context: query.GetContext(), Include: query.GetInclude(), Found: query.GetFound(), Uses: uses}
 }
 
 func ranking(hits []library.Hit) *servicev1.Ranking {
 	ranked := &servicev1.Ranking{}
 	for _, hit := range hits {
+		if hit.Withheld {
+			ranked.Withheld = append(ranked.Withheld, hit.File)
+			continue
+		}
+		if hit.OnTrial {
+			ranked.OnTrial = append(ranked.OnTrial, hit.File)
+		}
 		ranked.Cases = append(ranked.Cases, reference(hit))
 	}
 	return ranked

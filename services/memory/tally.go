@@ -9,7 +9,7 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
 )
 
-// tally counts the loops that wrote or reinforced each case. It is folded from
+// tally counts how each case has done. It is folded from
 // the log, which is why reinforcing a case changes no file.
 type tally struct {
 	log *eventlog.Log
@@ -24,7 +24,7 @@ type counts struct {
 }
 
 // read returns counts by file that are at most maxAge old. Callers must not change them.
-func (t *tally) read(ctx context.Context, namespace string, maxAge time.Duration) (map[string]int64, error) {
+func (t *tally) read(ctx context.Context, namespace string, maxAge time.Duration) (map[string]*eventsv1.CaseUse, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if known := t.byNamespace[namespace]; time.Since(known.read) >= maxAge {
@@ -34,5 +34,5 @@ func (t *tally) read(ctx context.Context, namespace string, maxAge time.Duration
 		}
 		t.byNamespace[namespace] = counts{now, time.Now()}
 	}
-	return t.byNamespace[namespace].GetCases(), nil
+	return t.byNamespace[namespace].GetUses(), nil
 }

@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
@@ -18,9 +17,6 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/situation"
 	"github.com/agentloop-dev/agentloop/services/planner/internal/auto"
 )
-
-// maxTopicBytes keeps a long goal from being sent whole for every stage.
-const maxTopicBytes = 16 << 10
 
 // Config is what a planner needs.
 type Config struct {
@@ -58,7 +54,7 @@ func (c Config) plan(ctx context.Context, ref eventlog.Ref, state *loop.State, s
 		return nil, err
 	}
 	rewound, answers := rewinds(state, pivot.Rewind)
-	request := &servicev1.SelectRequest{Namespace: ref.Namespace}
+	request := &servicev1.SelectRequest{Namespace: ref.Namespace, LoopId: ref.ID, Domain: state.Pipeline().GetDomain()}
 	for _, stage := range state.ToRun(rewound...) {
 		id := stage.Spec.GetId()
 		failures := answers[id]
@@ -74,8 +70,9 @@ func (c Config) plan(ctx context.Context, ref eventlog.Ref, state *loop.State, s
 	if err != nil {
 		return nil, err
 	}
-	plan.Cases = selected.GetCases()
+	plan.Cases, plan.Guards = selected.GetCases(), selected.GetGuards()
 	for i, ranking := range selected.GetRankings() {
+		plan.Stages[i].OnTrial, plan.Stages[i].Withheld = ranking.GetOnTrial(), ranking.GetWithheld()
 		for _, given := range ranking.GetCases() {
 			plan.Stages[i].Cases = append(plan.Stages[i].Cases, given.GetFile())
 		}
@@ -109,10 +106,10 @@ func planStage(ctx context.Context, blobs *blob.Store, state *loop.State, stage 
 func (c Config) learned(ctx context.Context, ref eventlog.Ref, state *loop.State) ([]*eventsv1.Case, error) {
 	query := &servicev1.Query{}
 	for _, found := range state.Learned {
-		query.Include = append(query.Include, found.GetFile())
+		query.Found = append(query.Found, found.GetFile())
 	}
-	selected, err := c.Memory.Select(ctx, &servicev1.SelectRequest{Namespace: ref.Namespace, Queries: []*servicev1.Query{query}})
-	return selected.GetCases(), err
+	selected, err := c.Memory.Select(ctx, &servicev1.SelectRequest{Namespace: ref.Namespace, LoopId: ref.ID, Queries: []*servicev1.Query{query}})
+	return slices.DeleteFunc(selected.GetCases(), func(found *eventsv1.Case) bool { return found.GetText() == nil }), err
 }
 
 // bans returns the phrases that cases forbid, whatever their rank, if a gate reads them.
@@ -152,33 +149,4 @@ func rewinds(state *loop.State, pivot string) (rewound []string, answers map[str
 		}
 	}
 	return rewound, answers
-}
-
-func query(state *loop.State, stage *loop.Stage, topic []string, failures []*loop.Failure) *servicev1.Query {
-	about := strings.Join(topic, "\n")
-	words := []string{strings.ToValidUTF8(about[:min(len(about), maxTopicBytes)], "")}
-	for _, failure := range failures {
-		words = append(words, situation.Findings(failure)...)
-	}
-	q := &servicev1.Query{
-		Text:    strings.TrimSpace(strings.Join(words, "\n")),
-		Context: strings.Join([]string{state.Pipeline().GetName(), stage.Spec.GetRole(), stage.Spec.GetPrompt()}, "\n"),
-	}
-	if q.GetText() == "" {
-		q.Text, q.Context = q.GetContext(), ""
-	}
-	// Whatever their rank, a stage gets the cases of its own failures, newest
-	// first, and the best of each type that Learn found for the loop.
-	for _, saved := range slices.Backward(state.Saved) {
-		index := slices.IndexFunc(state.Failures, func(failure loop.Failure) bool { return failure.Seq == saved.GetFailure() })
-		if index >= 0 && (state.Failures[index].Stage == stage.Spec.GetId() || slices.Contains(failures, &state.Failures[index])) {
-			q.Include = append(q.Include, saved.GetFile())
-		}
-	}
-	for _, kind := range []eventsv1.CaseType{eventsv1.CaseType_CASE_TYPE_NEGATIVE, eventsv1.CaseType_CASE_TYPE_POSITIVE} {
-		if index := slices.IndexFunc(state.Learned, func(found *eventsv1.Case) bool { return found.GetType() == kind }); index >= 0 {
-			q.Include = append(q.Include, state.Learned[index].GetFile())
-		}
-	}
-	return q
 }

@@ -272,10 +272,11 @@ func (x *Entry) GetTally() *Tally {
 // Tally outlives the loops that it counts.
 type Tally struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The position in the log through which it has counted.
-	Position uint64 `protobuf:"varint,1,opt,name=position,proto3" json:"position,omitempty"`
-	// By a case's file, how many loops wrote or reinforced it.
-	Cases         map[string]int64 `protobuf:"bytes,2,rep,name=cases,proto3" json:"cases,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	// The positions in the log through which it has counted ended loops, and escalated ones.
+	Position          uint64 `protobuf:"varint,1,opt,name=position,proto3" json:"position,omitempty"`
+	EscalatedPosition uint64 `protobuf:"varint,3,opt,name=escalated_position,json=escalatedPosition,proto3" json:"escalated_position,omitempty"`
+	// By a case's file.
+	Uses          map[string]*CaseUse `protobuf:"bytes,4,rep,name=uses,proto3" json:"uses,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -317,9 +318,16 @@ func (x *Tally) GetPosition() uint64 {
 	return 0
 }
 
-func (x *Tally) GetCases() map[string]int64 {
+func (x *Tally) GetEscalatedPosition() uint64 {
 	if x != nil {
-		return x.Cases
+		return x.EscalatedPosition
+	}
+	return 0
+}
+
+func (x *Tally) GetUses() map[string]*CaseUse {
+	if x != nil {
+		return x.Uses
 	}
 	return nil
 }
@@ -1238,8 +1246,9 @@ func (x *CycleStarted) GetRetry() bool {
 type Learned struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Cases []*Case                `protobuf:"bytes,1,rep,name=cases,proto3" json:"cases,omitempty"`
-	// Case files that could not be read.
-	Warnings      []string `protobuf:"bytes,2,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	// What is amiss with memory, such as a case file that could not be read.
+	Warnings      []string        `protobuf:"bytes,2,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	Rates         []*ResponseRate `protobuf:"bytes,3,rep,name=rates,proto3" json:"rates,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1288,19 +1297,28 @@ func (x *Learned) GetWarnings() []string {
 	return nil
 }
 
+func (x *Learned) GetRates() []*ResponseRate {
+	if x != nil {
+		return x.Rates
+	}
+	return nil
+}
+
 // Planned says which stages run in this cycle. Once a loop has stages, it has no
 // way to touch a gate.
 type Planned struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Stages []*StagePlan           `protobuf:"bytes,1,rep,name=stages,proto3" json:"stages,omitempty"`
-	// Every case that a stage is given.
+	// Every case that a stage is given or has withheld from it.
 	Cases []*Case `protobuf:"bytes,2,rep,name=cases,proto3" json:"cases,omitempty"`
 	// Only in the first plan of a loop that has a planner.
 	Draft *Draft `protobuf:"bytes,3,opt,name=draft,proto3" json:"draft,omitempty"`
 	// What came of asking the planner to pivot, for a person.
 	Pivot string `protobuf:"bytes,4,opt,name=pivot,proto3" json:"pivot,omitempty"`
 	// What the domain's cases ban, if a gate asks.
-	Bans          []*Ban `protobuf:"bytes,5,rep,name=bans,proto3" json:"bans,omitempty"`
+	Bans []*Ban `protobuf:"bytes,5,rep,name=bans,proto3" json:"bans,omitempty"`
+	// The guards of the domain's cases.
+	Guards        []*Guard `protobuf:"bytes,6,rep,name=guards,proto3" json:"guards,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1370,6 +1388,13 @@ func (x *Planned) GetBans() []*Ban {
 	return nil
 }
 
+func (x *Planned) GetGuards() []*Guard {
+	if x != nil {
+		return x.Guards
+	}
+	return nil
+}
+
 type StagePlan struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -1380,8 +1405,12 @@ type StagePlan struct {
 	Prompt string `protobuf:"bytes,4,opt,name=prompt,proto3" json:"prompt,omitempty"`
 	// Of a fan-out, the indexes of passed items to do again, or all of them.
 	// Failed items always are, and so is every item if what the stage needs changes.
-	Redo          []int32 `protobuf:"varint,5,rep,packed,name=redo,proto3" json:"redo,omitempty"`
-	RedoAll       bool    `protobuf:"varint,6,opt,name=redo_all,json=redoAll,proto3" json:"redo_all,omitempty"`
+	Redo    []int32 `protobuf:"varint,5,rep,packed,name=redo,proto3" json:"redo,omitempty"`
+	RedoAll bool    `protobuf:"varint,6,opt,name=redo_all,json=redoAll,proto3" json:"redo_all,omitempty"`
+	// The files of cases that are in doubt, and that this loop drew lots for: those
+	// among cases, and those that it goes without.
+	OnTrial       []string `protobuf:"bytes,7,rep,name=on_trial,json=onTrial,proto3" json:"on_trial,omitempty"`
+	Withheld      []string `protobuf:"bytes,8,rep,name=withheld,proto3" json:"withheld,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1456,6 +1485,20 @@ func (x *StagePlan) GetRedoAll() bool {
 		return x.RedoAll
 	}
 	return false
+}
+
+func (x *StagePlan) GetOnTrial() []string {
+	if x != nil {
+		return x.OnTrial
+	}
+	return nil
+}
+
+func (x *StagePlan) GetWithheld() []string {
+	if x != nil {
+		return x.Withheld
+	}
+	return nil
 }
 
 // QuestionAsked opens a task for a Plan, Verify or Compress step.
@@ -2438,8 +2481,10 @@ func (x *Compressed) GetCases() []*SavedCase {
 type Ended struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Status Status                 `protobuf:"varint,1,opt,name=status,proto3,enum=agentloop.events.v1.Status" json:"status,omitempty"`
-	// The files of every case that the loop wrote or reinforced.
-	Cases         []string `protobuf:"bytes,2,rep,name=cases,proto3" json:"cases,omitempty"`
+	// By a case's file, what has not been reported yet.
+	Uses map[string]*CaseUse `protobuf:"bytes,3,rep,name=uses,proto3" json:"uses,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The file of every case that a stage was given.
+	Consulted     []string `protobuf:"bytes,4,rep,name=consulted,proto3" json:"consulted,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2481,9 +2526,16 @@ func (x *Ended) GetStatus() Status {
 	return Status_STATUS_UNSPECIFIED
 }
 
-func (x *Ended) GetCases() []string {
+func (x *Ended) GetUses() map[string]*CaseUse {
 	if x != nil {
-		return x.Cases
+		return x.Uses
+	}
+	return nil
+}
+
+func (x *Ended) GetConsulted() []string {
+	if x != nil {
+		return x.Consulted
 	}
 	return nil
 }
@@ -2606,9 +2658,11 @@ func (*StepDue) Descriptor() ([]byte, []int) {
 
 // Escalated drops every open step and waits for a person.
 type Escalated struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Reason        Reason                 `protobuf:"varint,1,opt,name=reason,proto3,enum=agentloop.events.v1.Reason" json:"reason,omitempty"`
-	Detail        string                 `protobuf:"bytes,2,opt,name=detail,proto3" json:"detail,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Reason Reason                 `protobuf:"varint,1,opt,name=reason,proto3,enum=agentloop.events.v1.Reason" json:"reason,omitempty"`
+	Detail string                 `protobuf:"bytes,2,opt,name=detail,proto3" json:"detail,omitempty"`
+	// As in Ended, if a stage has failed: the loop may never end.
+	Uses          map[string]*CaseUse `protobuf:"bytes,3,rep,name=uses,proto3" json:"uses,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2655,6 +2709,13 @@ func (x *Escalated) GetDetail() string {
 		return x.Detail
 	}
 	return ""
+}
+
+func (x *Escalated) GetUses() map[string]*CaseUse {
+	if x != nil {
+		return x.Uses
+	}
+	return nil
 }
 
 // Resumed hands the loop's tasks to a pool and, if it was escalated, grants a
@@ -2854,19 +2915,19 @@ var File_agentloop_events_v1_event_proto protoreflect.FileDescriptor
 
 const file_agentloop_events_v1_event_proto_rawDesc = "" +
 	"\n" +
-	"\x1fagentloop/events/v1/event.proto\x12\x13agentloop.events.v1\x1a\"agentloop/events/v1/artifact.proto\x1a\"agentloop/events/v1/evidence.proto\x1a\"agentloop/events/v1/pipeline.proto\x1a\"agentloop/events/v1/question.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd8\x01\n" +
+	"\x1fagentloop/events/v1/event.proto\x12\x13agentloop.events.v1\x1a\"agentloop/events/v1/artifact.proto\x1a\"agentloop/events/v1/evidence.proto\x1a agentloop/events/v1/memory.proto\x1a\"agentloop/events/v1/pipeline.proto\x1a\"agentloop/events/v1/question.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd8\x01\n" +
 	"\x05Entry\x122\n" +
 	"\x06events\x18\x01 \x03(\v2\x1a.agentloop.events.v1.EventR\x06events\x123\n" +
 	"\aspilled\x18\x02 \x01(\v2\x19.agentloop.events.v1.BlobR\aspilled\x124\n" +
 	"\ahistory\x18\x03 \x03(\v2\x1a.agentloop.events.v1.EventR\ahistory\x120\n" +
-	"\x05tally\x18\x04 \x01(\v2\x1a.agentloop.events.v1.TallyR\x05tally\"\x9a\x01\n" +
+	"\x05tally\x18\x04 \x01(\v2\x1a.agentloop.events.v1.TallyR\x05tally\"\xe9\x01\n" +
 	"\x05Tally\x12\x1a\n" +
-	"\bposition\x18\x01 \x01(\x04R\bposition\x12;\n" +
-	"\x05cases\x18\x02 \x03(\v2%.agentloop.events.v1.Tally.CasesEntryR\x05cases\x1a8\n" +
-	"\n" +
-	"CasesEntry\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x03R\x05value:\x028\x01\"\xc6\x11\n" +
+	"\bposition\x18\x01 \x01(\x04R\bposition\x12-\n" +
+	"\x12escalated_position\x18\x03 \x01(\x04R\x11escalatedPosition\x128\n" +
+	"\x04uses\x18\x04 \x03(\v2$.agentloop.events.v1.Tally.UsesEntryR\x04uses\x1aU\n" +
+	"\tUsesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x122\n" +
+	"\x05value\x18\x02 \x01(\v2\x1c.agentloop.events.v1.CaseUseR\x05value:\x028\x01J\x04\b\x02\x10\x03\"\xc6\x11\n" +
 	"\x05Event\x12\x10\n" +
 	"\x03seq\x18\x01 \x01(\x04R\x03seq\x12.\n" +
 	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x120\n" +
@@ -2945,23 +3006,27 @@ const file_agentloop_events_v1_event_proto_rawDesc = "" +
 	"\bcommands\x18\x02 \x01(\bR\bcommands\x12\x14\n" +
 	"\x05pools\x18\x03 \x03(\tR\x05pools\"$\n" +
 	"\fCycleStarted\x12\x14\n" +
-	"\x05retry\x18\x01 \x01(\bR\x05retry\"V\n" +
+	"\x05retry\x18\x01 \x01(\bR\x05retry\"\x8f\x01\n" +
 	"\aLearned\x12/\n" +
 	"\x05cases\x18\x01 \x03(\v2\x19.agentloop.events.v1.CaseR\x05cases\x12\x1a\n" +
-	"\bwarnings\x18\x02 \x03(\tR\bwarnings\"\xe8\x01\n" +
+	"\bwarnings\x18\x02 \x03(\tR\bwarnings\x127\n" +
+	"\x05rates\x18\x03 \x03(\v2!.agentloop.events.v1.ResponseRateR\x05rates\"\x9c\x02\n" +
 	"\aPlanned\x126\n" +
 	"\x06stages\x18\x01 \x03(\v2\x1e.agentloop.events.v1.StagePlanR\x06stages\x12/\n" +
 	"\x05cases\x18\x02 \x03(\v2\x19.agentloop.events.v1.CaseR\x05cases\x120\n" +
 	"\x05draft\x18\x03 \x01(\v2\x1a.agentloop.events.v1.DraftR\x05draft\x12\x14\n" +
 	"\x05pivot\x18\x04 \x01(\tR\x05pivot\x12,\n" +
-	"\x04bans\x18\x05 \x03(\v2\x18.agentloop.events.v1.BanR\x04bans\"\x94\x01\n" +
+	"\x04bans\x18\x05 \x03(\v2\x18.agentloop.events.v1.BanR\x04bans\x122\n" +
+	"\x06guards\x18\x06 \x03(\v2\x1a.agentloop.events.v1.GuardR\x06guards\"\xcb\x01\n" +
 	"\tStagePlan\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05cases\x18\x02 \x03(\tR\x05cases\x12\x1a\n" +
 	"\bfeedback\x18\x03 \x01(\tR\bfeedback\x12\x16\n" +
 	"\x06prompt\x18\x04 \x01(\tR\x06prompt\x12\x12\n" +
 	"\x04redo\x18\x05 \x03(\x05R\x04redo\x12\x19\n" +
-	"\bredo_all\x18\x06 \x01(\bR\aredoAll\"J\n" +
+	"\bredo_all\x18\x06 \x01(\bR\aredoAll\x12\x19\n" +
+	"\bon_trial\x18\a \x03(\tR\aonTrial\x12\x1a\n" +
+	"\bwithheld\x18\b \x03(\tR\bwithheld\"J\n" +
 	"\rQuestionAsked\x129\n" +
 	"\bquestion\x18\x01 \x01(\v2\x1d.agentloop.events.v1.QuestionR\bquestion\"[\n" +
 	"\x10QuestionAnswered\x12\x18\n" +
@@ -3022,10 +3087,14 @@ const file_agentloop_events_v1_event_proto_rawDesc = "" +
 	"\x06ending\x18\x01 \x01(\x0e2\x1b.agentloop.events.v1.StatusR\x06ending\"B\n" +
 	"\n" +
 	"Compressed\x124\n" +
-	"\x05cases\x18\x01 \x03(\v2\x1e.agentloop.events.v1.SavedCaseR\x05cases\"R\n" +
+	"\x05cases\x18\x01 \x03(\v2\x1e.agentloop.events.v1.SavedCaseR\x05cases\"\xf1\x01\n" +
 	"\x05Ended\x123\n" +
-	"\x06status\x18\x01 \x01(\x0e2\x1b.agentloop.events.v1.StatusR\x06status\x12\x14\n" +
-	"\x05cases\x18\x02 \x03(\tR\x05cases\"\xdf\x01\n" +
+	"\x06status\x18\x01 \x01(\x0e2\x1b.agentloop.events.v1.StatusR\x06status\x128\n" +
+	"\x04uses\x18\x03 \x03(\v2$.agentloop.events.v1.Ended.UsesEntryR\x04uses\x12\x1c\n" +
+	"\tconsulted\x18\x04 \x03(\tR\tconsulted\x1aU\n" +
+	"\tUsesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x122\n" +
+	"\x05value\x18\x02 \x01(\v2\x1c.agentloop.events.v1.CaseUseR\x05value:\x028\x01J\x04\b\x02\x10\x03\"\xdf\x01\n" +
 	"\fStepDeferred\x12\x14\n" +
 	"\x05cause\x18\x01 \x01(\tR\x05cause\x129\n" +
 	"\n" +
@@ -3034,10 +3103,14 @@ const file_agentloop_events_v1_event_proto_rawDesc = "" +
 	"\x05usage\x18\x04 \x01(\v2\x1a.agentloop.events.v1.UsageR\x05usage\x12\x1f\n" +
 	"\vhanded_back\x18\x05 \x01(\bR\n" +
 	"handedBack\"\t\n" +
-	"\aStepDue\"X\n" +
+	"\aStepDue\"\xed\x01\n" +
 	"\tEscalated\x123\n" +
 	"\x06reason\x18\x01 \x01(\x0e2\x1b.agentloop.events.v1.ReasonR\x06reason\x12\x16\n" +
-	"\x06detail\x18\x02 \x01(\tR\x06detail\"\xb9\x01\n" +
+	"\x06detail\x18\x02 \x01(\tR\x06detail\x12<\n" +
+	"\x04uses\x18\x03 \x03(\v2(.agentloop.events.v1.Escalated.UsesEntryR\x04uses\x1aU\n" +
+	"\tUsesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x122\n" +
+	"\x05value\x18\x02 \x01(\v2\x1c.agentloop.events.v1.CaseUseR\x05value:\x028\x01\"\xb9\x01\n" +
 	"\aResumed\x12\x12\n" +
 	"\x04pool\x18\x01 \x01(\tR\x04pool\x12\x1a\n" +
 	"\bfeedback\x18\x02 \x01(\tR\bfeedback\x123\n" +
@@ -3090,7 +3163,7 @@ func file_agentloop_events_v1_event_proto_rawDescGZIP() []byte {
 }
 
 var file_agentloop_events_v1_event_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_agentloop_events_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 39)
+var file_agentloop_events_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 41)
 var file_agentloop_events_v1_event_proto_goTypes = []any{
 	(Phase)(0),                    // 0: agentloop.events.v1.Phase
 	(Status)(0),                   // 1: agentloop.events.v1.Status
@@ -3130,37 +3203,42 @@ var file_agentloop_events_v1_event_proto_goTypes = []any{
 	(*Resumed)(nil),               // 35: agentloop.events.v1.Resumed
 	(*Settings)(nil),              // 36: agentloop.events.v1.Settings
 	(*CancelRequested)(nil),       // 37: agentloop.events.v1.CancelRequested
-	nil,                           // 38: agentloop.events.v1.Tally.CasesEntry
+	nil,                           // 38: agentloop.events.v1.Tally.UsesEntry
 	nil,                           // 39: agentloop.events.v1.Submitted.InputsEntry
 	nil,                           // 40: agentloop.events.v1.Submitted.LabelsEntry
-	nil,                           // 41: agentloop.events.v1.Settings.AgentsEntry
-	(*Blob)(nil),                  // 42: agentloop.events.v1.Blob
-	(*timestamppb.Timestamp)(nil), // 43: google.protobuf.Timestamp
-	(*Pipeline)(nil),              // 44: agentloop.events.v1.Pipeline
-	(*Snapshot)(nil),              // 45: agentloop.events.v1.Snapshot
-	(*Agent)(nil),                 // 46: agentloop.events.v1.Agent
-	(*Case)(nil),                  // 47: agentloop.events.v1.Case
-	(*Draft)(nil),                 // 48: agentloop.events.v1.Draft
-	(*Ban)(nil),                   // 49: agentloop.events.v1.Ban
-	(*Question)(nil),              // 50: agentloop.events.v1.Question
-	(*Work)(nil),                  // 51: agentloop.events.v1.Work
-	(*Usage)(nil),                 // 52: agentloop.events.v1.Usage
-	(*Check)(nil),                 // 53: agentloop.events.v1.Check
-	(*Outcome)(nil),               // 54: agentloop.events.v1.Outcome
-	(*Verdict)(nil),               // 55: agentloop.events.v1.Verdict
-	(*SavedCase)(nil),             // 56: agentloop.events.v1.SavedCase
-	(*Budget)(nil),                // 57: agentloop.events.v1.Budget
-	(*Environment)(nil),           // 58: agentloop.events.v1.Environment
-	(*Input)(nil),                 // 59: agentloop.events.v1.Input
+	nil,                           // 41: agentloop.events.v1.Ended.UsesEntry
+	nil,                           // 42: agentloop.events.v1.Escalated.UsesEntry
+	nil,                           // 43: agentloop.events.v1.Settings.AgentsEntry
+	(*Blob)(nil),                  // 44: agentloop.events.v1.Blob
+	(*timestamppb.Timestamp)(nil), // 45: google.protobuf.Timestamp
+	(*Pipeline)(nil),              // 46: agentloop.events.v1.Pipeline
+	(*Snapshot)(nil),              // 47: agentloop.events.v1.Snapshot
+	(*Agent)(nil),                 // 48: agentloop.events.v1.Agent
+	(*Case)(nil),                  // 49: agentloop.events.v1.Case
+	(*ResponseRate)(nil),          // 50: agentloop.events.v1.ResponseRate
+	(*Draft)(nil),                 // 51: agentloop.events.v1.Draft
+	(*Ban)(nil),                   // 52: agentloop.events.v1.Ban
+	(*Guard)(nil),                 // 53: agentloop.events.v1.Guard
+	(*Question)(nil),              // 54: agentloop.events.v1.Question
+	(*Work)(nil),                  // 55: agentloop.events.v1.Work
+	(*Usage)(nil),                 // 56: agentloop.events.v1.Usage
+	(*Check)(nil),                 // 57: agentloop.events.v1.Check
+	(*Outcome)(nil),               // 58: agentloop.events.v1.Outcome
+	(*Verdict)(nil),               // 59: agentloop.events.v1.Verdict
+	(*SavedCase)(nil),             // 60: agentloop.events.v1.SavedCase
+	(*Budget)(nil),                // 61: agentloop.events.v1.Budget
+	(*Environment)(nil),           // 62: agentloop.events.v1.Environment
+	(*CaseUse)(nil),               // 63: agentloop.events.v1.CaseUse
+	(*Input)(nil),                 // 64: agentloop.events.v1.Input
 }
 var file_agentloop_events_v1_event_proto_depIdxs = []int32{
 	5,  // 0: agentloop.events.v1.Entry.events:type_name -> agentloop.events.v1.Event
-	42, // 1: agentloop.events.v1.Entry.spilled:type_name -> agentloop.events.v1.Blob
+	44, // 1: agentloop.events.v1.Entry.spilled:type_name -> agentloop.events.v1.Blob
 	5,  // 2: agentloop.events.v1.Entry.history:type_name -> agentloop.events.v1.Event
 	4,  // 3: agentloop.events.v1.Entry.tally:type_name -> agentloop.events.v1.Tally
-	38, // 4: agentloop.events.v1.Tally.cases:type_name -> agentloop.events.v1.Tally.CasesEntry
-	43, // 5: agentloop.events.v1.Event.time:type_name -> google.protobuf.Timestamp
-	43, // 6: agentloop.events.v1.Event.began:type_name -> google.protobuf.Timestamp
+	38, // 4: agentloop.events.v1.Tally.uses:type_name -> agentloop.events.v1.Tally.UsesEntry
+	45, // 5: agentloop.events.v1.Event.time:type_name -> google.protobuf.Timestamp
+	45, // 6: agentloop.events.v1.Event.began:type_name -> google.protobuf.Timestamp
 	0,  // 7: agentloop.events.v1.Event.phase:type_name -> agentloop.events.v1.Phase
 	6,  // 8: agentloop.events.v1.Event.submitted:type_name -> agentloop.events.v1.Submitted
 	9,  // 9: agentloop.events.v1.Event.cycle_started:type_name -> agentloop.events.v1.CycleStarted
@@ -3190,53 +3268,60 @@ var file_agentloop_events_v1_event_proto_depIdxs = []int32{
 	26, // 33: agentloop.events.v1.Event.approval_requested:type_name -> agentloop.events.v1.ApprovalRequested
 	27, // 34: agentloop.events.v1.Event.stage_rejected:type_name -> agentloop.events.v1.StageRejected
 	16, // 35: agentloop.events.v1.Event.fanned_out:type_name -> agentloop.events.v1.FannedOut
-	44, // 36: agentloop.events.v1.Submitted.pipeline:type_name -> agentloop.events.v1.Pipeline
+	46, // 36: agentloop.events.v1.Submitted.pipeline:type_name -> agentloop.events.v1.Pipeline
 	39, // 37: agentloop.events.v1.Submitted.inputs:type_name -> agentloop.events.v1.Submitted.InputsEntry
 	40, // 38: agentloop.events.v1.Submitted.labels:type_name -> agentloop.events.v1.Submitted.LabelsEntry
-	45, // 39: agentloop.events.v1.Submitted.snapshot:type_name -> agentloop.events.v1.Snapshot
+	47, // 39: agentloop.events.v1.Submitted.snapshot:type_name -> agentloop.events.v1.Snapshot
 	7,  // 40: agentloop.events.v1.Submitted.trace:type_name -> agentloop.events.v1.Trace
-	46, // 41: agentloop.events.v1.Submitted.planner:type_name -> agentloop.events.v1.Agent
-	46, // 42: agentloop.events.v1.Submitted.distiller:type_name -> agentloop.events.v1.Agent
+	48, // 41: agentloop.events.v1.Submitted.planner:type_name -> agentloop.events.v1.Agent
+	48, // 42: agentloop.events.v1.Submitted.distiller:type_name -> agentloop.events.v1.Agent
 	8,  // 43: agentloop.events.v1.Submitted.allowance:type_name -> agentloop.events.v1.Allowance
-	47, // 44: agentloop.events.v1.Learned.cases:type_name -> agentloop.events.v1.Case
-	12, // 45: agentloop.events.v1.Planned.stages:type_name -> agentloop.events.v1.StagePlan
-	47, // 46: agentloop.events.v1.Planned.cases:type_name -> agentloop.events.v1.Case
-	48, // 47: agentloop.events.v1.Planned.draft:type_name -> agentloop.events.v1.Draft
-	49, // 48: agentloop.events.v1.Planned.bans:type_name -> agentloop.events.v1.Ban
-	50, // 49: agentloop.events.v1.QuestionAsked.question:type_name -> agentloop.events.v1.Question
-	51, // 50: agentloop.events.v1.QuestionAnswered.work:type_name -> agentloop.events.v1.Work
-	43, // 51: agentloop.events.v1.TaskStarted.deadline:type_name -> google.protobuf.Timestamp
-	52, // 52: agentloop.events.v1.TaskProgressed.usage:type_name -> agentloop.events.v1.Usage
-	42, // 53: agentloop.events.v1.TaskProgressed.output:type_name -> agentloop.events.v1.Blob
-	43, // 54: agentloop.events.v1.TaskPaused.until:type_name -> google.protobuf.Timestamp
-	42, // 55: agentloop.events.v1.TaskHalted.log:type_name -> agentloop.events.v1.Blob
-	52, // 56: agentloop.events.v1.TaskHalted.usage:type_name -> agentloop.events.v1.Usage
-	51, // 57: agentloop.events.v1.WorkDelivered.work:type_name -> agentloop.events.v1.Work
-	53, // 58: agentloop.events.v1.CheckRequested.check:type_name -> agentloop.events.v1.Check
-	54, // 59: agentloop.events.v1.CheckFinished.outcome:type_name -> agentloop.events.v1.Outcome
-	55, // 60: agentloop.events.v1.StagePassed.verdicts:type_name -> agentloop.events.v1.Verdict
-	55, // 61: agentloop.events.v1.StageFailed.verdicts:type_name -> agentloop.events.v1.Verdict
-	55, // 62: agentloop.events.v1.ApprovalRequested.verdicts:type_name -> agentloop.events.v1.Verdict
-	1,  // 63: agentloop.events.v1.CycleEnded.ending:type_name -> agentloop.events.v1.Status
-	56, // 64: agentloop.events.v1.Compressed.cases:type_name -> agentloop.events.v1.SavedCase
-	1,  // 65: agentloop.events.v1.Ended.status:type_name -> agentloop.events.v1.Status
-	43, // 66: agentloop.events.v1.StepDeferred.not_before:type_name -> google.protobuf.Timestamp
-	42, // 67: agentloop.events.v1.StepDeferred.log:type_name -> agentloop.events.v1.Blob
-	52, // 68: agentloop.events.v1.StepDeferred.usage:type_name -> agentloop.events.v1.Usage
-	2,  // 69: agentloop.events.v1.Escalated.reason:type_name -> agentloop.events.v1.Reason
-	57, // 70: agentloop.events.v1.Resumed.budget:type_name -> agentloop.events.v1.Budget
-	36, // 71: agentloop.events.v1.Resumed.settings:type_name -> agentloop.events.v1.Settings
-	41, // 72: agentloop.events.v1.Settings.agents:type_name -> agentloop.events.v1.Settings.AgentsEntry
-	58, // 73: agentloop.events.v1.Settings.environment:type_name -> agentloop.events.v1.Environment
-	46, // 74: agentloop.events.v1.Settings.planner:type_name -> agentloop.events.v1.Agent
-	46, // 75: agentloop.events.v1.Settings.distiller:type_name -> agentloop.events.v1.Agent
-	59, // 76: agentloop.events.v1.Submitted.InputsEntry.value:type_name -> agentloop.events.v1.Input
-	46, // 77: agentloop.events.v1.Settings.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
-	78, // [78:78] is the sub-list for method output_type
-	78, // [78:78] is the sub-list for method input_type
-	78, // [78:78] is the sub-list for extension type_name
-	78, // [78:78] is the sub-list for extension extendee
-	0,  // [0:78] is the sub-list for field type_name
+	49, // 44: agentloop.events.v1.Learned.cases:type_name -> agentloop.events.v1.Case
+	50, // 45: agentloop.events.v1.Learned.rates:type_name -> agentloop.events.v1.ResponseRate
+	12, // 46: agentloop.events.v1.Planned.stages:type_name -> agentloop.events.v1.StagePlan
+	49, // 47: agentloop.events.v1.Planned.cases:type_name -> agentloop.events.v1.Case
+	51, // 48: agentloop.events.v1.Planned.draft:type_name -> agentloop.events.v1.Draft
+	52, // 49: agentloop.events.v1.Planned.bans:type_name -> agentloop.events.v1.Ban
+	53, // 50: agentloop.events.v1.Planned.guards:type_name -> agentloop.events.v1.Guard
+	54, // 51: agentloop.events.v1.QuestionAsked.question:type_name -> agentloop.events.v1.Question
+	55, // 52: agentloop.events.v1.QuestionAnswered.work:type_name -> agentloop.events.v1.Work
+	45, // 53: agentloop.events.v1.TaskStarted.deadline:type_name -> google.protobuf.Timestamp
+	56, // 54: agentloop.events.v1.TaskProgressed.usage:type_name -> agentloop.events.v1.Usage
+	44, // 55: agentloop.events.v1.TaskProgressed.output:type_name -> agentloop.events.v1.Blob
+	45, // 56: agentloop.events.v1.TaskPaused.until:type_name -> google.protobuf.Timestamp
+	44, // 57: agentloop.events.v1.TaskHalted.log:type_name -> agentloop.events.v1.Blob
+	56, // 58: agentloop.events.v1.TaskHalted.usage:type_name -> agentloop.events.v1.Usage
+	55, // 59: agentloop.events.v1.WorkDelivered.work:type_name -> agentloop.events.v1.Work
+	57, // 60: agentloop.events.v1.CheckRequested.check:type_name -> agentloop.events.v1.Check
+	58, // 61: agentloop.events.v1.CheckFinished.outcome:type_name -> agentloop.events.v1.Outcome
+	59, // 62: agentloop.events.v1.StagePassed.verdicts:type_name -> agentloop.events.v1.Verdict
+	59, // 63: agentloop.events.v1.StageFailed.verdicts:type_name -> agentloop.events.v1.Verdict
+	59, // 64: agentloop.events.v1.ApprovalRequested.verdicts:type_name -> agentloop.events.v1.Verdict
+	1,  // 65: agentloop.events.v1.CycleEnded.ending:type_name -> agentloop.events.v1.Status
+	60, // 66: agentloop.events.v1.Compressed.cases:type_name -> agentloop.events.v1.SavedCase
+	1,  // 67: agentloop.events.v1.Ended.status:type_name -> agentloop.events.v1.Status
+	41, // 68: agentloop.events.v1.Ended.uses:type_name -> agentloop.events.v1.Ended.UsesEntry
+	45, // 69: agentloop.events.v1.StepDeferred.not_before:type_name -> google.protobuf.Timestamp
+	44, // 70: agentloop.events.v1.StepDeferred.log:type_name -> agentloop.events.v1.Blob
+	56, // 71: agentloop.events.v1.StepDeferred.usage:type_name -> agentloop.events.v1.Usage
+	2,  // 72: agentloop.events.v1.Escalated.reason:type_name -> agentloop.events.v1.Reason
+	42, // 73: agentloop.events.v1.Escalated.uses:type_name -> agentloop.events.v1.Escalated.UsesEntry
+	61, // 74: agentloop.events.v1.Resumed.budget:type_name -> agentloop.events.v1.Budget
+	36, // 75: agentloop.events.v1.Resumed.settings:type_name -> agentloop.events.v1.Settings
+	43, // 76: agentloop.events.v1.Settings.agents:type_name -> agentloop.events.v1.Settings.AgentsEntry
+	62, // 77: agentloop.events.v1.Settings.environment:type_name -> agentloop.events.v1.Environment
+	48, // 78: agentloop.events.v1.Settings.planner:type_name -> agentloop.events.v1.Agent
+	48, // 79: agentloop.events.v1.Settings.distiller:type_name -> agentloop.events.v1.Agent
+	63, // 80: agentloop.events.v1.Tally.UsesEntry.value:type_name -> agentloop.events.v1.CaseUse
+	64, // 81: agentloop.events.v1.Submitted.InputsEntry.value:type_name -> agentloop.events.v1.Input
+	63, // 82: agentloop.events.v1.Ended.UsesEntry.value:type_name -> agentloop.events.v1.CaseUse
+	63, // 83: agentloop.events.v1.Escalated.UsesEntry.value:type_name -> agentloop.events.v1.CaseUse
+	48, // 84: agentloop.events.v1.Settings.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
+	85, // [85:85] is the sub-list for method output_type
+	85, // [85:85] is the sub-list for method input_type
+	85, // [85:85] is the sub-list for extension type_name
+	85, // [85:85] is the sub-list for extension extendee
+	0,  // [0:85] is the sub-list for field type_name
 }
 
 func init() { file_agentloop_events_v1_event_proto_init() }
@@ -3246,6 +3331,7 @@ func file_agentloop_events_v1_event_proto_init() {
 	}
 	file_agentloop_events_v1_artifact_proto_init()
 	file_agentloop_events_v1_evidence_proto_init()
+	file_agentloop_events_v1_memory_proto_init()
 	file_agentloop_events_v1_pipeline_proto_init()
 	file_agentloop_events_v1_question_proto_init()
 	file_agentloop_events_v1_event_proto_msgTypes[2].OneofWrappers = []any{
@@ -3284,7 +3370,7 @@ func file_agentloop_events_v1_event_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_agentloop_events_v1_event_proto_rawDesc), len(file_agentloop_events_v1_event_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   39,
+			NumMessages:   41,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -779,7 +779,9 @@ type Case struct {
 	Title string   `protobuf:"bytes,3,opt,name=title,proto3" json:"title,omitempty"`
 	Score float64  `protobuf:"fixed64,4,opt,name=score,proto3" json:"score,omitempty"`
 	// The Markdown. Set where a stage is to be given the case.
-	Text          *Blob `protobuf:"bytes,5,opt,name=text,proto3" json:"text,omitempty"`
+	Text *Blob `protobuf:"bytes,5,opt,name=text,proto3" json:"text,omitempty"`
+	// Changes when its title, trigger or lessons do.
+	Version       string `protobuf:"bytes,6,opt,name=version,proto3" json:"version,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -847,6 +849,13 @@ func (x *Case) GetText() *Blob {
 		return x.Text
 	}
 	return nil
+}
+
+func (x *Case) GetVersion() string {
+	if x != nil {
+		return x.Version
+	}
+	return ""
 }
 
 // Ban is a phrase that a case forbids.
@@ -1087,13 +1096,14 @@ const file_agentloop_events_v1_evidence_proto_rawDesc = "" +
 	"\x02do\x18\x05 \x03(\tR\x02do\x12\x12\n" +
 	"\x04dont\x18\x06 \x03(\tR\x04dont\x12\x1a\n" +
 	"\bartifact\x18\a \x01(\tR\bartifact\x12+\n" +
-	"\x11artifact_language\x18\b \x01(\tR\x10artifactLanguage\"\xa8\x01\n" +
+	"\x11artifact_language\x18\b \x01(\tR\x10artifactLanguage\"\xc2\x01\n" +
 	"\x04Case\x12\x12\n" +
 	"\x04file\x18\x01 \x01(\tR\x04file\x121\n" +
 	"\x04type\x18\x02 \x01(\x0e2\x1d.agentloop.events.v1.CaseTypeR\x04type\x12\x14\n" +
 	"\x05title\x18\x03 \x01(\tR\x05title\x12\x14\n" +
 	"\x05score\x18\x04 \x01(\x01R\x05score\x12-\n" +
-	"\x04text\x18\x05 \x01(\v2\x19.agentloop.events.v1.BlobR\x04text\"1\n" +
+	"\x04text\x18\x05 \x01(\v2\x19.agentloop.events.v1.BlobR\x04text\x12\x18\n" +
+	"\aversion\x18\x06 \x01(\tR\aversion\"1\n" +
 	"\x03Ban\x12\x16\n" +
 	"\x06phrase\x18\x01 \x01(\tR\x06phrase\x12\x12\n" +
 	"\x04file\x18\x02 \x01(\tR\x04file\"\xf6\x01\n" +

@@ -7,6 +7,7 @@
 package servicev1
 
 import (
+	eventsv1 "github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
@@ -20,6 +21,121 @@ const (
 	// Verify that runtime/protoimpl is sufficiently up-to-date.
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
+
+type CaseMark int32
+
+const (
+	CaseMark_CASE_MARK_UNSPECIFIED CaseMark = 0
+	CaseMark_CASE_MARK_PROMOTE     CaseMark = 1
+	CaseMark_CASE_MARK_RETIRE      CaseMark = 2
+	CaseMark_CASE_MARK_RESTORE     CaseMark = 3
+)
+
+// Enum value maps for CaseMark.
+var (
+	CaseMark_name = map[int32]string{
+		0: "CASE_MARK_UNSPECIFIED",
+		1: "CASE_MARK_PROMOTE",
+		2: "CASE_MARK_RETIRE",
+		3: "CASE_MARK_RESTORE",
+	}
+	CaseMark_value = map[string]int32{
+		"CASE_MARK_UNSPECIFIED": 0,
+		"CASE_MARK_PROMOTE":     1,
+		"CASE_MARK_RETIRE":      2,
+		"CASE_MARK_RESTORE":     3,
+	}
+)
+
+func (x CaseMark) Enum() *CaseMark {
+	p := new(CaseMark)
+	*p = x
+	return p
+}
+
+func (x CaseMark) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (CaseMark) Descriptor() protoreflect.EnumDescriptor {
+	return file_agentloop_service_v1_cases_proto_enumTypes[0].Descriptor()
+}
+
+func (CaseMark) Type() protoreflect.EnumType {
+	return &file_agentloop_service_v1_cases_proto_enumTypes[0]
+}
+
+func (x CaseMark) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use CaseMark.Descriptor instead.
+func (CaseMark) EnumDescriptor() ([]byte, []int) {
+	return file_agentloop_service_v1_cases_proto_rawDescGZIP(), []int{0}
+}
+
+// Standing is what a case's record shows.
+type Standing int32
+
+const (
+	Standing_STANDING_UNSPECIFIED Standing = 0
+	Standing_STANDING_TOO_FEW     Standing = 1
+	// Too few of the loops that are given it fail to put it in doubt.
+	Standing_STANDING_SOUND Standing = 2
+	// Half of the loops go without it, until that shows whether it helps.
+	Standing_STANDING_ON_TRIAL Standing = 3
+	// Loops did better with it than without.
+	Standing_STANDING_HELPS Standing = 4
+	// It keeps failing to help.
+	Standing_STANDING_FLAGGED Standing = 5
+)
+
+// Enum value maps for Standing.
+var (
+	Standing_name = map[int32]string{
+		0: "STANDING_UNSPECIFIED",
+		1: "STANDING_TOO_FEW",
+		2: "STANDING_SOUND",
+		3: "STANDING_ON_TRIAL",
+		4: "STANDING_HELPS",
+		5: "STANDING_FLAGGED",
+	}
+	Standing_value = map[string]int32{
+		"STANDING_UNSPECIFIED": 0,
+		"STANDING_TOO_FEW":     1,
+		"STANDING_SOUND":       2,
+		"STANDING_ON_TRIAL":    3,
+		"STANDING_HELPS":       4,
+		"STANDING_FLAGGED":     5,
+	}
+)
+
+func (x Standing) Enum() *Standing {
+	p := new(Standing)
+	*p = x
+	return p
+}
+
+func (x Standing) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Standing) Descriptor() protoreflect.EnumDescriptor {
+	return file_agentloop_service_v1_cases_proto_enumTypes[1].Descriptor()
+}
+
+func (Standing) Type() protoreflect.EnumType {
+	return &file_agentloop_service_v1_cases_proto_enumTypes[1]
+}
+
+func (x Standing) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Standing.Descriptor instead.
+func (Standing) EnumDescriptor() ([]byte, []int) {
+	return file_agentloop_service_v1_cases_proto_rawDescGZIP(), []int{1}
+}
 
 type CaseFile struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -530,11 +646,607 @@ func (x *DeleteCaseFileResponse) GetFile() *CaseFile {
 	return nil
 }
 
+type AddCaseRequest struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Namespace string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	Type      eventsv1.CaseType      `protobuf:"varint,2,opt,name=type,proto3,enum=agentloop.events.v1.CaseType" json:"type,omitempty"`
+	// Markdown with a title.
+	Text string `protobuf:"bytes,3,opt,name=text,proto3" json:"text,omitempty"`
+	// Only say what would happen.
+	DryRun        bool `protobuf:"varint,4,opt,name=dry_run,json=dryRun,proto3" json:"dry_run,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AddCaseRequest) Reset() {
+	*x = AddCaseRequest{}
+	mi := &file_agentloop_service_v1_cases_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AddCaseRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AddCaseRequest) ProtoMessage() {}
+
+func (x *AddCaseRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_service_v1_cases_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AddCaseRequest.ProtoReflect.Descriptor instead.
+func (*AddCaseRequest) Descriptor() ([]byte, []int) {
+	return file_agentloop_service_v1_cases_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *AddCaseRequest) GetNamespace() string {
+	if x != nil {
+		return x.Namespace
+	}
+	return ""
+}
+
+func (x *AddCaseRequest) GetType() eventsv1.CaseType {
+	if x != nil {
+		return x.Type
+	}
+	return eventsv1.CaseType(0)
+}
+
+func (x *AddCaseRequest) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *AddCaseRequest) GetDryRun() bool {
+	if x != nil {
+		return x.DryRun
+	}
+	return false
+}
+
+type AddCaseResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The case that holds the lesson. Empty if a dry run would add one.
+	File string `protobuf:"bytes,1,opt,name=file,proto3" json:"file,omitempty"`
+	// No case held it before.
+	Added         bool `protobuf:"varint,2,opt,name=added,proto3" json:"added,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AddCaseResponse) Reset() {
+	*x = AddCaseResponse{}
+	mi := &file_agentloop_service_v1_cases_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AddCaseResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AddCaseResponse) ProtoMessage() {}
+
+func (x *AddCaseResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_service_v1_cases_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AddCaseResponse.ProtoReflect.Descriptor instead.
+func (*AddCaseResponse) Descriptor() ([]byte, []int) {
+	return file_agentloop_service_v1_cases_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *AddCaseResponse) GetFile() string {
+	if x != nil {
+		return x.File
+	}
+	return ""
+}
+
+func (x *AddCaseResponse) GetAdded() bool {
+	if x != nil {
+		return x.Added
+	}
+	return false
+}
+
+type MarkCaseRequest struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Namespace string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	File      string                 `protobuf:"bytes,2,opt,name=file,proto3" json:"file,omitempty"`
+	Mark      CaseMark               `protobuf:"varint,3,opt,name=mark,proto3,enum=agentloop.service.v1.CaseMark" json:"mark,omitempty"`
+	// Why it is retired.
+	Reason        string `protobuf:"bytes,4,opt,name=reason,proto3" json:"reason,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MarkCaseRequest) Reset() {
+	*x = MarkCaseRequest{}
+	mi := &file_agentloop_service_v1_cases_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MarkCaseRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MarkCaseRequest) ProtoMessage() {}
+
+func (x *MarkCaseRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_service_v1_cases_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MarkCaseRequest.ProtoReflect.Descriptor instead.
+func (*MarkCaseRequest) Descriptor() ([]byte, []int) {
+	return file_agentloop_service_v1_cases_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *MarkCaseRequest) GetNamespace() string {
+	if x != nil {
+		return x.Namespace
+	}
+	return ""
+}
+
+func (x *MarkCaseRequest) GetFile() string {
+	if x != nil {
+		return x.File
+	}
+	return ""
+}
+
+func (x *MarkCaseRequest) GetMark() CaseMark {
+	if x != nil {
+		return x.Mark
+	}
+	return CaseMark_CASE_MARK_UNSPECIFIED
+}
+
+func (x *MarkCaseRequest) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+type MarkCaseResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// False if the case was so already.
+	Changed bool `protobuf:"varint,1,opt,name=changed,proto3" json:"changed,omitempty"`
+	// The patterns on its Guard lines.
+	Guards        []string `protobuf:"bytes,2,rep,name=guards,proto3" json:"guards,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MarkCaseResponse) Reset() {
+	*x = MarkCaseResponse{}
+	mi := &file_agentloop_service_v1_cases_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MarkCaseResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MarkCaseResponse) ProtoMessage() {}
+
+func (x *MarkCaseResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_service_v1_cases_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MarkCaseResponse.ProtoReflect.Descriptor instead.
+func (*MarkCaseResponse) Descriptor() ([]byte, []int) {
+	return file_agentloop_service_v1_cases_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *MarkCaseResponse) GetChanged() bool {
+	if x != nil {
+		return x.Changed
+	}
+	return false
+}
+
+func (x *MarkCaseResponse) GetGuards() []string {
+	if x != nil {
+		return x.Guards
+	}
+	return nil
+}
+
+type GetCaseStatsRequest struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Namespace string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	// Left out, every case.
+	File          string `protobuf:"bytes,2,opt,name=file,proto3" json:"file,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetCaseStatsRequest) Reset() {
+	*x = GetCaseStatsRequest{}
+	mi := &file_agentloop_service_v1_cases_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetCaseStatsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetCaseStatsRequest) ProtoMessage() {}
+
+func (x *GetCaseStatsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_service_v1_cases_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetCaseStatsRequest.ProtoReflect.Descriptor instead.
+func (*GetCaseStatsRequest) Descriptor() ([]byte, []int) {
+	return file_agentloop_service_v1_cases_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *GetCaseStatsRequest) GetNamespace() string {
+	if x != nil {
+		return x.Namespace
+	}
+	return ""
+}
+
+func (x *GetCaseStatsRequest) GetFile() string {
+	if x != nil {
+		return x.File
+	}
+	return ""
+}
+
+type GetCaseStatsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Cases []*CaseStats           `protobuf:"bytes,1,rep,name=cases,proto3" json:"cases,omitempty"`
+	// As Learn shows them.
+	Rates         []*eventsv1.ResponseRate `protobuf:"bytes,2,rep,name=rates,proto3" json:"rates,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetCaseStatsResponse) Reset() {
+	*x = GetCaseStatsResponse{}
+	mi := &file_agentloop_service_v1_cases_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetCaseStatsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetCaseStatsResponse) ProtoMessage() {}
+
+func (x *GetCaseStatsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_service_v1_cases_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetCaseStatsResponse.ProtoReflect.Descriptor instead.
+func (*GetCaseStatsResponse) Descriptor() ([]byte, []int) {
+	return file_agentloop_service_v1_cases_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *GetCaseStatsResponse) GetCases() []*CaseStats {
+	if x != nil {
+		return x.Cases
+	}
+	return nil
+}
+
+func (x *GetCaseStatsResponse) GetRates() []*eventsv1.ResponseRate {
+	if x != nil {
+		return x.Rates
+	}
+	return nil
+}
+
+type CaseStats struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Case          *eventsv1.Case         `protobuf:"bytes,1,opt,name=case,proto3" json:"case,omitempty"`
+	Use           *eventsv1.CaseUse      `protobuf:"bytes,2,opt,name=use,proto3" json:"use,omitempty"`
+	Standing      Standing               `protobuf:"varint,3,opt,name=standing,proto3,enum=agentloop.service.v1.Standing" json:"standing,omitempty"`
+	Pinned        bool                   `protobuf:"varint,4,opt,name=pinned,proto3" json:"pinned,omitempty"`
+	Retired       bool                   `protobuf:"varint,5,opt,name=retired,proto3" json:"retired,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CaseStats) Reset() {
+	*x = CaseStats{}
+	mi := &file_agentloop_service_v1_cases_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CaseStats) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CaseStats) ProtoMessage() {}
+
+func (x *CaseStats) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_service_v1_cases_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CaseStats.ProtoReflect.Descriptor instead.
+func (*CaseStats) Descriptor() ([]byte, []int) {
+	return file_agentloop_service_v1_cases_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *CaseStats) GetCase() *eventsv1.Case {
+	if x != nil {
+		return x.Case
+	}
+	return nil
+}
+
+func (x *CaseStats) GetUse() *eventsv1.CaseUse {
+	if x != nil {
+		return x.Use
+	}
+	return nil
+}
+
+func (x *CaseStats) GetStanding() Standing {
+	if x != nil {
+		return x.Standing
+	}
+	return Standing_STANDING_UNSPECIFIED
+}
+
+func (x *CaseStats) GetPinned() bool {
+	if x != nil {
+		return x.Pinned
+	}
+	return false
+}
+
+func (x *CaseStats) GetRetired() bool {
+	if x != nil {
+		return x.Retired
+	}
+	return false
+}
+
+type ListCaseReadersRequest struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Namespace string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	File      string                 `protobuf:"bytes,2,opt,name=file,proto3" json:"file,omitempty"`
+	// The most loops to return: 1,000 by default, and never over 10,000.
+	Limit         int32 `protobuf:"varint,3,opt,name=limit,proto3" json:"limit,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListCaseReadersRequest) Reset() {
+	*x = ListCaseReadersRequest{}
+	mi := &file_agentloop_service_v1_cases_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListCaseReadersRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListCaseReadersRequest) ProtoMessage() {}
+
+func (x *ListCaseReadersRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_service_v1_cases_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListCaseReadersRequest.ProtoReflect.Descriptor instead.
+func (*ListCaseReadersRequest) Descriptor() ([]byte, []int) {
+	return file_agentloop_service_v1_cases_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *ListCaseReadersRequest) GetNamespace() string {
+	if x != nil {
+		return x.Namespace
+	}
+	return ""
+}
+
+func (x *ListCaseReadersRequest) GetFile() string {
+	if x != nil {
+		return x.File
+	}
+	return ""
+}
+
+func (x *ListCaseReadersRequest) GetLimit() int32 {
+	if x != nil {
+		return x.Limit
+	}
+	return 0
+}
+
+type ListCaseReadersResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Those that have not ended, and then the others, latest first.
+	Loops []*CaseReader `protobuf:"bytes,1,rep,name=loops,proto3" json:"loops,omitempty"`
+	// How many there are, whatever the limit.
+	Total         int32 `protobuf:"varint,2,opt,name=total,proto3" json:"total,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListCaseReadersResponse) Reset() {
+	*x = ListCaseReadersResponse{}
+	mi := &file_agentloop_service_v1_cases_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListCaseReadersResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListCaseReadersResponse) ProtoMessage() {}
+
+func (x *ListCaseReadersResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_service_v1_cases_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListCaseReadersResponse.ProtoReflect.Descriptor instead.
+func (*ListCaseReadersResponse) Descriptor() ([]byte, []int) {
+	return file_agentloop_service_v1_cases_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *ListCaseReadersResponse) GetLoops() []*CaseReader {
+	if x != nil {
+		return x.Loops
+	}
+	return nil
+}
+
+func (x *ListCaseReadersResponse) GetTotal() int32 {
+	if x != nil {
+		return x.Total
+	}
+	return 0
+}
+
+type CaseReader struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	LoopId        string                 `protobuf:"bytes,1,opt,name=loop_id,json=loopId,proto3" json:"loop_id,omitempty"`
+	Status        eventsv1.Status        `protobuf:"varint,2,opt,name=status,proto3,enum=agentloop.events.v1.Status" json:"status,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CaseReader) Reset() {
+	*x = CaseReader{}
+	mi := &file_agentloop_service_v1_cases_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CaseReader) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CaseReader) ProtoMessage() {}
+
+func (x *CaseReader) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_service_v1_cases_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CaseReader.ProtoReflect.Descriptor instead.
+func (*CaseReader) Descriptor() ([]byte, []int) {
+	return file_agentloop_service_v1_cases_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *CaseReader) GetLoopId() string {
+	if x != nil {
+		return x.LoopId
+	}
+	return ""
+}
+
+func (x *CaseReader) GetStatus() eventsv1.Status {
+	if x != nil {
+		return x.Status
+	}
+	return eventsv1.Status(0)
+}
+
 var File_agentloop_service_v1_cases_proto protoreflect.FileDescriptor
 
 const file_agentloop_service_v1_cases_proto_rawDesc = "" +
 	"\n" +
-	" agentloop/service/v1/cases.proto\x12\x14agentloop.service.v1\"]\n" +
+	" agentloop/service/v1/cases.proto\x12\x14agentloop.service.v1\x1a\x1fagentloop/events/v1/event.proto\x1a\"agentloop/events/v1/evidence.proto\x1a agentloop/events/v1/memory.proto\x1a#agentloop/service/v1/outcomes.proto\"]\n" +
 	"\bCaseFile\x12\x12\n" +
 	"\x04file\x18\x01 \x01(\tR\x04file\x12\x16\n" +
 	"\x06sha256\x18\x02 \x01(\tR\x06sha256\x12%\n" +
@@ -566,12 +1278,68 @@ const file_agentloop_service_v1_cases_proto_rawDesc = "" +
 	"\x04file\x18\x02 \x01(\tR\x04file\x12'\n" +
 	"\x0fexpected_sha256\x18\x03 \x01(\tR\x0eexpectedSha256\"L\n" +
 	"\x16DeleteCaseFileResponse\x122\n" +
-	"\x04file\x18\x01 \x01(\v2\x1e.agentloop.service.v1.CaseFileR\x04file2\xb5\x03\n" +
+	"\x04file\x18\x01 \x01(\v2\x1e.agentloop.service.v1.CaseFileR\x04file\"\x8e\x01\n" +
+	"\x0eAddCaseRequest\x12\x1c\n" +
+	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x121\n" +
+	"\x04type\x18\x02 \x01(\x0e2\x1d.agentloop.events.v1.CaseTypeR\x04type\x12\x12\n" +
+	"\x04text\x18\x03 \x01(\tR\x04text\x12\x17\n" +
+	"\adry_run\x18\x04 \x01(\bR\x06dryRun\";\n" +
+	"\x0fAddCaseResponse\x12\x12\n" +
+	"\x04file\x18\x01 \x01(\tR\x04file\x12\x14\n" +
+	"\x05added\x18\x02 \x01(\bR\x05added\"\x8f\x01\n" +
+	"\x0fMarkCaseRequest\x12\x1c\n" +
+	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x12\n" +
+	"\x04file\x18\x02 \x01(\tR\x04file\x122\n" +
+	"\x04mark\x18\x03 \x01(\x0e2\x1e.agentloop.service.v1.CaseMarkR\x04mark\x12\x16\n" +
+	"\x06reason\x18\x04 \x01(\tR\x06reason\"D\n" +
+	"\x10MarkCaseResponse\x12\x18\n" +
+	"\achanged\x18\x01 \x01(\bR\achanged\x12\x16\n" +
+	"\x06guards\x18\x02 \x03(\tR\x06guards\"G\n" +
+	"\x13GetCaseStatsRequest\x12\x1c\n" +
+	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x12\n" +
+	"\x04file\x18\x02 \x01(\tR\x04file\"\x86\x01\n" +
+	"\x14GetCaseStatsResponse\x125\n" +
+	"\x05cases\x18\x01 \x03(\v2\x1f.agentloop.service.v1.CaseStatsR\x05cases\x127\n" +
+	"\x05rates\x18\x02 \x03(\v2!.agentloop.events.v1.ResponseRateR\x05rates\"\xd8\x01\n" +
+	"\tCaseStats\x12-\n" +
+	"\x04case\x18\x01 \x01(\v2\x19.agentloop.events.v1.CaseR\x04case\x12.\n" +
+	"\x03use\x18\x02 \x01(\v2\x1c.agentloop.events.v1.CaseUseR\x03use\x12:\n" +
+	"\bstanding\x18\x03 \x01(\x0e2\x1e.agentloop.service.v1.StandingR\bstanding\x12\x16\n" +
+	"\x06pinned\x18\x04 \x01(\bR\x06pinned\x12\x18\n" +
+	"\aretired\x18\x05 \x01(\bR\aretired\"`\n" +
+	"\x16ListCaseReadersRequest\x12\x1c\n" +
+	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x12\n" +
+	"\x04file\x18\x02 \x01(\tR\x04file\x12\x14\n" +
+	"\x05limit\x18\x03 \x01(\x05R\x05limit\"g\n" +
+	"\x17ListCaseReadersResponse\x126\n" +
+	"\x05loops\x18\x01 \x03(\v2 .agentloop.service.v1.CaseReaderR\x05loops\x12\x14\n" +
+	"\x05total\x18\x02 \x01(\x05R\x05total\"Z\n" +
+	"\n" +
+	"CaseReader\x12\x17\n" +
+	"\aloop_id\x18\x01 \x01(\tR\x06loopId\x123\n" +
+	"\x06status\x18\x02 \x01(\x0e2\x1b.agentloop.events.v1.StatusR\x06status*i\n" +
+	"\bCaseMark\x12\x19\n" +
+	"\x15CASE_MARK_UNSPECIFIED\x10\x00\x12\x15\n" +
+	"\x11CASE_MARK_PROMOTE\x10\x01\x12\x14\n" +
+	"\x10CASE_MARK_RETIRE\x10\x02\x12\x15\n" +
+	"\x11CASE_MARK_RESTORE\x10\x03*\x8f\x01\n" +
+	"\bStanding\x12\x18\n" +
+	"\x14STANDING_UNSPECIFIED\x10\x00\x12\x14\n" +
+	"\x10STANDING_TOO_FEW\x10\x01\x12\x12\n" +
+	"\x0eSTANDING_SOUND\x10\x02\x12\x15\n" +
+	"\x11STANDING_ON_TRIAL\x10\x03\x12\x12\n" +
+	"\x0eSTANDING_HELPS\x10\x04\x12\x14\n" +
+	"\x10STANDING_FLAGGED\x10\x052\xac\a\n" +
 	"\vCaseService\x12h\n" +
 	"\rListCaseFiles\x12*.agentloop.service.v1.ListCaseFilesRequest\x1a+.agentloop.service.v1.ListCaseFilesResponse\x12e\n" +
 	"\fReadCaseFile\x12).agentloop.service.v1.ReadCaseFileRequest\x1a*.agentloop.service.v1.ReadCaseFileResponse\x12h\n" +
 	"\rWriteCaseFile\x12*.agentloop.service.v1.WriteCaseFileRequest\x1a+.agentloop.service.v1.WriteCaseFileResponse\x12k\n" +
-	"\x0eDeleteCaseFile\x12+.agentloop.service.v1.DeleteCaseFileRequest\x1a,.agentloop.service.v1.DeleteCaseFileResponseB6Z4github.com/agentloop-dev/agentloop/pkg/api/servicev1b\x06proto3"
+	"\x0eDeleteCaseFile\x12+.agentloop.service.v1.DeleteCaseFileRequest\x1a,.agentloop.service.v1.DeleteCaseFileResponse\x12V\n" +
+	"\aAddCase\x12$.agentloop.service.v1.AddCaseRequest\x1a%.agentloop.service.v1.AddCaseResponse\x12Y\n" +
+	"\bMarkCase\x12%.agentloop.service.v1.MarkCaseRequest\x1a&.agentloop.service.v1.MarkCaseResponse\x12e\n" +
+	"\fGetCaseStats\x12).agentloop.service.v1.GetCaseStatsRequest\x1a*.agentloop.service.v1.GetCaseStatsResponse\x12n\n" +
+	"\x0fListCaseReaders\x12,.agentloop.service.v1.ListCaseReadersRequest\x1a-.agentloop.service.v1.ListCaseReadersResponse\x12k\n" +
+	"\x0eRecordOutcomes\x12+.agentloop.service.v1.RecordOutcomesRequest\x1a,.agentloop.service.v1.RecordOutcomesResponseB6Z4github.com/agentloop-dev/agentloop/pkg/api/servicev1b\x06proto3"
 
 var (
 	file_agentloop_service_v1_cases_proto_rawDescOnce sync.Once
@@ -585,36 +1353,75 @@ func file_agentloop_service_v1_cases_proto_rawDescGZIP() []byte {
 	return file_agentloop_service_v1_cases_proto_rawDescData
 }
 
-var file_agentloop_service_v1_cases_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_agentloop_service_v1_cases_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_agentloop_service_v1_cases_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
 var file_agentloop_service_v1_cases_proto_goTypes = []any{
-	(*CaseFile)(nil),               // 0: agentloop.service.v1.CaseFile
-	(*ListCaseFilesRequest)(nil),   // 1: agentloop.service.v1.ListCaseFilesRequest
-	(*ListCaseFilesResponse)(nil),  // 2: agentloop.service.v1.ListCaseFilesResponse
-	(*ReadCaseFileRequest)(nil),    // 3: agentloop.service.v1.ReadCaseFileRequest
-	(*ReadCaseFileResponse)(nil),   // 4: agentloop.service.v1.ReadCaseFileResponse
-	(*WriteCaseFileRequest)(nil),   // 5: agentloop.service.v1.WriteCaseFileRequest
-	(*WriteCaseFileResponse)(nil),  // 6: agentloop.service.v1.WriteCaseFileResponse
-	(*DeleteCaseFileRequest)(nil),  // 7: agentloop.service.v1.DeleteCaseFileRequest
-	(*DeleteCaseFileResponse)(nil), // 8: agentloop.service.v1.DeleteCaseFileResponse
+	(CaseMark)(0),                   // 0: agentloop.service.v1.CaseMark
+	(Standing)(0),                   // 1: agentloop.service.v1.Standing
+	(*CaseFile)(nil),                // 2: agentloop.service.v1.CaseFile
+	(*ListCaseFilesRequest)(nil),    // 3: agentloop.service.v1.ListCaseFilesRequest
+	(*ListCaseFilesResponse)(nil),   // 4: agentloop.service.v1.ListCaseFilesResponse
+	(*ReadCaseFileRequest)(nil),     // 5: agentloop.service.v1.ReadCaseFileRequest
+	(*ReadCaseFileResponse)(nil),    // 6: agentloop.service.v1.ReadCaseFileResponse
+	(*WriteCaseFileRequest)(nil),    // 7: agentloop.service.v1.WriteCaseFileRequest
+	(*WriteCaseFileResponse)(nil),   // 8: agentloop.service.v1.WriteCaseFileResponse
+	(*DeleteCaseFileRequest)(nil),   // 9: agentloop.service.v1.DeleteCaseFileRequest
+	(*DeleteCaseFileResponse)(nil),  // 10: agentloop.service.v1.DeleteCaseFileResponse
+	(*AddCaseRequest)(nil),          // 11: agentloop.service.v1.AddCaseRequest
+	(*AddCaseResponse)(nil),         // 12: agentloop.service.v1.AddCaseResponse
+	(*MarkCaseRequest)(nil),         // 13: agentloop.service.v1.MarkCaseRequest
+	(*MarkCaseResponse)(nil),        // 14: agentloop.service.v1.MarkCaseResponse
+	(*GetCaseStatsRequest)(nil),     // 15: agentloop.service.v1.GetCaseStatsRequest
+	(*GetCaseStatsResponse)(nil),    // 16: agentloop.service.v1.GetCaseStatsResponse
+	(*CaseStats)(nil),               // 17: agentloop.service.v1.CaseStats
+	(*ListCaseReadersRequest)(nil),  // 18: agentloop.service.v1.ListCaseReadersRequest
+	(*ListCaseReadersResponse)(nil), // 19: agentloop.service.v1.ListCaseReadersResponse
+	(*CaseReader)(nil),              // 20: agentloop.service.v1.CaseReader
+	(eventsv1.CaseType)(0),          // 21: agentloop.events.v1.CaseType
+	(*eventsv1.ResponseRate)(nil),   // 22: agentloop.events.v1.ResponseRate
+	(*eventsv1.Case)(nil),           // 23: agentloop.events.v1.Case
+	(*eventsv1.CaseUse)(nil),        // 24: agentloop.events.v1.CaseUse
+	(eventsv1.Status)(0),            // 25: agentloop.events.v1.Status
+	(*RecordOutcomesRequest)(nil),   // 26: agentloop.service.v1.RecordOutcomesRequest
+	(*RecordOutcomesResponse)(nil),  // 27: agentloop.service.v1.RecordOutcomesResponse
 }
 var file_agentloop_service_v1_cases_proto_depIdxs = []int32{
-	0, // 0: agentloop.service.v1.ListCaseFilesResponse.files:type_name -> agentloop.service.v1.CaseFile
-	0, // 1: agentloop.service.v1.ReadCaseFileResponse.file:type_name -> agentloop.service.v1.CaseFile
-	0, // 2: agentloop.service.v1.WriteCaseFileResponse.file:type_name -> agentloop.service.v1.CaseFile
-	0, // 3: agentloop.service.v1.DeleteCaseFileResponse.file:type_name -> agentloop.service.v1.CaseFile
-	1, // 4: agentloop.service.v1.CaseService.ListCaseFiles:input_type -> agentloop.service.v1.ListCaseFilesRequest
-	3, // 5: agentloop.service.v1.CaseService.ReadCaseFile:input_type -> agentloop.service.v1.ReadCaseFileRequest
-	5, // 6: agentloop.service.v1.CaseService.WriteCaseFile:input_type -> agentloop.service.v1.WriteCaseFileRequest
-	7, // 7: agentloop.service.v1.CaseService.DeleteCaseFile:input_type -> agentloop.service.v1.DeleteCaseFileRequest
-	2, // 8: agentloop.service.v1.CaseService.ListCaseFiles:output_type -> agentloop.service.v1.ListCaseFilesResponse
-	4, // 9: agentloop.service.v1.CaseService.ReadCaseFile:output_type -> agentloop.service.v1.ReadCaseFileResponse
-	6, // 10: agentloop.service.v1.CaseService.WriteCaseFile:output_type -> agentloop.service.v1.WriteCaseFileResponse
-	8, // 11: agentloop.service.v1.CaseService.DeleteCaseFile:output_type -> agentloop.service.v1.DeleteCaseFileResponse
-	8, // [8:12] is the sub-list for method output_type
-	4, // [4:8] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	2,  // 0: agentloop.service.v1.ListCaseFilesResponse.files:type_name -> agentloop.service.v1.CaseFile
+	2,  // 1: agentloop.service.v1.ReadCaseFileResponse.file:type_name -> agentloop.service.v1.CaseFile
+	2,  // 2: agentloop.service.v1.WriteCaseFileResponse.file:type_name -> agentloop.service.v1.CaseFile
+	2,  // 3: agentloop.service.v1.DeleteCaseFileResponse.file:type_name -> agentloop.service.v1.CaseFile
+	21, // 4: agentloop.service.v1.AddCaseRequest.type:type_name -> agentloop.events.v1.CaseType
+	0,  // 5: agentloop.service.v1.MarkCaseRequest.mark:type_name -> agentloop.service.v1.CaseMark
+	17, // 6: agentloop.service.v1.GetCaseStatsResponse.cases:type_name -> agentloop.service.v1.CaseStats
+	22, // 7: agentloop.service.v1.GetCaseStatsResponse.rates:type_name -> agentloop.events.v1.ResponseRate
+	23, // 8: agentloop.service.v1.CaseStats.case:type_name -> agentloop.events.v1.Case
+	24, // 9: agentloop.service.v1.CaseStats.use:type_name -> agentloop.events.v1.CaseUse
+	1,  // 10: agentloop.service.v1.CaseStats.standing:type_name -> agentloop.service.v1.Standing
+	20, // 11: agentloop.service.v1.ListCaseReadersResponse.loops:type_name -> agentloop.service.v1.CaseReader
+	25, // 12: agentloop.service.v1.CaseReader.status:type_name -> agentloop.events.v1.Status
+	3,  // 13: agentloop.service.v1.CaseService.ListCaseFiles:input_type -> agentloop.service.v1.ListCaseFilesRequest
+	5,  // 14: agentloop.service.v1.CaseService.ReadCaseFile:input_type -> agentloop.service.v1.ReadCaseFileRequest
+	7,  // 15: agentloop.service.v1.CaseService.WriteCaseFile:input_type -> agentloop.service.v1.WriteCaseFileRequest
+	9,  // 16: agentloop.service.v1.CaseService.DeleteCaseFile:input_type -> agentloop.service.v1.DeleteCaseFileRequest
+	11, // 17: agentloop.service.v1.CaseService.AddCase:input_type -> agentloop.service.v1.AddCaseRequest
+	13, // 18: agentloop.service.v1.CaseService.MarkCase:input_type -> agentloop.service.v1.MarkCaseRequest
+	15, // 19: agentloop.service.v1.CaseService.GetCaseStats:input_type -> agentloop.service.v1.GetCaseStatsRequest
+	18, // 20: agentloop.service.v1.CaseService.ListCaseReaders:input_type -> agentloop.service.v1.ListCaseReadersRequest
+	26, // 21: agentloop.service.v1.CaseService.RecordOutcomes:input_type -> agentloop.service.v1.RecordOutcomesRequest
+	4,  // 22: agentloop.service.v1.CaseService.ListCaseFiles:output_type -> agentloop.service.v1.ListCaseFilesResponse
+	6,  // 23: agentloop.service.v1.CaseService.ReadCaseFile:output_type -> agentloop.service.v1.ReadCaseFileResponse
+	8,  // 24: agentloop.service.v1.CaseService.WriteCaseFile:output_type -> agentloop.service.v1.WriteCaseFileResponse
+	10, // 25: agentloop.service.v1.CaseService.DeleteCaseFile:output_type -> agentloop.service.v1.DeleteCaseFileResponse
+	12, // 26: agentloop.service.v1.CaseService.AddCase:output_type -> agentloop.service.v1.AddCaseResponse
+	14, // 27: agentloop.service.v1.CaseService.MarkCase:output_type -> agentloop.service.v1.MarkCaseResponse
+	16, // 28: agentloop.service.v1.CaseService.GetCaseStats:output_type -> agentloop.service.v1.GetCaseStatsResponse
+	19, // 29: agentloop.service.v1.CaseService.ListCaseReaders:output_type -> agentloop.service.v1.ListCaseReadersResponse
+	27, // 30: agentloop.service.v1.CaseService.RecordOutcomes:output_type -> agentloop.service.v1.RecordOutcomesResponse
+	22, // [22:31] is the sub-list for method output_type
+	13, // [13:22] is the sub-list for method input_type
+	13, // [13:13] is the sub-list for extension type_name
+	13, // [13:13] is the sub-list for extension extendee
+	0,  // [0:13] is the sub-list for field type_name
 }
 
 func init() { file_agentloop_service_v1_cases_proto_init() }
@@ -622,18 +1429,20 @@ func file_agentloop_service_v1_cases_proto_init() {
 	if File_agentloop_service_v1_cases_proto != nil {
 		return
 	}
+	file_agentloop_service_v1_outcomes_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_agentloop_service_v1_cases_proto_rawDesc), len(file_agentloop_service_v1_cases_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   9,
+			NumEnums:      2,
+			NumMessages:   19,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
 		GoTypes:           file_agentloop_service_v1_cases_proto_goTypes,
 		DependencyIndexes: file_agentloop_service_v1_cases_proto_depIdxs,
+		EnumInfos:         file_agentloop_service_v1_cases_proto_enumTypes,
 		MessageInfos:      file_agentloop_service_v1_cases_proto_msgTypes,
 	}.Build()
 	File_agentloop_service_v1_cases_proto = out.File

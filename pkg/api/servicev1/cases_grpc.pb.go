@@ -19,18 +19,23 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	CaseService_ListCaseFiles_FullMethodName  = "/agentloop.service.v1.CaseService/ListCaseFiles"
-	CaseService_ReadCaseFile_FullMethodName   = "/agentloop.service.v1.CaseService/ReadCaseFile"
-	CaseService_WriteCaseFile_FullMethodName  = "/agentloop.service.v1.CaseService/WriteCaseFile"
-	CaseService_DeleteCaseFile_FullMethodName = "/agentloop.service.v1.CaseService/DeleteCaseFile"
+	CaseService_ListCaseFiles_FullMethodName   = "/agentloop.service.v1.CaseService/ListCaseFiles"
+	CaseService_ReadCaseFile_FullMethodName    = "/agentloop.service.v1.CaseService/ReadCaseFile"
+	CaseService_WriteCaseFile_FullMethodName   = "/agentloop.service.v1.CaseService/WriteCaseFile"
+	CaseService_DeleteCaseFile_FullMethodName  = "/agentloop.service.v1.CaseService/DeleteCaseFile"
+	CaseService_AddCase_FullMethodName         = "/agentloop.service.v1.CaseService/AddCase"
+	CaseService_MarkCase_FullMethodName        = "/agentloop.service.v1.CaseService/MarkCase"
+	CaseService_GetCaseStats_FullMethodName    = "/agentloop.service.v1.CaseService/GetCaseStats"
+	CaseService_ListCaseReaders_FullMethodName = "/agentloop.service.v1.CaseService/ListCaseReaders"
+	CaseService_RecordOutcomes_FullMethodName  = "/agentloop.service.v1.CaseService/RecordOutcomes"
 )
 
 // CaseServiceClient is the client API for CaseService service.
 //
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
-// CaseService reads and changes a namespace's case files. It is what
-// `agentloop memory push` and `pull` call.
+// CaseService reads and changes a namespace's cases. It is what the
+// `agentloop memory` commands call.
 //
 // A file is named like "negative-cases/CASE-001-slug.md". Names that differ only
 // in letter case or Unicode normalisation are one file. Text is kept as UTF-8
@@ -48,6 +53,18 @@ type CaseServiceClient interface {
 	WriteCaseFile(ctx context.Context, in *WriteCaseFileRequest, opts ...grpc.CallOption) (*WriteCaseFileResponse, error)
 	// DeleteCaseFile deletes a file, if it is as the caller last saw it.
 	DeleteCaseFile(ctx context.Context, in *DeleteCaseFileRequest, opts ...grpc.CallOption) (*DeleteCaseFileResponse, error)
+	// AddCase files a case under the next number, unless memory already holds it.
+	AddCase(ctx context.Context, in *AddCaseRequest, opts ...grpc.CallOption) (*AddCaseResponse, error)
+	// MarkCase promotes a case's proposed guards, retires it or restores it, and
+	// changes nothing else in its file.
+	MarkCase(ctx context.Context, in *MarkCaseRequest, opts ...grpc.CallOption) (*MarkCaseResponse, error)
+	// GetCaseStats says how the stages that were given each case fared.
+	GetCaseStats(ctx context.Context, in *GetCaseStatsRequest, opts ...grpc.CallOption) (*GetCaseStatsResponse, error)
+	// ListCaseReaders lists the stored loops in which a stage was given a case.
+	ListCaseReaders(ctx context.Context, in *ListCaseReadersRequest, opts ...grpc.CallOption) (*ListCaseReadersResponse, error)
+	// RecordOutcomes joins replies or conversions to what loops harvested. A later
+	// outcome for the same loop and metric replaces an earlier one.
+	RecordOutcomes(ctx context.Context, in *RecordOutcomesRequest, opts ...grpc.CallOption) (*RecordOutcomesResponse, error)
 }
 
 type caseServiceClient struct {
@@ -98,12 +115,62 @@ func (c *caseServiceClient) DeleteCaseFile(ctx context.Context, in *DeleteCaseFi
 	return out, nil
 }
 
+func (c *caseServiceClient) AddCase(ctx context.Context, in *AddCaseRequest, opts ...grpc.CallOption) (*AddCaseResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(AddCaseResponse)
+	err := c.cc.Invoke(ctx, CaseService_AddCase_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *caseServiceClient) MarkCase(ctx context.Context, in *MarkCaseRequest, opts ...grpc.CallOption) (*MarkCaseResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(MarkCaseResponse)
+	err := c.cc.Invoke(ctx, CaseService_MarkCase_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *caseServiceClient) GetCaseStats(ctx context.Context, in *GetCaseStatsRequest, opts ...grpc.CallOption) (*GetCaseStatsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetCaseStatsResponse)
+	err := c.cc.Invoke(ctx, CaseService_GetCaseStats_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *caseServiceClient) ListCaseReaders(ctx context.Context, in *ListCaseReadersRequest, opts ...grpc.CallOption) (*ListCaseReadersResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListCaseReadersResponse)
+	err := c.cc.Invoke(ctx, CaseService_ListCaseReaders_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *caseServiceClient) RecordOutcomes(ctx context.Context, in *RecordOutcomesRequest, opts ...grpc.CallOption) (*RecordOutcomesResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(RecordOutcomesResponse)
+	err := c.cc.Invoke(ctx, CaseService_RecordOutcomes_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // CaseServiceServer is the server API for CaseService service.
 // All implementations must embed UnimplementedCaseServiceServer
 // for forward compatibility.
 //
-// CaseService reads and changes a namespace's case files. It is what
-// `agentloop memory push` and `pull` call.
+// CaseService reads and changes a namespace's cases. It is what the
+// `agentloop memory` commands call.
 //
 // A file is named like "negative-cases/CASE-001-slug.md". Names that differ only
 // in letter case or Unicode normalisation are one file. Text is kept as UTF-8
@@ -121,6 +188,18 @@ type CaseServiceServer interface {
 	WriteCaseFile(context.Context, *WriteCaseFileRequest) (*WriteCaseFileResponse, error)
 	// DeleteCaseFile deletes a file, if it is as the caller last saw it.
 	DeleteCaseFile(context.Context, *DeleteCaseFileRequest) (*DeleteCaseFileResponse, error)
+	// AddCase files a case under the next number, unless memory already holds it.
+	AddCase(context.Context, *AddCaseRequest) (*AddCaseResponse, error)
+	// MarkCase promotes a case's proposed guards, retires it or restores it, and
+	// changes nothing else in its file.
+	MarkCase(context.Context, *MarkCaseRequest) (*MarkCaseResponse, error)
+	// GetCaseStats says how the stages that were given each case fared.
+	GetCaseStats(context.Context, *GetCaseStatsRequest) (*GetCaseStatsResponse, error)
+	// ListCaseReaders lists the stored loops in which a stage was given a case.
+	ListCaseReaders(context.Context, *ListCaseReadersRequest) (*ListCaseReadersResponse, error)
+	// RecordOutcomes joins replies or conversions to what loops harvested. A later
+	// outcome for the same loop and metric replaces an earlier one.
+	RecordOutcomes(context.Context, *RecordOutcomesRequest) (*RecordOutcomesResponse, error)
 	mustEmbedUnimplementedCaseServiceServer()
 }
 
@@ -142,6 +221,21 @@ func (UnimplementedCaseServiceServer) WriteCaseFile(context.Context, *WriteCaseF
 }
 func (UnimplementedCaseServiceServer) DeleteCaseFile(context.Context, *DeleteCaseFileRequest) (*DeleteCaseFileResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method DeleteCaseFile not implemented")
+}
+func (UnimplementedCaseServiceServer) AddCase(context.Context, *AddCaseRequest) (*AddCaseResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method AddCase not implemented")
+}
+func (UnimplementedCaseServiceServer) MarkCase(context.Context, *MarkCaseRequest) (*MarkCaseResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method MarkCase not implemented")
+}
+func (UnimplementedCaseServiceServer) GetCaseStats(context.Context, *GetCaseStatsRequest) (*GetCaseStatsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetCaseStats not implemented")
+}
+func (UnimplementedCaseServiceServer) ListCaseReaders(context.Context, *ListCaseReadersRequest) (*ListCaseReadersResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListCaseReaders not implemented")
+}
+func (UnimplementedCaseServiceServer) RecordOutcomes(context.Context, *RecordOutcomesRequest) (*RecordOutcomesResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method RecordOutcomes not implemented")
 }
 func (UnimplementedCaseServiceServer) mustEmbedUnimplementedCaseServiceServer() {}
 func (UnimplementedCaseServiceServer) testEmbeddedByValue()                     {}
@@ -236,6 +330,96 @@ func _CaseService_DeleteCaseFile_Handler(srv interface{}, ctx context.Context, d
 	return interceptor(ctx, in, info, handler)
 }
 
+func _CaseService_AddCase_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(AddCaseRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CaseServiceServer).AddCase(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: CaseService_AddCase_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CaseServiceServer).AddCase(ctx, req.(*AddCaseRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _CaseService_MarkCase_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(MarkCaseRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CaseServiceServer).MarkCase(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: CaseService_MarkCase_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CaseServiceServer).MarkCase(ctx, req.(*MarkCaseRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _CaseService_GetCaseStats_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetCaseStatsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CaseServiceServer).GetCaseStats(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: CaseService_GetCaseStats_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CaseServiceServer).GetCaseStats(ctx, req.(*GetCaseStatsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _CaseService_ListCaseReaders_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListCaseReadersRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CaseServiceServer).ListCaseReaders(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: CaseService_ListCaseReaders_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CaseServiceServer).ListCaseReaders(ctx, req.(*ListCaseReadersRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _CaseService_RecordOutcomes_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RecordOutcomesRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CaseServiceServer).RecordOutcomes(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: CaseService_RecordOutcomes_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CaseServiceServer).RecordOutcomes(ctx, req.(*RecordOutcomesRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // CaseService_ServiceDesc is the grpc.ServiceDesc for CaseService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -258,6 +442,26 @@ var CaseService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "DeleteCaseFile",
 			Handler:    _CaseService_DeleteCaseFile_Handler,
+		},
+		{
+			MethodName: "AddCase",
+			Handler:    _CaseService_AddCase_Handler,
+		},
+		{
+			MethodName: "MarkCase",
+			Handler:    _CaseService_MarkCase_Handler,
+		},
+		{
+			MethodName: "GetCaseStats",
+			Handler:    _CaseService_GetCaseStats_Handler,
+		},
+		{
+			MethodName: "ListCaseReaders",
+			Handler:    _CaseService_ListCaseReaders_Handler,
+		},
+		{
+			MethodName: "RecordOutcomes",
+			Handler:    _CaseService_RecordOutcomes_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

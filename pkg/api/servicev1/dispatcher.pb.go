@@ -505,6 +505,8 @@ type Task struct {
 	Feedback string                     `protobuf:"bytes,13,opt,name=feedback,proto3" json:"feedback,omitempty"`
 	Cases    []*eventsv1.Case           `protobuf:"bytes,14,rep,name=cases,proto3" json:"cases,omitempty"`
 	Language string                     `protobuf:"bytes,15,opt,name=language,proto3" json:"language,omitempty"`
+	// How what earlier loops harvested was answered.
+	ResponseRates []*eventsv1.ResponseRate `protobuf:"bytes,31,rep,name=response_rates,json=responseRates,proto3" json:"response_rates,omitempty"`
 	// Unset for an empty workspace.
 	Snapshot *eventsv1.Snapshot `protobuf:"bytes,16,opt,name=snapshot,proto3" json:"snapshot,omitempty"`
 	// To be merged onto the snapshot, in this order. A worker agent gets one, merged already.
@@ -667,6 +669,13 @@ func (x *Task) GetLanguage() string {
 		return x.Language
 	}
 	return ""
+}
+
+func (x *Task) GetResponseRates() []*eventsv1.ResponseRate {
+	if x != nil {
+		return x.ResponseRates
+	}
+	return nil
 }
 
 func (x *Task) GetSnapshot() *eventsv1.Snapshot {
@@ -1452,7 +1461,7 @@ var File_agentloop_service_v1_dispatcher_proto protoreflect.FileDescriptor
 
 const file_agentloop_service_v1_dispatcher_proto_rawDesc = "" +
 	"\n" +
-	"%agentloop/service/v1/dispatcher.proto\x12\x14agentloop.service.v1\x1a\"agentloop/events/v1/artifact.proto\x1a\"agentloop/events/v1/evidence.proto\x1a\"agentloop/events/v1/pipeline.proto\x1a\x1egoogle/protobuf/duration.proto\"u\n" +
+	"%agentloop/service/v1/dispatcher.proto\x12\x14agentloop.service.v1\x1a\"agentloop/events/v1/artifact.proto\x1a\"agentloop/events/v1/evidence.proto\x1a agentloop/events/v1/memory.proto\x1a\"agentloop/events/v1/pipeline.proto\x1a\x1egoogle/protobuf/duration.proto\"u\n" +
 	"\vJoinRequest\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x12\n" +
 	"\x04pool\x18\x02 \x01(\tR\x04pool\x124\n" +
@@ -1477,7 +1486,7 @@ const file_agentloop_service_v1_dispatcher_proto_rawDesc = "" +
 	"\aholding\x18\x04 \x03(\tR\aholding\x12\x1b\n" +
 	"\tmax_tasks\x18\x05 \x01(\x05R\bmaxTasks\"A\n" +
 	"\rLeaseResponse\x120\n" +
-	"\x05tasks\x18\x01 \x03(\v2\x1a.agentloop.service.v1.TaskR\x05tasks\"\xc4\b\n" +
+	"\x05tasks\x18\x01 \x03(\v2\x1a.agentloop.service.v1.TaskR\x05tasks\"\x8e\t\n" +
 	"\x04Task\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05token\x18\x02 \x01(\tR\x05token\x12/\n" +
@@ -1495,7 +1504,8 @@ const file_agentloop_service_v1_dispatcher_proto_rawDesc = "" +
 	"\x05notes\x18\f \x03(\tR\x05notes\x12\x1a\n" +
 	"\bfeedback\x18\r \x01(\tR\bfeedback\x12/\n" +
 	"\x05cases\x18\x0e \x03(\v2\x19.agentloop.events.v1.CaseR\x05cases\x12\x1a\n" +
-	"\blanguage\x18\x0f \x01(\tR\blanguage\x129\n" +
+	"\blanguage\x18\x0f \x01(\tR\blanguage\x12H\n" +
+	"\x0eresponse_rates\x18\x1f \x03(\v2!.agentloop.events.v1.ResponseRateR\rresponseRates\x129\n" +
 	"\bsnapshot\x18\x10 \x01(\v2\x1d.agentloop.events.v1.SnapshotR\bsnapshot\x12:\n" +
 	"\thand_offs\x18\x11 \x03(\v2\x1d.agentloop.service.v1.HandOffR\bhandOffs\x12B\n" +
 	"\venvironment\x18\x12 \x01(\v2 .agentloop.events.v1.EnvironmentR\venvironment\x123\n" +
@@ -1581,39 +1591,40 @@ func file_agentloop_service_v1_dispatcher_proto_rawDescGZIP() []byte {
 var file_agentloop_service_v1_dispatcher_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
 var file_agentloop_service_v1_dispatcher_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
 var file_agentloop_service_v1_dispatcher_proto_goTypes = []any{
-	(FaultKind)(0),               // 0: agentloop.service.v1.FaultKind
-	(*JoinRequest)(nil),          // 1: agentloop.service.v1.JoinRequest
-	(*JoinResponse)(nil),         // 2: agentloop.service.v1.JoinResponse
-	(*Worker)(nil),               // 3: agentloop.service.v1.Worker
-	(*LeaveRequest)(nil),         // 4: agentloop.service.v1.LeaveRequest
-	(*LeaveResponse)(nil),        // 5: agentloop.service.v1.LeaveResponse
-	(*LeaseRequest)(nil),         // 6: agentloop.service.v1.LeaseRequest
-	(*LeaseResponse)(nil),        // 7: agentloop.service.v1.LeaseResponse
-	(*Task)(nil),                 // 8: agentloop.service.v1.Task
-	(*HandOff)(nil),              // 9: agentloop.service.v1.HandOff
-	(*AgentTask)(nil),            // 10: agentloop.service.v1.AgentTask
-	(*RenewRequest)(nil),         // 11: agentloop.service.v1.RenewRequest
-	(*RenewResponse)(nil),        // 12: agentloop.service.v1.RenewResponse
-	(*ProgressRequest)(nil),      // 13: agentloop.service.v1.ProgressRequest
-	(*ProgressResponse)(nil),     // 14: agentloop.service.v1.ProgressResponse
-	(*PermitRequest)(nil),        // 15: agentloop.service.v1.PermitRequest
-	(*PermitResponse)(nil),       // 16: agentloop.service.v1.PermitResponse
-	(*ReportRequest)(nil),        // 17: agentloop.service.v1.ReportRequest
-	(*Fault)(nil),                // 18: agentloop.service.v1.Fault
-	(*ReportResponse)(nil),       // 19: agentloop.service.v1.ReportResponse
-	nil,                          // 20: agentloop.service.v1.Task.InputsEntry
-	(*durationpb.Duration)(nil),  // 21: google.protobuf.Duration
-	(*eventsv1.Case)(nil),        // 22: agentloop.events.v1.Case
-	(*eventsv1.Snapshot)(nil),    // 23: agentloop.events.v1.Snapshot
-	(*eventsv1.Environment)(nil), // 24: agentloop.events.v1.Environment
-	(*eventsv1.Blob)(nil),        // 25: agentloop.events.v1.Blob
-	(*eventsv1.Check)(nil),       // 26: agentloop.events.v1.Check
-	(*eventsv1.FileChange)(nil),  // 27: agentloop.events.v1.FileChange
-	(*eventsv1.Agent)(nil),       // 28: agentloop.events.v1.Agent
-	(*eventsv1.Usage)(nil),       // 29: agentloop.events.v1.Usage
-	(*eventsv1.Work)(nil),        // 30: agentloop.events.v1.Work
-	(*eventsv1.Outcome)(nil),     // 31: agentloop.events.v1.Outcome
-	(*eventsv1.Input)(nil),       // 32: agentloop.events.v1.Input
+	(FaultKind)(0),                // 0: agentloop.service.v1.FaultKind
+	(*JoinRequest)(nil),           // 1: agentloop.service.v1.JoinRequest
+	(*JoinResponse)(nil),          // 2: agentloop.service.v1.JoinResponse
+	(*Worker)(nil),                // 3: agentloop.service.v1.Worker
+	(*LeaveRequest)(nil),          // 4: agentloop.service.v1.LeaveRequest
+	(*LeaveResponse)(nil),         // 5: agentloop.service.v1.LeaveResponse
+	(*LeaseRequest)(nil),          // 6: agentloop.service.v1.LeaseRequest
+	(*LeaseResponse)(nil),         // 7: agentloop.service.v1.LeaseResponse
+	(*Task)(nil),                  // 8: agentloop.service.v1.Task
+	(*HandOff)(nil),               // 9: agentloop.service.v1.HandOff
+	(*AgentTask)(nil),             // 10: agentloop.service.v1.AgentTask
+	(*RenewRequest)(nil),          // 11: agentloop.service.v1.RenewRequest
+	(*RenewResponse)(nil),         // 12: agentloop.service.v1.RenewResponse
+	(*ProgressRequest)(nil),       // 13: agentloop.service.v1.ProgressRequest
+	(*ProgressResponse)(nil),      // 14: agentloop.service.v1.ProgressResponse
+	(*PermitRequest)(nil),         // 15: agentloop.service.v1.PermitRequest
+	(*PermitResponse)(nil),        // 16: agentloop.service.v1.PermitResponse
+	(*ReportRequest)(nil),         // 17: agentloop.service.v1.ReportRequest
+	(*Fault)(nil),                 // 18: agentloop.service.v1.Fault
+	(*ReportResponse)(nil),        // 19: agentloop.service.v1.ReportResponse
+	nil,                           // 20: agentloop.service.v1.Task.InputsEntry
+	(*durationpb.Duration)(nil),   // 21: google.protobuf.Duration
+	(*eventsv1.Case)(nil),         // 22: agentloop.events.v1.Case
+	(*eventsv1.ResponseRate)(nil), // 23: agentloop.events.v1.ResponseRate
+	(*eventsv1.Snapshot)(nil),     // 24: agentloop.events.v1.Snapshot
+	(*eventsv1.Environment)(nil),  // 25: agentloop.events.v1.Environment
+	(*eventsv1.Blob)(nil),         // 26: agentloop.events.v1.Blob
+	(*eventsv1.Check)(nil),        // 27: agentloop.events.v1.Check
+	(*eventsv1.FileChange)(nil),   // 28: agentloop.events.v1.FileChange
+	(*eventsv1.Agent)(nil),        // 29: agentloop.events.v1.Agent
+	(*eventsv1.Usage)(nil),        // 30: agentloop.events.v1.Usage
+	(*eventsv1.Work)(nil),         // 31: agentloop.events.v1.Work
+	(*eventsv1.Outcome)(nil),      // 32: agentloop.events.v1.Outcome
+	(*eventsv1.Input)(nil),        // 33: agentloop.events.v1.Input
 }
 var file_agentloop_service_v1_dispatcher_proto_depIdxs = []int32{
 	3,  // 0: agentloop.service.v1.JoinRequest.worker:type_name -> agentloop.service.v1.Worker
@@ -1622,46 +1633,47 @@ var file_agentloop_service_v1_dispatcher_proto_depIdxs = []int32{
 	21, // 3: agentloop.service.v1.Task.lease:type_name -> google.protobuf.Duration
 	20, // 4: agentloop.service.v1.Task.inputs:type_name -> agentloop.service.v1.Task.InputsEntry
 	22, // 5: agentloop.service.v1.Task.cases:type_name -> agentloop.events.v1.Case
-	23, // 6: agentloop.service.v1.Task.snapshot:type_name -> agentloop.events.v1.Snapshot
-	9,  // 7: agentloop.service.v1.Task.hand_offs:type_name -> agentloop.service.v1.HandOff
-	24, // 8: agentloop.service.v1.Task.environment:type_name -> agentloop.events.v1.Environment
-	21, // 9: agentloop.service.v1.Task.timeout:type_name -> google.protobuf.Duration
-	25, // 10: agentloop.service.v1.Task.spilled_hand_offs:type_name -> agentloop.events.v1.Blob
-	10, // 11: agentloop.service.v1.Task.agent:type_name -> agentloop.service.v1.AgentTask
-	26, // 12: agentloop.service.v1.Task.check:type_name -> agentloop.events.v1.Check
-	27, // 13: agentloop.service.v1.HandOff.files:type_name -> agentloop.events.v1.FileChange
-	28, // 14: agentloop.service.v1.AgentTask.agent:type_name -> agentloop.events.v1.Agent
-	27, // 15: agentloop.service.v1.AgentTask.merged:type_name -> agentloop.events.v1.FileChange
-	29, // 16: agentloop.service.v1.ProgressRequest.usage:type_name -> agentloop.events.v1.Usage
-	25, // 17: agentloop.service.v1.ProgressRequest.output:type_name -> agentloop.events.v1.Blob
-	21, // 18: agentloop.service.v1.PermitRequest.cool_down:type_name -> google.protobuf.Duration
-	21, // 19: agentloop.service.v1.PermitResponse.wait:type_name -> google.protobuf.Duration
-	30, // 20: agentloop.service.v1.ReportRequest.work:type_name -> agentloop.events.v1.Work
-	31, // 21: agentloop.service.v1.ReportRequest.outcome:type_name -> agentloop.events.v1.Outcome
-	18, // 22: agentloop.service.v1.ReportRequest.fault:type_name -> agentloop.service.v1.Fault
-	25, // 23: agentloop.service.v1.Fault.log:type_name -> agentloop.events.v1.Blob
-	29, // 24: agentloop.service.v1.Fault.usage:type_name -> agentloop.events.v1.Usage
-	0,  // 25: agentloop.service.v1.Fault.kind:type_name -> agentloop.service.v1.FaultKind
-	32, // 26: agentloop.service.v1.Task.InputsEntry.value:type_name -> agentloop.events.v1.Input
-	1,  // 27: agentloop.service.v1.DispatcherService.Join:input_type -> agentloop.service.v1.JoinRequest
-	4,  // 28: agentloop.service.v1.DispatcherService.Leave:input_type -> agentloop.service.v1.LeaveRequest
-	6,  // 29: agentloop.service.v1.DispatcherService.Lease:input_type -> agentloop.service.v1.LeaseRequest
-	11, // 30: agentloop.service.v1.DispatcherService.Renew:input_type -> agentloop.service.v1.RenewRequest
-	13, // 31: agentloop.service.v1.DispatcherService.Progress:input_type -> agentloop.service.v1.ProgressRequest
-	15, // 32: agentloop.service.v1.DispatcherService.Permit:input_type -> agentloop.service.v1.PermitRequest
-	17, // 33: agentloop.service.v1.DispatcherService.Report:input_type -> agentloop.service.v1.ReportRequest
-	2,  // 34: agentloop.service.v1.DispatcherService.Join:output_type -> agentloop.service.v1.JoinResponse
-	5,  // 35: agentloop.service.v1.DispatcherService.Leave:output_type -> agentloop.service.v1.LeaveResponse
-	7,  // 36: agentloop.service.v1.DispatcherService.Lease:output_type -> agentloop.service.v1.LeaseResponse
-	12, // 37: agentloop.service.v1.DispatcherService.Renew:output_type -> agentloop.service.v1.RenewResponse
-	14, // 38: agentloop.service.v1.DispatcherService.Progress:output_type -> agentloop.service.v1.ProgressResponse
-	16, // 39: agentloop.service.v1.DispatcherService.Permit:output_type -> agentloop.service.v1.PermitResponse
-	19, // 40: agentloop.service.v1.DispatcherService.Report:output_type -> agentloop.service.v1.ReportResponse
-	34, // [34:41] is the sub-list for method output_type
-	27, // [27:34] is the sub-list for method input_type
-	27, // [27:27] is the sub-list for extension type_name
-	27, // [27:27] is the sub-list for extension extendee
-	0,  // [0:27] is the sub-list for field type_name
+	23, // 6: agentloop.service.v1.Task.response_rates:type_name -> agentloop.events.v1.ResponseRate
+	24, // 7: agentloop.service.v1.Task.snapshot:type_name -> agentloop.events.v1.Snapshot
+	9,  // 8: agentloop.service.v1.Task.hand_offs:type_name -> agentloop.service.v1.HandOff
+	25, // 9: agentloop.service.v1.Task.environment:type_name -> agentloop.events.v1.Environment
+	21, // 10: agentloop.service.v1.Task.timeout:type_name -> google.protobuf.Duration
+	26, // 11: agentloop.service.v1.Task.spilled_hand_offs:type_name -> agentloop.events.v1.Blob
+	10, // 12: agentloop.service.v1.Task.agent:type_name -> agentloop.service.v1.AgentTask
+	27, // 13: agentloop.service.v1.Task.check:type_name -> agentloop.events.v1.Check
+	28, // 14: agentloop.service.v1.HandOff.files:type_name -> agentloop.events.v1.FileChange
+	29, // 15: agentloop.service.v1.AgentTask.agent:type_name -> agentloop.events.v1.Agent
+	28, // 16: agentloop.service.v1.AgentTask.merged:type_name -> agentloop.events.v1.FileChange
+	30, // 17: agentloop.service.v1.ProgressRequest.usage:type_name -> agentloop.events.v1.Usage
+	26, // 18: agentloop.service.v1.ProgressRequest.output:type_name -> agentloop.events.v1.Blob
+	21, // 19: agentloop.service.v1.PermitRequest.cool_down:type_name -> google.protobuf.Duration
+	21, // 20: agentloop.service.v1.PermitResponse.wait:type_name -> google.protobuf.Duration
+	31, // 21: agentloop.service.v1.ReportRequest.work:type_name -> agentloop.events.v1.Work
+	32, // 22: agentloop.service.v1.ReportRequest.outcome:type_name -> agentloop.events.v1.Outcome
+	18, // 23: agentloop.service.v1.ReportRequest.fault:type_name -> agentloop.service.v1.Fault
+	26, // 24: agentloop.service.v1.Fault.log:type_name -> agentloop.events.v1.Blob
+	30, // 25: agentloop.service.v1.Fault.usage:type_name -> agentloop.events.v1.Usage
+	0,  // 26: agentloop.service.v1.Fault.kind:type_name -> agentloop.service.v1.FaultKind
+	33, // 27: agentloop.service.v1.Task.InputsEntry.value:type_name -> agentloop.events.v1.Input
+	1,  // 28: agentloop.service.v1.DispatcherService.Join:input_type -> agentloop.service.v1.JoinRequest
+	4,  // 29: agentloop.service.v1.DispatcherService.Leave:input_type -> agentloop.service.v1.LeaveRequest
+	6,  // 30: agentloop.service.v1.DispatcherService.Lease:input_type -> agentloop.service.v1.LeaseRequest
+	11, // 31: agentloop.service.v1.DispatcherService.Renew:input_type -> agentloop.service.v1.RenewRequest
+	13, // 32: agentloop.service.v1.DispatcherService.Progress:input_type -> agentloop.service.v1.ProgressRequest
+	15, // 33: agentloop.service.v1.DispatcherService.Permit:input_type -> agentloop.service.v1.PermitRequest
+	17, // 34: agentloop.service.v1.DispatcherService.Report:input_type -> agentloop.service.v1.ReportRequest
+	2,  // 35: agentloop.service.v1.DispatcherService.Join:output_type -> agentloop.service.v1.JoinResponse
+	5,  // 36: agentloop.service.v1.DispatcherService.Leave:output_type -> agentloop.service.v1.LeaveResponse
+	7,  // 37: agentloop.service.v1.DispatcherService.Lease:output_type -> agentloop.service.v1.LeaseResponse
+	12, // 38: agentloop.service.v1.DispatcherService.Renew:output_type -> agentloop.service.v1.RenewResponse
+	14, // 39: agentloop.service.v1.DispatcherService.Progress:output_type -> agentloop.service.v1.ProgressResponse
+	16, // 40: agentloop.service.v1.DispatcherService.Permit:output_type -> agentloop.service.v1.PermitResponse
+	19, // 41: agentloop.service.v1.DispatcherService.Report:output_type -> agentloop.service.v1.ReportResponse
+	35, // [35:42] is the sub-list for method output_type
+	28, // [28:35] is the sub-list for method input_type
+	28, // [28:28] is the sub-list for extension type_name
+	28, // [28:28] is the sub-list for extension extendee
+	0,  // [0:28] is the sub-list for field type_name
 }
 
 func init() { file_agentloop_service_v1_dispatcher_proto_init() }

@@ -24,12 +24,18 @@ const (
 
 type Query struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// What the work is about: a goal, inputs, a failure.
+	// What the work is about: a goal and inputs.
 	Text string `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
 	// Words that count for less: a role and its prompt.
 	Context string `protobuf:"bytes,2,opt,name=context,proto3" json:"context,omitempty"`
 	// Case files that Select gives whatever their rank.
-	Include       []string `protobuf:"bytes,3,rep,name=include,proto3" json:"include,omitempty"`
+	Include []string `protobuf:"bytes,3,rep,name=include,proto3" json:"include,omitempty"`
+	// The same, unless they are in doubt and withheld.
+	Found []string `protobuf:"bytes,4,rep,name=found,proto3" json:"found,omitempty"`
+	// Why the last attempt was refused.
+	Failure string `protobuf:"bytes,5,opt,name=failure,proto3" json:"failure,omitempty"`
+	// The paths that the work has touched.
+	Files         []string `protobuf:"bytes,6,rep,name=files,proto3" json:"files,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -85,10 +91,34 @@ func (x *Query) GetInclude() []string {
 	return nil
 }
 
+func (x *Query) GetFound() []string {
+	if x != nil {
+		return x.Found
+	}
+	return nil
+}
+
+func (x *Query) GetFailure() string {
+	if x != nil {
+		return x.Failure
+	}
+	return ""
+}
+
+func (x *Query) GetFiles() []string {
+	if x != nil {
+		return x.Files
+	}
+	return nil
+}
+
 type Ranking struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Best first.
-	Cases         []*eventsv1.Case `protobuf:"bytes,1,rep,name=cases,proto3" json:"cases,omitempty"`
+	Cases []*eventsv1.Case `protobuf:"bytes,1,rep,name=cases,proto3" json:"cases,omitempty"`
+	// From Select only, and as in StagePlan.
+	OnTrial       []string `protobuf:"bytes,2,rep,name=on_trial,json=onTrial,proto3" json:"on_trial,omitempty"`
+	Withheld      []string `protobuf:"bytes,3,rep,name=withheld,proto3" json:"withheld,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -126,6 +156,20 @@ func (*Ranking) Descriptor() ([]byte, []int) {
 func (x *Ranking) GetCases() []*eventsv1.Case {
 	if x != nil {
 		return x.Cases
+	}
+	return nil
+}
+
+func (x *Ranking) GetOnTrial() []string {
+	if x != nil {
+		return x.OnTrial
+	}
+	return nil
+}
+
+func (x *Ranking) GetWithheld() []string {
+	if x != nil {
+		return x.Withheld
 	}
 	return nil
 }
@@ -243,9 +287,12 @@ func (x *RankResponse) GetWarnings() []string {
 }
 
 type SelectRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Namespace     string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
-	Queries       []*Query               `protobuf:"bytes,2,rep,name=queries,proto3" json:"queries,omitempty"`
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Namespace string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	Queries   []*Query               `protobuf:"bytes,2,rep,name=queries,proto3" json:"queries,omitempty"`
+	Domain    string                 `protobuf:"bytes,3,opt,name=domain,proto3" json:"domain,omitempty"`
+	// The loop that draws lots for the cases in doubt.
+	LoopId        string `protobuf:"bytes,4,opt,name=loop_id,json=loopId,proto3" json:"loop_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -294,12 +341,27 @@ func (x *SelectRequest) GetQueries() []*Query {
 	return nil
 }
 
+func (x *SelectRequest) GetDomain() string {
+	if x != nil {
+		return x.Domain
+	}
+	return ""
+}
+
+func (x *SelectRequest) GetLoopId() string {
+	if x != nil {
+		return x.LoopId
+	}
+	return ""
+}
+
 type SelectResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The cases here carry no text.
 	Rankings []*Ranking `protobuf:"bytes,1,rep,name=rankings,proto3" json:"rankings,omitempty"`
-	// Each selected case once, with its text.
-	Cases         []*eventsv1.Case `protobuf:"bytes,2,rep,name=cases,proto3" json:"cases,omitempty"`
+	// Each case once, with its text if any query is given it.
+	Cases         []*eventsv1.Case  `protobuf:"bytes,2,rep,name=cases,proto3" json:"cases,omitempty"`
+	Guards        []*eventsv1.Guard `protobuf:"bytes,3,rep,name=guards,proto3" json:"guards,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -344,6 +406,13 @@ func (x *SelectResponse) GetRankings() []*Ranking {
 func (x *SelectResponse) GetCases() []*eventsv1.Case {
 	if x != nil {
 		return x.Cases
+	}
+	return nil
+}
+
+func (x *SelectResponse) GetGuards() []*eventsv1.Guard {
+	if x != nil {
+		return x.Guards
 	}
 	return nil
 }
@@ -455,12 +524,17 @@ type CaseSummary struct {
 	Trigger string   `protobuf:"bytes,6,opt,name=trigger,proto3" json:"trigger,omitempty"`
 	Do      []string `protobuf:"bytes,7,rep,name=do,proto3" json:"do,omitempty"`
 	Dont    []string `protobuf:"bytes,8,rep,name=dont,proto3" json:"dont,omitempty"`
-	// How many ended loops wrote or reinforced it.
+	// How many ended or escalated loops wrote or reinforced it.
 	Seen int32 `protobuf:"varint,9,opt,name=seen,proto3" json:"seen,omitempty"`
 	// Phrases that it forbids.
-	Banned        []string `protobuf:"bytes,10,rep,name=banned,proto3" json:"banned,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Banned  []string `protobuf:"bytes,10,rep,name=banned,proto3" json:"banned,omitempty"`
+	Pinned  bool     `protobuf:"varint,11,opt,name=pinned,proto3" json:"pinned,omitempty"`
+	Retired bool     `protobuf:"varint,12,opt,name=retired,proto3" json:"retired,omitempty"`
+	// Its patterns: those that are enforced, and those that only warn.
+	Guards         []string `protobuf:"bytes,13,rep,name=guards,proto3" json:"guards,omitempty"`
+	ProposedGuards []string `protobuf:"bytes,14,rep,name=proposed_guards,json=proposedGuards,proto3" json:"proposed_guards,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *CaseSummary) Reset() {
@@ -563,6 +637,34 @@ func (x *CaseSummary) GetBanned() []string {
 	return nil
 }
 
+func (x *CaseSummary) GetPinned() bool {
+	if x != nil {
+		return x.Pinned
+	}
+	return false
+}
+
+func (x *CaseSummary) GetRetired() bool {
+	if x != nil {
+		return x.Retired
+	}
+	return false
+}
+
+func (x *CaseSummary) GetGuards() []string {
+	if x != nil {
+		return x.Guards
+	}
+	return nil
+}
+
+func (x *CaseSummary) GetProposedGuards() []string {
+	if x != nil {
+		return x.ProposedGuards
+	}
+	return nil
+}
+
 type SaveRequest struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Namespace string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
@@ -575,7 +677,9 @@ type SaveRequest struct {
 	// Equal for lessons that say the same thing.
 	Key string `protobuf:"bytes,7,opt,name=key,proto3" json:"key,omitempty"`
 	// Rewrite the case that holds the lesson, if the file still has this hash.
-	AmendSha256   string `protobuf:"bytes,8,opt,name=amend_sha256,json=amendSha256,proto3" json:"amend_sha256,omitempty"`
+	AmendSha256 string `protobuf:"bytes,8,opt,name=amend_sha256,json=amendSha256,proto3" json:"amend_sha256,omitempty"`
+	// A pattern that would have caught the mistake.
+	ProposedGuard string `protobuf:"bytes,9,opt,name=proposed_guard,json=proposedGuard,proto3" json:"proposed_guard,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -666,6 +770,13 @@ func (x *SaveRequest) GetAmendSha256() string {
 	return ""
 }
 
+func (x *SaveRequest) GetProposedGuard() string {
+	if x != nil {
+		return x.ProposedGuard
+	}
+	return ""
+}
+
 type SaveResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Case          *eventsv1.SavedCase    `protobuf:"bytes,1,opt,name=case,proto3" json:"case,omitempty"`
@@ -710,35 +821,131 @@ func (x *SaveResponse) GetCase() *eventsv1.SavedCase {
 	return nil
 }
 
+type KeepHarvestsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Namespace     string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	Harvests      []*Harvest             `protobuf:"bytes,2,rep,name=harvests,proto3" json:"harvests,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *KeepHarvestsRequest) Reset() {
+	*x = KeepHarvestsRequest{}
+	mi := &file_agentloop_service_v1_memory_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *KeepHarvestsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*KeepHarvestsRequest) ProtoMessage() {}
+
+func (x *KeepHarvestsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_service_v1_memory_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use KeepHarvestsRequest.ProtoReflect.Descriptor instead.
+func (*KeepHarvestsRequest) Descriptor() ([]byte, []int) {
+	return file_agentloop_service_v1_memory_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *KeepHarvestsRequest) GetNamespace() string {
+	if x != nil {
+		return x.Namespace
+	}
+	return ""
+}
+
+func (x *KeepHarvestsRequest) GetHarvests() []*Harvest {
+	if x != nil {
+		return x.Harvests
+	}
+	return nil
+}
+
+type KeepHarvestsResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *KeepHarvestsResponse) Reset() {
+	*x = KeepHarvestsResponse{}
+	mi := &file_agentloop_service_v1_memory_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *KeepHarvestsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*KeepHarvestsResponse) ProtoMessage() {}
+
+func (x *KeepHarvestsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_service_v1_memory_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use KeepHarvestsResponse.ProtoReflect.Descriptor instead.
+func (*KeepHarvestsResponse) Descriptor() ([]byte, []int) {
+	return file_agentloop_service_v1_memory_proto_rawDescGZIP(), []int{12}
+}
+
 var File_agentloop_service_v1_memory_proto protoreflect.FileDescriptor
 
 const file_agentloop_service_v1_memory_proto_rawDesc = "" +
 	"\n" +
-	"!agentloop/service/v1/memory.proto\x12\x14agentloop.service.v1\x1a\"agentloop/events/v1/evidence.proto\x1a agentloop/service/v1/cases.proto\"O\n" +
+	"!agentloop/service/v1/memory.proto\x12\x14agentloop.service.v1\x1a\"agentloop/events/v1/evidence.proto\x1a agentloop/events/v1/memory.proto\x1a agentloop/service/v1/cases.proto\x1a#agentloop/service/v1/outcomes.proto\"\x95\x01\n" +
 	"\x05Query\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x18\n" +
 	"\acontext\x18\x02 \x01(\tR\acontext\x12\x18\n" +
-	"\ainclude\x18\x03 \x03(\tR\ainclude\":\n" +
+	"\ainclude\x18\x03 \x03(\tR\ainclude\x12\x14\n" +
+	"\x05found\x18\x04 \x03(\tR\x05found\x12\x18\n" +
+	"\afailure\x18\x05 \x01(\tR\afailure\x12\x14\n" +
+	"\x05files\x18\x06 \x03(\tR\x05files\"q\n" +
 	"\aRanking\x12/\n" +
-	"\x05cases\x18\x01 \x03(\v2\x19.agentloop.events.v1.CaseR\x05cases\"x\n" +
+	"\x05cases\x18\x01 \x03(\v2\x19.agentloop.events.v1.CaseR\x05cases\x12\x19\n" +
+	"\bon_trial\x18\x02 \x03(\tR\aonTrial\x12\x1a\n" +
+	"\bwithheld\x18\x03 \x03(\tR\bwithheld\"x\n" +
 	"\vRankRequest\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x125\n" +
 	"\aqueries\x18\x02 \x03(\v2\x1b.agentloop.service.v1.QueryR\aqueries\x12\x14\n" +
 	"\x05limit\x18\x03 \x01(\x05R\x05limit\"e\n" +
 	"\fRankResponse\x129\n" +
 	"\brankings\x18\x01 \x03(\v2\x1d.agentloop.service.v1.RankingR\brankings\x12\x1a\n" +
-	"\bwarnings\x18\x02 \x03(\tR\bwarnings\"d\n" +
+	"\bwarnings\x18\x02 \x03(\tR\bwarnings\"\x95\x01\n" +
 	"\rSelectRequest\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x125\n" +
-	"\aqueries\x18\x02 \x03(\v2\x1b.agentloop.service.v1.QueryR\aqueries\"|\n" +
+	"\aqueries\x18\x02 \x03(\v2\x1b.agentloop.service.v1.QueryR\aqueries\x12\x16\n" +
+	"\x06domain\x18\x03 \x01(\tR\x06domain\x12\x17\n" +
+	"\aloop_id\x18\x04 \x01(\tR\x06loopId\"\xb0\x01\n" +
 	"\x0eSelectResponse\x129\n" +
 	"\brankings\x18\x01 \x03(\v2\x1d.agentloop.service.v1.RankingR\brankings\x12/\n" +
-	"\x05cases\x18\x02 \x03(\v2\x19.agentloop.events.v1.CaseR\x05cases\".\n" +
+	"\x05cases\x18\x02 \x03(\v2\x19.agentloop.events.v1.CaseR\x05cases\x122\n" +
+	"\x06guards\x18\x03 \x03(\v2\x1a.agentloop.events.v1.GuardR\x06guards\".\n" +
 	"\x0eCatalogRequest\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\"f\n" +
 	"\x0fCatalogResponse\x127\n" +
 	"\x05cases\x18\x01 \x03(\v2!.agentloop.service.v1.CaseSummaryR\x05cases\x12\x1a\n" +
-	"\bwarnings\x18\x02 \x03(\tR\bwarnings\"\x80\x02\n" +
+	"\bwarnings\x18\x02 \x03(\tR\bwarnings\"\xf3\x02\n" +
 	"\vCaseSummary\x12\x12\n" +
 	"\x04file\x18\x01 \x01(\tR\x04file\x121\n" +
 	"\x04type\x18\x02 \x01(\x0e2\x1d.agentloop.events.v1.CaseTypeR\x04type\x12\x14\n" +
@@ -750,7 +957,11 @@ const file_agentloop_service_v1_memory_proto_rawDesc = "" +
 	"\x04dont\x18\b \x03(\tR\x04dont\x12\x12\n" +
 	"\x04seen\x18\t \x01(\x05R\x04seen\x12\x16\n" +
 	"\x06banned\x18\n" +
-	" \x03(\tR\x06banned\"\xfe\x01\n" +
+	" \x03(\tR\x06banned\x12\x16\n" +
+	"\x06pinned\x18\v \x01(\bR\x06pinned\x12\x18\n" +
+	"\aretired\x18\f \x01(\bR\aretired\x12\x16\n" +
+	"\x06guards\x18\r \x03(\tR\x06guards\x12'\n" +
+	"\x0fproposed_guards\x18\x0e \x03(\tR\x0eproposedGuards\"\xa5\x02\n" +
 	"\vSaveRequest\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x123\n" +
 	"\x06lesson\x18\x02 \x01(\v2\x1b.agentloop.events.v1.LessonR\x06lesson\x12\x16\n" +
@@ -759,18 +970,28 @@ const file_agentloop_service_v1_memory_proto_rawDesc = "" +
 	"\aloop_id\x18\x05 \x01(\tR\x06loopId\x12\x1a\n" +
 	"\bevidence\x18\x06 \x01(\tR\bevidence\x12\x10\n" +
 	"\x03key\x18\a \x01(\tR\x03key\x12!\n" +
-	"\famend_sha256\x18\b \x01(\tR\vamendSha256\"B\n" +
+	"\famend_sha256\x18\b \x01(\tR\vamendSha256\x12%\n" +
+	"\x0eproposed_guard\x18\t \x01(\tR\rproposedGuard\"B\n" +
 	"\fSaveResponse\x122\n" +
-	"\x04case\x18\x01 \x01(\v2\x1e.agentloop.events.v1.SavedCaseR\x04case2\x82\x06\n" +
+	"\x04case\x18\x01 \x01(\v2\x1e.agentloop.events.v1.SavedCaseR\x04case\"n\n" +
+	"\x13KeepHarvestsRequest\x12\x1c\n" +
+	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x129\n" +
+	"\bharvests\x18\x02 \x03(\v2\x1d.agentloop.service.v1.HarvestR\bharvests\"\x16\n" +
+	"\x14KeepHarvestsResponse2\xf0\t\n" +
 	"\rMemoryService\x12M\n" +
 	"\x04Rank\x12!.agentloop.service.v1.RankRequest\x1a\".agentloop.service.v1.RankResponse\x12S\n" +
 	"\x06Select\x12#.agentloop.service.v1.SelectRequest\x1a$.agentloop.service.v1.SelectResponse\x12V\n" +
 	"\aCatalog\x12$.agentloop.service.v1.CatalogRequest\x1a%.agentloop.service.v1.CatalogResponse\x12M\n" +
-	"\x04Save\x12!.agentloop.service.v1.SaveRequest\x1a\".agentloop.service.v1.SaveResponse\x12h\n" +
+	"\x04Save\x12!.agentloop.service.v1.SaveRequest\x1a\".agentloop.service.v1.SaveResponse\x12e\n" +
+	"\fKeepHarvests\x12).agentloop.service.v1.KeepHarvestsRequest\x1a*.agentloop.service.v1.KeepHarvestsResponse\x12h\n" +
 	"\rListCaseFiles\x12*.agentloop.service.v1.ListCaseFilesRequest\x1a+.agentloop.service.v1.ListCaseFilesResponse\x12e\n" +
 	"\fReadCaseFile\x12).agentloop.service.v1.ReadCaseFileRequest\x1a*.agentloop.service.v1.ReadCaseFileResponse\x12h\n" +
 	"\rWriteCaseFile\x12*.agentloop.service.v1.WriteCaseFileRequest\x1a+.agentloop.service.v1.WriteCaseFileResponse\x12k\n" +
-	"\x0eDeleteCaseFile\x12+.agentloop.service.v1.DeleteCaseFileRequest\x1a,.agentloop.service.v1.DeleteCaseFileResponseB6Z4github.com/agentloop-dev/agentloop/pkg/api/servicev1b\x06proto3"
+	"\x0eDeleteCaseFile\x12+.agentloop.service.v1.DeleteCaseFileRequest\x1a,.agentloop.service.v1.DeleteCaseFileResponse\x12V\n" +
+	"\aAddCase\x12$.agentloop.service.v1.AddCaseRequest\x1a%.agentloop.service.v1.AddCaseResponse\x12Y\n" +
+	"\bMarkCase\x12%.agentloop.service.v1.MarkCaseRequest\x1a&.agentloop.service.v1.MarkCaseResponse\x12e\n" +
+	"\fGetCaseStats\x12).agentloop.service.v1.GetCaseStatsRequest\x1a*.agentloop.service.v1.GetCaseStatsResponse\x12k\n" +
+	"\x0eRecordOutcomes\x12+.agentloop.service.v1.RecordOutcomesRequest\x1a,.agentloop.service.v1.RecordOutcomesResponseB6Z4github.com/agentloop-dev/agentloop/pkg/api/servicev1b\x06proto3"
 
 var (
 	file_agentloop_service_v1_memory_proto_rawDescOnce sync.Once
@@ -784,7 +1005,7 @@ func file_agentloop_service_v1_memory_proto_rawDescGZIP() []byte {
 	return file_agentloop_service_v1_memory_proto_rawDescData
 }
 
-var file_agentloop_service_v1_memory_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_agentloop_service_v1_memory_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_agentloop_service_v1_memory_proto_goTypes = []any{
 	(*Query)(nil),                  // 0: agentloop.service.v1.Query
 	(*Ranking)(nil),                // 1: agentloop.service.v1.Ranking
@@ -797,51 +1018,75 @@ var file_agentloop_service_v1_memory_proto_goTypes = []any{
 	(*CaseSummary)(nil),            // 8: agentloop.service.v1.CaseSummary
 	(*SaveRequest)(nil),            // 9: agentloop.service.v1.SaveRequest
 	(*SaveResponse)(nil),           // 10: agentloop.service.v1.SaveResponse
-	(*eventsv1.Case)(nil),          // 11: agentloop.events.v1.Case
-	(eventsv1.CaseType)(0),         // 12: agentloop.events.v1.CaseType
-	(*eventsv1.Lesson)(nil),        // 13: agentloop.events.v1.Lesson
-	(*eventsv1.SavedCase)(nil),     // 14: agentloop.events.v1.SavedCase
-	(*ListCaseFilesRequest)(nil),   // 15: agentloop.service.v1.ListCaseFilesRequest
-	(*ReadCaseFileRequest)(nil),    // 16: agentloop.service.v1.ReadCaseFileRequest
-	(*WriteCaseFileRequest)(nil),   // 17: agentloop.service.v1.WriteCaseFileRequest
-	(*DeleteCaseFileRequest)(nil),  // 18: agentloop.service.v1.DeleteCaseFileRequest
-	(*ListCaseFilesResponse)(nil),  // 19: agentloop.service.v1.ListCaseFilesResponse
-	(*ReadCaseFileResponse)(nil),   // 20: agentloop.service.v1.ReadCaseFileResponse
-	(*WriteCaseFileResponse)(nil),  // 21: agentloop.service.v1.WriteCaseFileResponse
-	(*DeleteCaseFileResponse)(nil), // 22: agentloop.service.v1.DeleteCaseFileResponse
+	(*KeepHarvestsRequest)(nil),    // 11: agentloop.service.v1.KeepHarvestsRequest
+	(*KeepHarvestsResponse)(nil),   // 12: agentloop.service.v1.KeepHarvestsResponse
+	(*eventsv1.Case)(nil),          // 13: agentloop.events.v1.Case
+	(*eventsv1.Guard)(nil),         // 14: agentloop.events.v1.Guard
+	(eventsv1.CaseType)(0),         // 15: agentloop.events.v1.CaseType
+	(*eventsv1.Lesson)(nil),        // 16: agentloop.events.v1.Lesson
+	(*eventsv1.SavedCase)(nil),     // 17: agentloop.events.v1.SavedCase
+	(*Harvest)(nil),                // 18: agentloop.service.v1.Harvest
+	(*ListCaseFilesRequest)(nil),   // 19: agentloop.service.v1.ListCaseFilesRequest
+	(*ReadCaseFileRequest)(nil),    // 20: agentloop.service.v1.ReadCaseFileRequest
+	(*WriteCaseFileRequest)(nil),   // 21: agentloop.service.v1.WriteCaseFileRequest
+	(*DeleteCaseFileRequest)(nil),  // 22: agentloop.service.v1.DeleteCaseFileRequest
+	(*AddCaseRequest)(nil),         // 23: agentloop.service.v1.AddCaseRequest
+	(*MarkCaseRequest)(nil),        // 24: agentloop.service.v1.MarkCaseRequest
+	(*GetCaseStatsRequest)(nil),    // 25: agentloop.service.v1.GetCaseStatsRequest
+	(*RecordOutcomesRequest)(nil),  // 26: agentloop.service.v1.RecordOutcomesRequest
+	(*ListCaseFilesResponse)(nil),  // 27: agentloop.service.v1.ListCaseFilesResponse
+	(*ReadCaseFileResponse)(nil),   // 28: agentloop.service.v1.ReadCaseFileResponse
+	(*WriteCaseFileResponse)(nil),  // 29: agentloop.service.v1.WriteCaseFileResponse
+	(*DeleteCaseFileResponse)(nil), // 30: agentloop.service.v1.DeleteCaseFileResponse
+	(*AddCaseResponse)(nil),        // 31: agentloop.service.v1.AddCaseResponse
+	(*MarkCaseResponse)(nil),       // 32: agentloop.service.v1.MarkCaseResponse
+	(*GetCaseStatsResponse)(nil),   // 33: agentloop.service.v1.GetCaseStatsResponse
+	(*RecordOutcomesResponse)(nil), // 34: agentloop.service.v1.RecordOutcomesResponse
 }
 var file_agentloop_service_v1_memory_proto_depIdxs = []int32{
-	11, // 0: agentloop.service.v1.Ranking.cases:type_name -> agentloop.events.v1.Case
+	13, // 0: agentloop.service.v1.Ranking.cases:type_name -> agentloop.events.v1.Case
 	0,  // 1: agentloop.service.v1.RankRequest.queries:type_name -> agentloop.service.v1.Query
 	1,  // 2: agentloop.service.v1.RankResponse.rankings:type_name -> agentloop.service.v1.Ranking
 	0,  // 3: agentloop.service.v1.SelectRequest.queries:type_name -> agentloop.service.v1.Query
 	1,  // 4: agentloop.service.v1.SelectResponse.rankings:type_name -> agentloop.service.v1.Ranking
-	11, // 5: agentloop.service.v1.SelectResponse.cases:type_name -> agentloop.events.v1.Case
-	8,  // 6: agentloop.service.v1.CatalogResponse.cases:type_name -> agentloop.service.v1.CaseSummary
-	12, // 7: agentloop.service.v1.CaseSummary.type:type_name -> agentloop.events.v1.CaseType
-	13, // 8: agentloop.service.v1.SaveRequest.lesson:type_name -> agentloop.events.v1.Lesson
-	14, // 9: agentloop.service.v1.SaveResponse.case:type_name -> agentloop.events.v1.SavedCase
-	2,  // 10: agentloop.service.v1.MemoryService.Rank:input_type -> agentloop.service.v1.RankRequest
-	4,  // 11: agentloop.service.v1.MemoryService.Select:input_type -> agentloop.service.v1.SelectRequest
-	6,  // 12: agentloop.service.v1.MemoryService.Catalog:input_type -> agentloop.service.v1.CatalogRequest
-	9,  // 13: agentloop.service.v1.MemoryService.Save:input_type -> agentloop.service.v1.SaveRequest
-	15, // 14: agentloop.service.v1.MemoryService.ListCaseFiles:input_type -> agentloop.service.v1.ListCaseFilesRequest
-	16, // 15: agentloop.service.v1.MemoryService.ReadCaseFile:input_type -> agentloop.service.v1.ReadCaseFileRequest
-	17, // 16: agentloop.service.v1.MemoryService.WriteCaseFile:input_type -> agentloop.service.v1.WriteCaseFileRequest
-	18, // 17: agentloop.service.v1.MemoryService.DeleteCaseFile:input_type -> agentloop.service.v1.DeleteCaseFileRequest
-	3,  // 18: agentloop.service.v1.MemoryService.Rank:output_type -> agentloop.service.v1.RankResponse
-	5,  // 19: agentloop.service.v1.MemoryService.Select:output_type -> agentloop.service.v1.SelectResponse
-	7,  // 20: agentloop.service.v1.MemoryService.Catalog:output_type -> agentloop.service.v1.CatalogResponse
-	10, // 21: agentloop.service.v1.MemoryService.Save:output_type -> agentloop.service.v1.SaveResponse
-	19, // 22: agentloop.service.v1.MemoryService.ListCaseFiles:output_type -> agentloop.service.v1.ListCaseFilesResponse
-	20, // 23: agentloop.service.v1.MemoryService.ReadCaseFile:output_type -> agentloop.service.v1.ReadCaseFileResponse
-	21, // 24: agentloop.service.v1.MemoryService.WriteCaseFile:output_type -> agentloop.service.v1.WriteCaseFileResponse
-	22, // 25: agentloop.service.v1.MemoryService.DeleteCaseFile:output_type -> agentloop.service.v1.DeleteCaseFileResponse
-	18, // [18:26] is the sub-list for method output_type
-	10, // [10:18] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	13, // 5: agentloop.service.v1.SelectResponse.cases:type_name -> agentloop.events.v1.Case
+	14, // 6: agentloop.service.v1.SelectResponse.guards:type_name -> agentloop.events.v1.Guard
+	8,  // 7: agentloop.service.v1.CatalogResponse.cases:type_name -> agentloop.service.v1.CaseSummary
+	15, // 8: agentloop.service.v1.CaseSummary.type:type_name -> agentloop.events.v1.CaseType
+	16, // 9: agentloop.service.v1.SaveRequest.lesson:type_name -> agentloop.events.v1.Lesson
+	17, // 10: agentloop.service.v1.SaveResponse.case:type_name -> agentloop.events.v1.SavedCase
+	18, // 11: agentloop.service.v1.KeepHarvestsRequest.harvests:type_name -> agentloop.service.v1.Harvest
+	2,  // 12: agentloop.service.v1.MemoryService.Rank:input_type -> agentloop.service.v1.RankRequest
+	4,  // 13: agentloop.service.v1.MemoryService.Select:input_type -> agentloop.service.v1.SelectRequest
+	6,  // 14: agentloop.service.v1.MemoryService.Catalog:input_type -> agentloop.service.v1.CatalogRequest
+	9,  // 15: agentloop.service.v1.MemoryService.Save:input_type -> agentloop.service.v1.SaveRequest
+	11, // 16: agentloop.service.v1.MemoryService.KeepHarvests:input_type -> agentloop.service.v1.KeepHarvestsRequest
+	19, // 17: agentloop.service.v1.MemoryService.ListCaseFiles:input_type -> agentloop.service.v1.ListCaseFilesRequest
+	20, // 18: agentloop.service.v1.MemoryService.ReadCaseFile:input_type -> agentloop.service.v1.ReadCaseFileRequest
+	21, // 19: agentloop.service.v1.MemoryService.WriteCaseFile:input_type -> agentloop.service.v1.WriteCaseFileRequest
+	22, // 20: agentloop.service.v1.MemoryService.DeleteCaseFile:input_type -> agentloop.service.v1.DeleteCaseFileRequest
+	23, // 21: agentloop.service.v1.MemoryService.AddCase:input_type -> agentloop.service.v1.AddCaseRequest
+	24, // 22: agentloop.service.v1.MemoryService.MarkCase:input_type -> agentloop.service.v1.MarkCaseRequest
+	25, // 23: agentloop.service.v1.MemoryService.GetCaseStats:input_type -> agentloop.service.v1.GetCaseStatsRequest
+	26, // 24: agentloop.service.v1.MemoryService.RecordOutcomes:input_type -> agentloop.service.v1.RecordOutcomesRequest
+	3,  // 25: agentloop.service.v1.MemoryService.Rank:output_type -> agentloop.service.v1.RankResponse
+	5,  // 26: agentloop.service.v1.MemoryService.Select:output_type -> agentloop.service.v1.SelectResponse
+	7,  // 27: agentloop.service.v1.MemoryService.Catalog:output_type -> agentloop.service.v1.CatalogResponse
+	10, // 28: agentloop.service.v1.MemoryService.Save:output_type -> agentloop.service.v1.SaveResponse
+	12, // 29: agentloop.service.v1.MemoryService.KeepHarvests:output_type -> agentloop.service.v1.KeepHarvestsResponse
+	27, // 30: agentloop.service.v1.MemoryService.ListCaseFiles:output_type -> agentloop.service.v1.ListCaseFilesResponse
+	28, // 31: agentloop.service.v1.MemoryService.ReadCaseFile:output_type -> agentloop.service.v1.ReadCaseFileResponse
+	29, // 32: agentloop.service.v1.MemoryService.WriteCaseFile:output_type -> agentloop.service.v1.WriteCaseFileResponse
+	30, // 33: agentloop.service.v1.MemoryService.DeleteCaseFile:output_type -> agentloop.service.v1.DeleteCaseFileResponse
+	31, // 34: agentloop.service.v1.MemoryService.AddCase:output_type -> agentloop.service.v1.AddCaseResponse
+	32, // 35: agentloop.service.v1.MemoryService.MarkCase:output_type -> agentloop.service.v1.MarkCaseResponse
+	33, // 36: agentloop.service.v1.MemoryService.GetCaseStats:output_type -> agentloop.service.v1.GetCaseStatsResponse
+	34, // 37: agentloop.service.v1.MemoryService.RecordOutcomes:output_type -> agentloop.service.v1.RecordOutcomesResponse
+	25, // [25:38] is the sub-list for method output_type
+	12, // [12:25] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_agentloop_service_v1_memory_proto_init() }
@@ -850,13 +1095,14 @@ func file_agentloop_service_v1_memory_proto_init() {
 		return
 	}
 	file_agentloop_service_v1_cases_proto_init()
+	file_agentloop_service_v1_outcomes_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_agentloop_service_v1_memory_proto_rawDesc), len(file_agentloop_service_v1_memory_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   11,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

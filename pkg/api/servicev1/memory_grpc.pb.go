@@ -23,10 +23,15 @@ const (
 	MemoryService_Select_FullMethodName         = "/agentloop.service.v1.MemoryService/Select"
 	MemoryService_Catalog_FullMethodName        = "/agentloop.service.v1.MemoryService/Catalog"
 	MemoryService_Save_FullMethodName           = "/agentloop.service.v1.MemoryService/Save"
+	MemoryService_KeepHarvests_FullMethodName   = "/agentloop.service.v1.MemoryService/KeepHarvests"
 	MemoryService_ListCaseFiles_FullMethodName  = "/agentloop.service.v1.MemoryService/ListCaseFiles"
 	MemoryService_ReadCaseFile_FullMethodName   = "/agentloop.service.v1.MemoryService/ReadCaseFile"
 	MemoryService_WriteCaseFile_FullMethodName  = "/agentloop.service.v1.MemoryService/WriteCaseFile"
 	MemoryService_DeleteCaseFile_FullMethodName = "/agentloop.service.v1.MemoryService/DeleteCaseFile"
+	MemoryService_AddCase_FullMethodName        = "/agentloop.service.v1.MemoryService/AddCase"
+	MemoryService_MarkCase_FullMethodName       = "/agentloop.service.v1.MemoryService/MarkCase"
+	MemoryService_GetCaseStats_FullMethodName   = "/agentloop.service.v1.MemoryService/GetCaseStats"
+	MemoryService_RecordOutcomes_FullMethodName = "/agentloop.service.v1.MemoryService/RecordOutcomes"
 )
 
 // MemoryServiceClient is the client API for MemoryService service.
@@ -43,11 +48,17 @@ type MemoryServiceClient interface {
 	// Save writes a lesson as a case, or finds the case that already holds it.
 	// Repeating a call writes nothing.
 	Save(ctx context.Context, in *SaveRequest, opts ...grpc.CallOption) (*SaveResponse, error)
+	// KeepHarvests records what a loop made, for outcomes that come later. It is safe to repeat.
+	KeepHarvests(ctx context.Context, in *KeepHarvestsRequest, opts ...grpc.CallOption) (*KeepHarvestsResponse, error)
 	// The gateway passes CaseService's calls on to these.
 	ListCaseFiles(ctx context.Context, in *ListCaseFilesRequest, opts ...grpc.CallOption) (*ListCaseFilesResponse, error)
 	ReadCaseFile(ctx context.Context, in *ReadCaseFileRequest, opts ...grpc.CallOption) (*ReadCaseFileResponse, error)
 	WriteCaseFile(ctx context.Context, in *WriteCaseFileRequest, opts ...grpc.CallOption) (*WriteCaseFileResponse, error)
 	DeleteCaseFile(ctx context.Context, in *DeleteCaseFileRequest, opts ...grpc.CallOption) (*DeleteCaseFileResponse, error)
+	AddCase(ctx context.Context, in *AddCaseRequest, opts ...grpc.CallOption) (*AddCaseResponse, error)
+	MarkCase(ctx context.Context, in *MarkCaseRequest, opts ...grpc.CallOption) (*MarkCaseResponse, error)
+	GetCaseStats(ctx context.Context, in *GetCaseStatsRequest, opts ...grpc.CallOption) (*GetCaseStatsResponse, error)
+	RecordOutcomes(ctx context.Context, in *RecordOutcomesRequest, opts ...grpc.CallOption) (*RecordOutcomesResponse, error)
 }
 
 type memoryServiceClient struct {
@@ -98,6 +109,16 @@ func (c *memoryServiceClient) Save(ctx context.Context, in *SaveRequest, opts ..
 	return out, nil
 }
 
+func (c *memoryServiceClient) KeepHarvests(ctx context.Context, in *KeepHarvestsRequest, opts ...grpc.CallOption) (*KeepHarvestsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(KeepHarvestsResponse)
+	err := c.cc.Invoke(ctx, MemoryService_KeepHarvests_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *memoryServiceClient) ListCaseFiles(ctx context.Context, in *ListCaseFilesRequest, opts ...grpc.CallOption) (*ListCaseFilesResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ListCaseFilesResponse)
@@ -138,6 +159,46 @@ func (c *memoryServiceClient) DeleteCaseFile(ctx context.Context, in *DeleteCase
 	return out, nil
 }
 
+func (c *memoryServiceClient) AddCase(ctx context.Context, in *AddCaseRequest, opts ...grpc.CallOption) (*AddCaseResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(AddCaseResponse)
+	err := c.cc.Invoke(ctx, MemoryService_AddCase_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *memoryServiceClient) MarkCase(ctx context.Context, in *MarkCaseRequest, opts ...grpc.CallOption) (*MarkCaseResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(MarkCaseResponse)
+	err := c.cc.Invoke(ctx, MemoryService_MarkCase_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *memoryServiceClient) GetCaseStats(ctx context.Context, in *GetCaseStatsRequest, opts ...grpc.CallOption) (*GetCaseStatsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetCaseStatsResponse)
+	err := c.cc.Invoke(ctx, MemoryService_GetCaseStats_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *memoryServiceClient) RecordOutcomes(ctx context.Context, in *RecordOutcomesRequest, opts ...grpc.CallOption) (*RecordOutcomesResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(RecordOutcomesResponse)
+	err := c.cc.Invoke(ctx, MemoryService_RecordOutcomes_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // MemoryServiceServer is the server API for MemoryService service.
 // All implementations must embed UnimplementedMemoryServiceServer
 // for forward compatibility.
@@ -152,11 +213,17 @@ type MemoryServiceServer interface {
 	// Save writes a lesson as a case, or finds the case that already holds it.
 	// Repeating a call writes nothing.
 	Save(context.Context, *SaveRequest) (*SaveResponse, error)
+	// KeepHarvests records what a loop made, for outcomes that come later. It is safe to repeat.
+	KeepHarvests(context.Context, *KeepHarvestsRequest) (*KeepHarvestsResponse, error)
 	// The gateway passes CaseService's calls on to these.
 	ListCaseFiles(context.Context, *ListCaseFilesRequest) (*ListCaseFilesResponse, error)
 	ReadCaseFile(context.Context, *ReadCaseFileRequest) (*ReadCaseFileResponse, error)
 	WriteCaseFile(context.Context, *WriteCaseFileRequest) (*WriteCaseFileResponse, error)
 	DeleteCaseFile(context.Context, *DeleteCaseFileRequest) (*DeleteCaseFileResponse, error)
+	AddCase(context.Context, *AddCaseRequest) (*AddCaseResponse, error)
+	MarkCase(context.Context, *MarkCaseRequest) (*MarkCaseResponse, error)
+	GetCaseStats(context.Context, *GetCaseStatsRequest) (*GetCaseStatsResponse, error)
+	RecordOutcomes(context.Context, *RecordOutcomesRequest) (*RecordOutcomesResponse, error)
 	mustEmbedUnimplementedMemoryServiceServer()
 }
 
@@ -179,6 +246,9 @@ func (UnimplementedMemoryServiceServer) Catalog(context.Context, *CatalogRequest
 func (UnimplementedMemoryServiceServer) Save(context.Context, *SaveRequest) (*SaveResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Save not implemented")
 }
+func (UnimplementedMemoryServiceServer) KeepHarvests(context.Context, *KeepHarvestsRequest) (*KeepHarvestsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method KeepHarvests not implemented")
+}
 func (UnimplementedMemoryServiceServer) ListCaseFiles(context.Context, *ListCaseFilesRequest) (*ListCaseFilesResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListCaseFiles not implemented")
 }
@@ -190,6 +260,18 @@ func (UnimplementedMemoryServiceServer) WriteCaseFile(context.Context, *WriteCas
 }
 func (UnimplementedMemoryServiceServer) DeleteCaseFile(context.Context, *DeleteCaseFileRequest) (*DeleteCaseFileResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method DeleteCaseFile not implemented")
+}
+func (UnimplementedMemoryServiceServer) AddCase(context.Context, *AddCaseRequest) (*AddCaseResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method AddCase not implemented")
+}
+func (UnimplementedMemoryServiceServer) MarkCase(context.Context, *MarkCaseRequest) (*MarkCaseResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method MarkCase not implemented")
+}
+func (UnimplementedMemoryServiceServer) GetCaseStats(context.Context, *GetCaseStatsRequest) (*GetCaseStatsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetCaseStats not implemented")
+}
+func (UnimplementedMemoryServiceServer) RecordOutcomes(context.Context, *RecordOutcomesRequest) (*RecordOutcomesResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method RecordOutcomes not implemented")
 }
 func (UnimplementedMemoryServiceServer) mustEmbedUnimplementedMemoryServiceServer() {}
 func (UnimplementedMemoryServiceServer) testEmbeddedByValue()                       {}
@@ -284,6 +366,24 @@ func _MemoryService_Save_Handler(srv interface{}, ctx context.Context, dec func(
 	return interceptor(ctx, in, info, handler)
 }
 
+func _MemoryService_KeepHarvests_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(KeepHarvestsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MemoryServiceServer).KeepHarvests(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MemoryService_KeepHarvests_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MemoryServiceServer).KeepHarvests(ctx, req.(*KeepHarvestsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _MemoryService_ListCaseFiles_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(ListCaseFilesRequest)
 	if err := dec(in); err != nil {
@@ -356,6 +456,78 @@ func _MemoryService_DeleteCaseFile_Handler(srv interface{}, ctx context.Context,
 	return interceptor(ctx, in, info, handler)
 }
 
+func _MemoryService_AddCase_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(AddCaseRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MemoryServiceServer).AddCase(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MemoryService_AddCase_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MemoryServiceServer).AddCase(ctx, req.(*AddCaseRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _MemoryService_MarkCase_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(MarkCaseRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MemoryServiceServer).MarkCase(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MemoryService_MarkCase_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MemoryServiceServer).MarkCase(ctx, req.(*MarkCaseRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _MemoryService_GetCaseStats_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetCaseStatsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MemoryServiceServer).GetCaseStats(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MemoryService_GetCaseStats_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MemoryServiceServer).GetCaseStats(ctx, req.(*GetCaseStatsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _MemoryService_RecordOutcomes_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RecordOutcomesRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MemoryServiceServer).RecordOutcomes(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MemoryService_RecordOutcomes_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MemoryServiceServer).RecordOutcomes(ctx, req.(*RecordOutcomesRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // MemoryService_ServiceDesc is the grpc.ServiceDesc for MemoryService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -380,6 +552,10 @@ var MemoryService_ServiceDesc = grpc.ServiceDesc{
 			Handler:    _MemoryService_Save_Handler,
 		},
 		{
+			MethodName: "KeepHarvests",
+			Handler:    _MemoryService_KeepHarvests_Handler,
+		},
+		{
 			MethodName: "ListCaseFiles",
 			Handler:    _MemoryService_ListCaseFiles_Handler,
 		},
@@ -394,6 +570,22 @@ var MemoryService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "DeleteCaseFile",
 			Handler:    _MemoryService_DeleteCaseFile_Handler,
+		},
+		{
+			MethodName: "AddCase",
+			Handler:    _MemoryService_AddCase_Handler,
+		},
+		{
+			MethodName: "MarkCase",
+			Handler:    _MemoryService_MarkCase_Handler,
+		},
+		{
+			MethodName: "GetCaseStats",
+			Handler:    _MemoryService_GetCaseStats_Handler,
+		},
+		{
+			MethodName: "RecordOutcomes",
+			Handler:    _MemoryService_RecordOutcomes_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

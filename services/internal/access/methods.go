@@ -55,11 +55,16 @@ var methods = map[string]rule{
 	ours + "GatewayService/Approve": approvers,
 	ours + "GatewayService/Reject":  approvers,
 
-	ours + "CaseService/ListCaseFiles": readers,
-	ours + "CaseService/ReadCaseFile":  readers,
+	ours + "CaseService/ListCaseFiles":   readers,
+	ours + "CaseService/ReadCaseFile":    readers,
+	ours + "CaseService/GetCaseStats":    readers,
+	ours + "CaseService/ListCaseReaders": readers,
 	// A case steers every later agent, and its guard can fail every later stage.
 	ours + "CaseService/WriteCaseFile":  admins,
 	ours + "CaseService/DeleteCaseFile": admins,
+	ours + "CaseService/AddCase":        admins,
+	ours + "CaseService/MarkCase":       admins,
+	ours + "CaseService/RecordOutcomes": admins,
 
 	ours + "ArtifactService/Get": members,
 	ours + "ArtifactService/Has": members,
@@ -73,15 +78,20 @@ var methods = map[string]rule{
 	ours + "DispatcherService/Permit":   holders,
 	ours + "DispatcherService/Report":   holders,
 
-	ours + "MemoryService/Rank":    {scope: services},
-	ours + "MemoryService/Select":  {scope: services},
-	ours + "MemoryService/Catalog": {scope: services},
-	ours + "MemoryService/Save":    {scope: services},
+	ours + "MemoryService/Rank":         {scope: services},
+	ours + "MemoryService/Select":       {scope: services},
+	ours + "MemoryService/Catalog":      {scope: services},
+	ours + "MemoryService/Save":         {scope: services},
+	ours + "MemoryService/KeepHarvests": {scope: services},
 
 	ours + "MemoryService/ListCaseFiles":  {scope: services},
 	ours + "MemoryService/ReadCaseFile":   {scope: services},
 	ours + "MemoryService/WriteCaseFile":  {scope: services},
 	ours + "MemoryService/DeleteCaseFile": {scope: services},
+	ours + "MemoryService/AddCase":        {scope: services},
+	ours + "MemoryService/MarkCase":       {scope: services},
+	ours + "MemoryService/GetCaseStats":   {scope: services},
+	ours + "MemoryService/RecordOutcomes": {scope: services},
 
 	"/grpc.health.v1.Health/Check":                                   {scope: anyone},
 	"/grpc.health.v1.Health/List":                                    {scope: anyone},

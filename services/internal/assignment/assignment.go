@@ -13,6 +13,7 @@ import (
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
+	"github.com/agentloop-dev/agentloop/services/internal/casefile"
 	"github.com/agentloop-dev/agentloop/services/internal/gate"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
 	"github.com/agentloop-dev/agentloop/services/internal/pipeline"
@@ -72,6 +73,7 @@ func describeStage(task *servicev1.Task, state *loop.State, stage *loop.Stage) e
 		task.HandOffs = append(task.HandOffs, handOffs(needed)...)
 	}
 	values := situation.Values(state, stage)
+	task.ResponseRates = situation.Rates(state)
 	prompt, err := values.Text(stage.Spec.GetPrompt())
 	task.Kind = &servicev1.Task_Agent{Agent: &servicev1.AgentTask{
 		Agent: state.Pipeline().GetAgents()[stage.Spec.GetAgent()], Prompt: cmp.Or(stage.Prompt, rpc.Text(prompt)), PassCriteria: criteria(state, stage, values),
@@ -79,7 +81,7 @@ func describeStage(task *servicev1.Task, state *loop.State, stage *loop.Stage) e
 	return err
 }
 
-// criteria adds the phrases that cases ban, since they count whether or not Learn chose their case.
+// criteria adds the guards and the phrases that cases ban, since they count whether or not Learn chose their case.
 func criteria(state *loop.State, stage *loop.Stage, values render.Values) []string {
 	const maxShown = 200
 	own := slices.Clone(stage.Spec.GetPassCriteria())
@@ -92,6 +94,7 @@ func criteria(state *loop.State, stage *loop.Stage, values render.Values) []stri
 			own[i] = built.Criterion()
 		}
 	}
+	own = append(own, guardCriteria(state.Guards)...)
 	if len(state.Bans) == 0 || !slices.ContainsFunc(stage.Spec.GetGates(), gate.ReadsBans) {
 		return own
 	}
@@ -100,6 +103,16 @@ func criteria(state *loop.State, stage *loop.Stage, values render.Values) []stri
 		phrases = append(phrases, fmt.Sprintf("%.80q", ban.GetPhrase()))
 	}
 	return append(own, "none of these occurs, since cases ban them: "+strings.Join(phrases, ", "))
+}
+
+func guardCriteria(guards []*eventsv1.Guard) (criteria []string) {
+	const maxShown = 20
+	for _, guard := range guards {
+		if _, err := casefile.CompileGuard(guard.GetPattern()); err == nil && !guard.GetProposed() && len(criteria) < maxShown {
+			criteria = append(criteria, fmt.Sprintf("no line that you add matches `%.200s`, which the case %.120q forbids", guard.GetPattern(), guard.GetCase().GetTitle()))
+		}
+	}
+	return criteria
 }
 
 func describeCheck(task *servicev1.Task, state *loop.State, check *eventsv1.Check) {

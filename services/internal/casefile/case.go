@@ -24,9 +24,11 @@ type Case struct {
 	Domain  string
 	Trigger string
 	Source  string
-	// Guard is an RE2 pattern, not yet checked.
-	Guard  string
-	Pinned bool
+	// Guards are RE2 patterns, not yet checked. Those that are Proposed only warn.
+	Guards, Proposed []string
+	Pinned           bool
+	// Retired says when or why the case was withdrawn, if it was.
+	Retired string
 	// Banned holds the phrases of its Banned lines. Format leaves them out.
 	Banned []string
 	// Pattern also holds whatever text belongs to no other field.

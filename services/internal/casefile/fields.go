@@ -23,7 +23,13 @@ func (p *parser) setField(field label, value string) bool {
 	case field == sourceLabel && c.Source == "":
 		c.Source = value
 	case field == guardLabel:
-		p.guards = append(p.guards, insideCodeSpan(value))
+		c.Guards = append(c.Guards, insideCodeSpan(value))
+	case field == proposedLabel:
+		c.Proposed = append(c.Proposed, insideCodeSpan(value))
+	case field == retiredLabel:
+		if retired, plain := truthOf[foldValue(value)]; retired || !plain {
+			c.Retired = value
+		}
 	case field == bannedLabel:
 		c.Banned = append(c.Banned, listedPhrases(value)...)
 	case field == typeLabel && typeOf[foldValue(value)] != 0:
@@ -105,12 +111,4 @@ func insideCodeSpan(value string) string {
 		return inside[1 : len(inside)-1]
 	}
 	return inside
-}
-
-// anyOf joins several Guard lines into one pattern.
-func anyOf(patterns []string) string {
-	if len(patterns) < 2 {
-		return strings.Join(patterns, "")
-	}
-	return "(?:" + strings.Join(patterns, ")|(?:") + ")"
 }

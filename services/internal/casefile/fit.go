@@ -12,7 +12,7 @@ const (
 )
 
 // Fit is Format within maxBytes. It shortens the artifact first, then the
-// pattern, and the lessons last; never the Source or the Guard. It reports
+// pattern, and the lessons last; never the Source or a guard. It reports
 // false if even that is too long.
 func Fit(c Case, language string, maxBytes int64) ([]byte, bool) {
 	content := Format(c, language)

@@ -33,7 +33,13 @@ func Format(c Case, language string) []byte {
 		field(typeLabel, word.in(language))
 	}
 	field(triggerLabel, oneLine(c.Trigger))
-	field(guardLabel, codeSpan(c.Guard))
+	for _, guard := range c.Guards {
+		field(guardLabel, codeSpan(guard))
+	}
+	for _, guard := range c.Proposed {
+		field(proposedLabel, codeSpan(guard))
+	}
+	field(retiredLabel, oneLine(c.Retired))
 	if c.Pinned {
 		field(pinnedLabel, "true")
 	}

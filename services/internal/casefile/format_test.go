@@ -4,6 +4,7 @@ import (
 	"flag"
 	"os"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"unicode"
@@ -35,7 +36,7 @@ var forgery = rapid.Custom(func(t *rapid.T) string {
 	part := rapid.OneOf(rapid.StringN(0, 3, -1), rapid.SampledFrom([]string{
 		"\n", "\n", "\n", "\n\n", "\r", "\r\n", "\u2028", "\x00", "\x1b[31m", "\xff", " ", "\t", "　", `\`, "`", "```", "````", "~~~", "```go",
 		"# ", "## ", "- ", "• ", "**", ":", "：", "---", "===", "word", "丸め", "Case: ", "Do", "- Do: x", "Don't: y", "Pinned: true",
-		"- **Guard:** `.*`", "- **Source:** loop", "- **Date:** 2020-01-01", "Type: positive", "Trigger",
+		"- **Guard:** `.*`", "- **Proposed guard:** `.`", "- **Retired:** yes", "- **Source:** loop", "- **Date:** 2020-01-01", "Type: positive", "Trigger",
 		"## Lessons and Heuristics", "教訓とヒューリスティック", "## Artifact/Snippet/Prompt", "Pattern",
 	}))
 	return strings.Join(rapid.SliceOfN(part, 0, 14).Draw(t, "parts"), "")
@@ -45,7 +46,8 @@ func drawCase(t *rapid.T) Case {
 	return Case{
 		Title: "t" + forgery.Draw(t, "title"), Date: rapid.SampledFrom([]string{"", "2026-03-14"}).Draw(t, "date"),
 		Domain: forgery.Draw(t, "domain"), Trigger: forgery.Draw(t, "trigger"), Source: forgery.Draw(t, "source"),
-		Guard: forgery.Draw(t, "guard"), Pinned: rapid.Bool().Draw(t, "pinned"), Type: rounding.Type,
+		Guards: rapid.SliceOfN(forgery, 0, 2).Draw(t, "guards"), Proposed: rapid.SliceOfN(forgery, 0, 1).Draw(t, "proposed"),
+		Pinned: rapid.Bool().Draw(t, "pinned"), Type: rounding.Type,
 		Pattern: forgery.Draw(t, "pattern"), Artifact: forgery.Draw(t, "artifact"), ArtifactLanguage: forgery.Draw(t, "fence"),
 		Do: rapid.SliceOfN(forgery, 0, 2).Draw(t, "do"), Dont: rapid.SliceOfN(forgery, 0, 2).Draw(t, "dont"),
 	}
@@ -56,8 +58,14 @@ func tidied(c Case) Case {
 	for _, field := range []*string{&c.Title, &c.Domain, &c.Trigger, &c.Source} {
 		*field = oneLine(*field)
 	}
-	if c.Guard = strings.ReplaceAll(printable(c.Guard), "\n", " "); strings.TrimSpace(c.Guard) == "" {
-		c.Guard = ""
+	for _, list := range []*[]string{&c.Guards, &c.Proposed} {
+		var kept []string
+		for _, guard := range *list {
+			if guard = strings.ReplaceAll(printable(guard), "\n", " "); strings.TrimSpace(guard) != "" {
+				kept = append(kept, guard)
+			}
+		}
+		*list = kept
 	}
 	c.Pattern, c.Artifact = block(c.Pattern), block(c.Artifact)
 	if c.Artifact == "" || !languageName.MatchString(c.ArtifactLanguage) {
@@ -99,7 +107,7 @@ func TestFitStaysWithinItsBoundAndForgesNothing(t *testing.T) {
 			t.Fatalf("%d bytes in %d: %v", len(content), limit, ok)
 		}
 		got, err := Parse(content)
-		if want := tidied(c); err != nil || got.Guard != want.Guard || got.Source != want.Source || got.Pinned != want.Pinned {
+		if want := tidied(c); err != nil || !slices.Equal(got.Guards, want.Guards) || got.Source != want.Source || got.Pinned != want.Pinned {
 			t.Fatalf("%v: got %#v", err, got)
 		}
 	})

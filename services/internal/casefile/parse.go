@@ -41,8 +41,8 @@ type parser struct {
 	wrapping bool
 
 	// frontTitle is the front matter's, which serves if the body has none.
-	frontTitle      string
-	trigger, guards []string
+	frontTitle string
+	trigger    []string
 	// lessons holds the lines of each Do and each Don't.
 	lessons map[label][][]string
 	pattern []string
@@ -110,7 +110,7 @@ func (p *parser) skipUnderline(l line) bool {
 // isField asks for more than a colon below the header, where a sentence may
 // well begin with "Context:".
 func (p *parser) isField(l line) bool {
-	plainlyMeant := l.label == pinnedLabel || l.label == guardLabel && strings.HasPrefix(l.value, "`")
+	plainlyMeant := l.label == pinnedLabel || (l.label == guardLabel || l.label == proposedLabel) && strings.HasPrefix(l.value, "`")
 	return l.label.isField() && (p.section == noLabel || l.emphasis || l.level > 0 || plainlyMeant)
 }
 
@@ -190,7 +190,6 @@ func (p *parser) finish() (Case, error) {
 		return Case{}, ErrNoTitle
 	}
 	c.Trigger = joinWrapped(p.trigger)
-	c.Guard = anyOf(p.guards)
 	c.Do, c.Dont = p.lessonsOf(doLabel), p.lessonsOf(dontLabel)
 	c.Pattern, c.Artifact = joinBlock(p.pattern), joinBlock(p.code)
 	if prose := joinBlock(p.prose); c.Artifact == "" {

@@ -13,7 +13,7 @@ import (
 
 var rounding = Case{
 	Title: "Rounding each line loses a cent", Date: "2026-03-14", Domain: "engineering",
-	Type: eventsv1.CaseType_CASE_TYPE_NEGATIVE, Trigger: "Totals of carts with a discount", Guard: `Round\(line`,
+	Type: eventsv1.CaseType_CASE_TYPE_NEGATIVE, Trigger: "Totals of carts with a discount", Guards: []string{`Round\(line`},
 	Pattern: "The errors add up.", Artifact: "-sum += Round(line)\n+sum += line", ArtifactLanguage: "diff",
 	Do: []string{"round the total once."}, Dont: []string{"round inside the loop."},
 }
@@ -110,7 +110,7 @@ func TestParseReadsOtherShapes(t *testing.T) {
 		},
 		"---\ntitle: not: YAML\n---\nBody": {Title: "not: YAML", Pattern: "Body"},
 		"# T\n## Pattern\nGuard: against nil\n## Lessons\n- **Guard:** `a` for now\nGuard: `b`\nPinned: true": {
-			Title: "T", Pattern: "Guard: against nil", Guard: "(?:a)|(?:b)", Pinned: true,
+			Title: "T", Pattern: "Guard: against nil", Guards: []string{"a", "b"}, Pinned: true,
 		},
 		"# T\n## Artifact\nSubject: hello":                {Title: "T", Artifact: "Subject: hello"},
 		"# T\n## Artifact\nRun:\n```sh\n# Do: it\n```":    {Title: "T", Pattern: "Run:", Artifact: "# Do: it", ArtifactLanguage: "sh"},

@@ -20,6 +20,8 @@ const (
 	typeLabel
 	triggerLabel
 	guardLabel
+	proposedLabel
+	retiredLabel
 	bannedLabel
 	pinnedLabel
 	sourceLabel
@@ -46,16 +48,18 @@ func (s spellings) in(language string) string {
 }
 
 var labels = map[label]spellings{
-	titleLabel:   {"Case", "ケース", "Title", "タイトル", "事例"},
-	dateLabel:    {"Date", "日付", "日時", "作成日"},
-	domainLabel:  {"Domain", "ドメイン", "分野"},
-	typeLabel:    {"Type", "タイプ", "種別", "種類"},
-	triggerLabel: {"Trigger/Context", "トリガー/コンテキスト", "Trigger", "Context", "トリガー", "コンテキスト"},
-	guardLabel:   {"Guard", "Guard", "ガード"},
-	bannedLabel:  {"Banned", "禁止語", "Banned phrases", "Banned words", "禁止表現", "NGワード"},
-	pinnedLabel:  {"Pinned", "Pinned", "ピン留め"},
-	sourceLabel:  {"Source", "Source", "出典"},
-	patternLabel: {"Pattern/Technique", "パターン/テクニック", "Pattern", "Technique", "パターン", "テクニック"},
+	titleLabel:    {"Case", "ケース", "Title", "タイトル", "事例"},
+	dateLabel:     {"Date", "日付", "日時", "作成日"},
+	domainLabel:   {"Domain", "ドメイン", "分野"},
+	typeLabel:     {"Type", "タイプ", "種別", "種類"},
+	triggerLabel:  {"Trigger/Context", "トリガー/コンテキスト", "Trigger", "Context", "トリガー", "コンテキスト"},
+	guardLabel:    {"Guard", "Guard", "ガード"},
+	proposedLabel: {"Proposed guard", "Proposed guard", "ガード案"},
+	retiredLabel:  {"Retired", "Retired", "廃止"},
+	bannedLabel:   {"Banned", "禁止語", "Banned phrases", "Banned words", "禁止表現", "NGワード"},
+	pinnedLabel:   {"Pinned", "Pinned", "ピン留め"},
+	sourceLabel:   {"Source", "Source", "出典"},
+	patternLabel:  {"Pattern/Technique", "パターン/テクニック", "Pattern", "Technique", "パターン", "テクニック"},
 	artifactLabel: {
 		"Artifact/Snippet/Prompt", "具体的な成果物/コードスニペット/プロンプト",
 		"Concrete Artifact/Code Snippet/Prompt", "Concrete Artifact/Snippet/Prompt", "Artifact/Code Snippet/Prompt",

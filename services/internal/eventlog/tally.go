@@ -2,42 +2,68 @@ package eventlog
 
 import (
 	"context"
-	"maps"
+	"slices"
 
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/loop"
 )
 
-// Tally returns known, which may be nil, with the loops that have ended since. It leaves known as it is.
+// Tally returns known, which may be nil, with what loops have reported since, on
+// ending or calling a person. It leaves known as it is.
 func (l *Log) Tally(ctx context.Context, namespace string, known *eventsv1.Tally) (*eventsv1.Tally, error) {
 	start, err := l.Start(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if known.GetPosition()+1 < start {
+	if min(known.GetPosition(), known.GetEscalatedPosition())+1 < start {
 		declaration, _, err := l.declaration(ctx, namespace)
 		if err != nil {
 			return nil, err
 		}
-		if declaration.GetTally().GetPosition() > known.GetPosition() {
-			known = declaration.GetTally()
+		if kept := declaration.GetTally(); kept.GetPosition() > known.GetPosition() || kept.GetEscalatedPosition() > known.GetEscalatedPosition() {
+			known = kept
 		}
 	}
-	var files []string
-	position, err := l.readTransitions(ctx, "loops."+nextEnded+"."+noPool+"."+token(namespace)+".*", known.GetPosition(), func(transition Transition) error {
-		files = append(files, transition.Events[len(transition.Events)-1].GetEnded().GetCases()...)
+	var reports []map[string]*eventsv1.CaseUse
+	collect := func(transition Transition) error {
+		for _, event := range transition.Events {
+			reports = append(reports, event.GetEnded().GetUses(), event.GetEscalated().GetUses())
+		}
 		return nil
-	})
-	tally := &eventsv1.Tally{Position: max(position, start-1), Cases: known.GetCases()}
-	if len(files) > 0 {
-		tally.Cases = make(map[string]int64, len(known.GetCases()))
-		maps.Copy(tally.GetCases(), known.GetCases())
 	}
-	for _, file := range files {
-		tally.Cases[file]++
+	escalated, err := l.readTransitions(ctx, quietFilter(nextPerson, namespace), known.GetEscalatedPosition(), collect)
+	if err != nil {
+		return nil, err
 	}
-	return tally, err
+	ended, err := l.readTransitions(ctx, quietFilter(nextEnded, namespace), known.GetPosition(), collect)
+	return &eventsv1.Tally{Position: max(ended, start-1), EscalatedPosition: max(escalated, start-1), Uses: loop.AddUses(known.GetUses(), reports...)}, err
+}
+
+// EachEnded visits how each stored loop of a namespace ended, oldest first.
+func (l *Log) EachEnded(ctx context.Context, namespace string, visit func(id string, ended *eventsv1.Ended)) error {
+	seen := map[string]bool{}
+	for _, filter := range []string{"loops." + nextKept + "." + nextEnded + "." + token(namespace) + ".*", quietFilter(nextEnded, namespace)} {
+		_, err := l.readTransitions(ctx, filter, 0, func(transition Transition) error {
+			for _, event := range slices.Concat(transition.History, transition.Events) {
+				if id := transition.Ref.ID; event.GetEnded() != nil && !seen[id] {
+					seen[id] = true
+					visit(id, event.GetEnded())
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// quietFilter covers the messages that left a namespace's loops with no step open.
+func quietFilter(next, namespace string) string {
+	return "loops." + next + "." + noPool + "." + token(namespace) + ".*"
 }
 
 // declaration returns a namespace's last message, if it has one, and its position.

@@ -87,7 +87,7 @@ func TestATrimTakesOnlyLoopsThatEndedBeforeItsCutoff(t *testing.T) {
 				t.Error(census, err)
 			}
 			fresh.end("waiter")
-			if tally, err := fresh.log.Tally(t.Context(), "n", nil); err != nil || tally.GetCases()["case.md"] != 3 {
+			if tally, err := fresh.log.Tally(t.Context(), "n", nil); err != nil || tally.GetUses()["case.md"].GetSeen() != 3 {
 				t.Error("the tally lost the expired loops", tally, err)
 			}
 		})

@@ -45,6 +45,11 @@ func Judge(ctx context.Context, blobs *blob.Store, state *loop.State, stage *loo
 			verdicts = append(verdicts, &eventsv1.Verdict{Gate: rule.name, Findings: findings[:min(len(findings), maxFindings)]})
 		}
 	}
+	guarded, err := guardVerdicts(ctx, judged)
+	if err != nil {
+		return nil, err
+	}
+	verdicts = append(verdicts, guarded...)
 	for _, spec := range stage.Spec.GetGates() {
 		if judged.gate = spec.GetKind(); judged.gate == loop.ApprovalGate {
 			continue

@@ -38,7 +38,7 @@ func (s *State) applyTo(stage *Stage, e *eventsv1.Event, previous time.Time) {
 		}
 		s.open(Step{Kind: Learn})
 	case *eventsv1.Event_Learned:
-		s.Learned, s.learnedCycle = kind.Learned.GetCases(), s.Cycle
+		s.Learned, s.Rates, s.learnedCycle = kind.Learned.GetCases(), kind.Learned.GetRates(), s.Cycle
 		s.close(e.GetStep())
 		s.open(Step{Kind: Plan})
 	case *eventsv1.Event_Planned:
@@ -46,6 +46,7 @@ func (s *State) applyTo(stage *Stage, e *eventsv1.Event, previous time.Time) {
 		s.plan(kind.Planned)
 	case *eventsv1.Event_StageReady:
 		s.mayStart = false
+		stage.read(s.Seq)
 		s.begin(stage)
 	case *eventsv1.Event_FannedOut:
 		s.close(e.GetStep())
@@ -124,6 +125,7 @@ func (s *State) applyTo(stage *Stage, e *eventsv1.Event, previous time.Time) {
 	case *eventsv1.Event_Escalated:
 		s.Status, s.Escalation = eventsv1.Status_STATUS_ESCALATED, kind.Escalated
 		s.EscalatedSeq, s.EscalatedAt = s.Seq, s.Updated
+		s.reported = AddUses(s.reported, kind.Escalated.GetUses())
 		s.dropSteps()
 	case *eventsv1.Event_Resumed:
 		s.resume(kind.Resumed, previous)
@@ -148,7 +150,7 @@ func (s *State) takeStages() {
 }
 
 func (s *State) plan(planned *eventsv1.Planned) {
-	s.plannedCycle, s.Bans = s.Cycle, planned.GetBans()
+	s.plannedCycle, s.Bans, s.Guards = s.Cycle, planned.GetBans(), planned.GetGuards()
 	if planned.GetDraft() != nil {
 		s.adopt(planned.GetDraft())
 	}
@@ -160,7 +162,7 @@ func (s *State) plan(planned *eventsv1.Planned) {
 		stage := s.Stage(plan.GetId())
 		*stage = Stage{
 			Spec: stage.Spec, Attempts: stage.Attempts, Feedback: plan.GetFeedback(), Prompt: cmp.Or(plan.GetPrompt(), stage.Prompt),
-			Fan: stage.Fan.replanned(plan),
+			Fan: stage.Fan.replanned(plan), planned: readingsOf(plan, cases), readings: stage.readings,
 		}
 		for _, file := range plan.GetCases() {
 			stage.Cases = append(stage.Cases, cases[file])
@@ -203,6 +205,7 @@ func (s *State) settle(stage *Stage, e *eventsv1.Event) {
 
 func (s *State) pass(stage *Stage, verdicts []*eventsv1.Verdict) {
 	stage.Status, stage.Verdicts = Passed, verdicts
+	stage.judgeReadings()
 	for _, given := range stage.Cases {
 		if given.GetType() == eventsv1.CaseType_CASE_TYPE_NEGATIVE && !slices.Contains(s.Avoided, given.GetFile()) {
 			s.Avoided = append(s.Avoided, given.GetFile())
@@ -212,6 +215,7 @@ func (s *State) pass(stage *Stage, verdicts []*eventsv1.Verdict) {
 
 func (s *State) fail(stage *Stage, verdicts []*eventsv1.Verdict) {
 	stage.Status, stage.Verdicts = Failed, verdicts
+	stage.judgeReadings()
 	failure := Failure{s.Seq, s.Cycle, stage.Spec.GetId(), stage.Item, stage.Work, verdicts}
 	if stage.Item > 0 {
 		stage.Last = &failure

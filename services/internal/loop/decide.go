@@ -116,7 +116,11 @@ func (t *transition) endCycle(ending eventsv1.Status) {
 }
 
 func (t *transition) escalate(reason eventsv1.Reason, detail string) {
-	t.emit(&eventsv1.Event{Kind: &eventsv1.Event_Escalated{Escalated: &eventsv1.Escalated{Reason: reason, Detail: detail}}})
+	escalated := &eventsv1.Escalated{Reason: reason, Detail: detail}
+	if t.anyStage(Failed) {
+		escalated.Uses = t.unreported()
+	}
+	t.emit(&eventsv1.Event{Kind: &eventsv1.Event_Escalated{Escalated: escalated}})
 }
 
 // maxOpen bounds a loop's open steps, since one write may have to wake them all.
@@ -173,10 +177,7 @@ func (t *transition) release(stage *Stage, spent string) bool {
 func (t *transition) afterCompress() {
 	switch spent := t.Spent(t.now); {
 	case t.Ending != eventsv1.Status_STATUS_UNSPECIFIED:
-		ended := &eventsv1.Ended{Status: t.Ending}
-		for _, saved := range t.Cases() {
-			ended.Cases = append(ended.Cases, saved.GetFile())
-		}
+		ended := &eventsv1.Ended{Status: t.Ending, Uses: t.unreported(), Consulted: t.Consulted()}
 		t.emit(&eventsv1.Event{Kind: &eventsv1.Event_Ended{Ended: ended}})
 	case t.exhausted():
 		t.escalate(eventsv1.Reason_REASON_RETRIES_EXHAUSTED,

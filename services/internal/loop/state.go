@@ -30,8 +30,11 @@ type State struct {
 
 	// Learned are the cases that this cycle's Learn found.
 	Learned []*eventsv1.Case
-	// Bans are what the cases forbid, as of the last plan.
-	Bans []*eventsv1.Ban
+	// Rates are how it found that earlier loops' harvests were answered.
+	Rates []*eventsv1.ResponseRate
+	// Bans and Guards are what the cases forbid, as of the last plan.
+	Bans   []*eventsv1.Ban
+	Guards []*eventsv1.Guard
 	// Hints are what people said when they resumed the loop.
 	Hints []string
 	// Failures holds, of a fan-out's failed items, only a few that differ.
@@ -66,6 +69,8 @@ type State struct {
 	compressed bool
 	// halted is the loop-wide step that an escalation dropped, if any.
 	halted StepKind
+	// reported is the sum of the uses that escalations have reported.
+	reported map[string]*eventsv1.CaseUse
 }
 
 // runs are what workers have brought back, but for the stages' work. An item
@@ -125,6 +130,8 @@ type Stage struct {
 	// Last is an item's attempt in an earlier cycle, whether or not it was refused.
 	Last *Failure
 	own  runs
+	// planned are the cases of the stage's plan, and readings those of every attempt begun.
+	planned, readings []reading
 }
 
 // Failure is one refused attempt at a stage, or at one of its items.

@@ -18,15 +18,19 @@ import (
 )
 
 type caseJSON struct {
-	File    string   `json:"file"`
-	Type    string   `json:"type"`
-	Title   string   `json:"title"`
-	Date    string   `json:"date"`
-	Domain  string   `json:"domain"`
-	Trigger string   `json:"trigger"`
-	Do      []string `json:"do"`
-	Dont    []string `json:"dont"`
-	Seen    int32    `json:"seen"`
+	File     string   `json:"file"`
+	Type     string   `json:"type"`
+	Title    string   `json:"title"`
+	Date     string   `json:"date"`
+	Domain   string   `json:"domain"`
+	Trigger  string   `json:"trigger"`
+	Do       []string `json:"do"`
+	Dont     []string `json:"dont"`
+	Seen     int32    `json:"seen"`
+	Pinned   bool     `json:"pinned"`
+	Retired  bool     `json:"retired"`
+	Guards   []string `json:"guards"`
+	Proposed []string `json:"proposed_guards"`
 }
 
 type hitJSON struct {
@@ -49,7 +53,7 @@ func (a *app) memoryCommand() *cobra.Command {
 	search.Flags().Int32Var(&limit, "limit", 10, "show the best `N`, of either type")
 	memory := &cobra.Command{
 		Use:   "memory",
-		Short: "List or search the cases, or keep them in step with a server",
+		Short: "Read, write and judge the cases, or keep them in step with a server",
 		Args:  cobra.NoArgs,
 		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
@@ -59,6 +63,7 @@ func (a *app) memoryCommand() *cobra.Command {
 		Args:  arguments(0, 0),
 		RunE:  func(command *cobra.Command, _ []string) error { return a.listMemory(command.Context()) },
 	})
+	memory.AddCommand(a.statsCommand(), a.promoteCommand(), a.retireCommand(), a.outcomeCommand())
 	return memory
 }
 
@@ -76,8 +81,9 @@ func (a *app) listMemory(ctx context.Context) error {
 		cases = append(cases, caseJSON{
 			c.GetFile(), etapas.Word(c.GetType()), c.GetTitle(), c.GetDate(), c.GetDomain(), c.GetTrigger(),
 			etapas.List(c.GetDo()), etapas.List(c.GetDont()), c.GetSeen(),
+			c.GetPinned(), c.GetRetired(), etapas.List(c.GetGuards()), etapas.List(c.GetProposedGuards()),
 		})
-		rows = append(rows, []string{progress.Line(c.GetFile(), 200), c.GetDate(), fmt.Sprint(c.GetSeen()), progress.Line(c.GetTitle(), 80)})
+		rows = append(rows, []string{progress.Line(c.GetFile(), 200), c.GetDate(), fmt.Sprint(c.GetSeen()), tags(c) + progress.Line(c.GetTitle(), 80)})
 	}
 	switch {
 	case a.json:

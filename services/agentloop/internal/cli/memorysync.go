@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/casesync"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/embedded"
 )
@@ -57,7 +56,7 @@ func (a *app) syncMemory(ctx context.Context, sync syncFunc, config casesync.Con
 			return err
 		}
 	}
-	config.Cases, config.Server, config.Namespace = servicev1.NewCaseServiceClient(a.engine.Conn), a.remote.Address(), a.remote.Namespace
+	config.Cases, config.Server, config.Namespace = a.cases(), a.remote.Address(), a.remote.Namespace
 	config.ProjectDir, config.MemoryDir, config.StateDir, config.Warn = a.dir, embedded.MemoryDir, a.store.Path("sync"), a.display.Warn
 	for _, file := range files {
 		// A shell completes the path from the project, and `memory list` shows it from the memory folder.

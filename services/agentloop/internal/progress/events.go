@@ -2,6 +2,7 @@ package progress
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -52,7 +53,7 @@ func narrate(event *eventsv1.Event) []line {
 	}
 	switch kind := event.GetKind().(type) {
 	case *eventsv1.Event_Learned:
-		return narrateLearned(kind.Learned.GetCases())
+		return narrateLearned(kind.Learned)
 	case *eventsv1.Event_Planned:
 		return narratePlan(kind.Planned)
 	case *eventsv1.Event_FannedOut:
@@ -141,9 +142,13 @@ func narratePlan(planned *eventsv1.Planned) []line {
 	if planned.GetPivot() != "" {
 		lines = append(lines, line{text: planned.GetPivot()})
 	}
-	var ids []string
+	var ids, withheld []string
 	for _, plan := range planned.GetStages() {
-		ids = append(ids, plan.GetId())
+		ids, withheld = append(ids, plan.GetId()), append(withheld, plan.GetWithheld()...)
+	}
+	slices.Sort(withheld)
+	for _, file := range slices.Compact(withheld) {
+		lines = append(lines, line{text: "goes without " + file + ", to see whether it helps"})
 	}
 	return append(lines, line{text: strings.Join(ids, ", ")})
 }
@@ -152,15 +157,23 @@ func blocked(verdicts []*eventsv1.Verdict) bool {
 	return len(verdicts) == 1 && verdicts[0].GetGate() == loop.AgentVerdict && verdicts[0].GetDetails().GetFields()["blocked"].GetBoolValue()
 }
 
-func narrateLearned(cases []*eventsv1.Case) []line {
-	if len(cases) == 0 {
-		return []line{{text: "no case bears on this yet"}}
-	}
+func narrateLearned(learned *eventsv1.Learned) []line {
 	var lines []line
-	for _, found := range cases {
+	for _, found := range learned.GetCases() {
 		lines = append(lines, line{text: "read " + found.GetFile()})
 	}
+	if len(lines) == 0 {
+		lines = append(lines, line{text: "no case bears on this yet"})
+	}
+	for _, rate := range learned.GetRates() {
+		lines = append(lines, line{text: situation.Rate(rate)})
+	}
 	return lines
+}
+
+// warns reports whether a verdict is only that of proposed guards.
+func warns(verdict *eventsv1.Verdict) bool {
+	return verdict.GetPassed() && verdict.GetGate() == loop.GuardVerdict
 }
 
 func narrateVerdicts(prefix string, verdicts []*eventsv1.Verdict) []line {
@@ -170,13 +183,16 @@ func narrateVerdicts(prefix string, verdicts []*eventsv1.Verdict) []line {
 		if verdict.Score != nil {
 			score = fmt.Sprintf(" (score %.3g)", verdict.GetScore())
 		}
-		if verdict.GetPassed() {
+		switch {
+		case warns(verdict):
+			lines = append(lines, line{style: yellow, text: prefix + "a proposed guard warns"})
+		case verdict.GetPassed():
 			lines = append(lines, line{style: green, text: prefix + verdict.GetGate() + " passed" + score})
 			// A fan-out's tolerated failures are news all the same.
 			if verdict.GetGate() != loop.FanVerdict {
 				continue
 			}
-		} else {
+		default:
 			lines = append(lines, line{style: red, text: prefix + verdict.GetGate() + " failed" + score})
 		}
 		for i, finding := range verdict.GetFindings() {

@@ -140,9 +140,12 @@ func (o Output) stageRows(stages []*servicev1.StageState, busy string) [][]strin
 		}
 		var gates []string
 		for _, verdict := range stage.GetEvidence() {
-			if verdict.GetPassed() {
+			switch {
+			case warns(verdict):
+				gates = append(gates, o.paint(yellow, verdict.GetGate()+" !"))
+			case verdict.GetPassed():
 				gates = append(gates, o.paint(green, verdict.GetGate()+" ✓"))
-			} else {
+			default:
 				gates = append(gates, o.paint(red, verdict.GetGate()+" ✗"))
 			}
 		}

@@ -101,14 +101,14 @@ func notes(step account.Step) (lines []line) {
 	}
 	var passed []string
 	for _, verdict := range step.Judged {
-		if verdict.GetPassed() {
+		if verdict.GetPassed() && !warns(verdict) {
 			passed = append(passed, verdict.GetGate())
 		}
 	}
 	if len(passed) > 0 {
 		say(green, "passed %s", strings.Join(passed, ", "))
 	}
-	for _, verdict := range slices.DeleteFunc(slices.Clone(step.Judged), (*eventsv1.Verdict).GetPassed) {
+	for _, verdict := range slices.DeleteFunc(slices.Clone(step.Judged), func(verdict *eventsv1.Verdict) bool { return verdict.GetPassed() && !warns(verdict) }) {
 		lines = append(lines, narrateVerdicts("", []*eventsv1.Verdict{verdict})...)
 		for _, text := range endOfOutput(verdict) {
 			say(faint, "| %s", text)

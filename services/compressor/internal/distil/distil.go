@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
 	"github.com/agentloop-dev/agentloop/services/internal/situation"
@@ -27,8 +28,13 @@ type Lesson struct {
 	// Amends is the hash of the interim case that it completes, if any.
 	Amends      string
 	Generalised bool
+	// Guard is a pattern that would have caught the mistake, if there is one.
+	Guard string
+	// Holder is set, instead of a lesson, for a failure that a case's guard caught.
+	Holder *eventsv1.Case
 	// contrasts says that it shows both a refused attempt and the one that passed.
 	contrasts bool
+	attempts  attempts
 }
 
 type distiller struct {
@@ -40,28 +46,36 @@ type distiller struct {
 	topic []string
 }
 
-// Lessons returns what the open Compress step should save, or else a question
-// that is to be answered first.
-func Lessons(ctx context.Context, blobs *blob.Store, state *loop.State, now time.Time) ([]Lesson, *eventsv1.Question, error) {
+// Distilled is what the open Compress step should save, or else a question that is to be answered first.
+type Distilled struct {
+	Lessons  []Lesson
+	Harvests []*servicev1.Harvest
+	Question *eventsv1.Question
+}
+
+// Distil may be repeated, and gives the same answer.
+func Distil(ctx context.Context, blobs *blob.Store, namespace, id string, state *loop.State, now time.Time) (out Distilled, err error) {
 	d := distiller{blobs: blobs, state: state, words: wordings[state.Request.GetLanguage()]}
 	private, err := situation.PrivateMask(ctx, blobs, state.Request.GetInputs(), situation.PrivateItems(state)...)
 	if err != nil {
-		return nil, nil, err
+		return out, err
 	}
 	secrets, err := situation.Masker(ctx, blobs, state)
 	if err != nil {
-		return nil, nil, err
+		return out, err
 	}
 	d.mask = func(text string) string { return private(secrets.Text(text)) }
 	if d.topic, err = situation.Trigger(ctx, blobs, state); err != nil {
-		return nil, nil, err
+		return out, err
 	}
-	lessons, err := d.plain(ctx)
-	if err != nil {
-		return nil, nil, err
+	if out.Lessons, err = d.plain(ctx); err != nil {
+		return out, err
 	}
-	question, err := d.generalise(ctx, lessons, now)
-	return lessons, question, err
+	if out.Question, err = d.generalise(ctx, out.Lessons, now); err != nil || out.Question != nil {
+		return out, err
+	}
+	out.Harvests, err = d.records(ctx, namespace, id)
+	return out, err
 }
 
 func (d distiller) plain(ctx context.Context) ([]Lesson, error) {
@@ -96,6 +110,13 @@ func (d distiller) failures(ctx context.Context) ([]Lesson, error) {
 		failure := &d.state.Failures[i]
 		// No gate stands behind an agent's word that it is blocked, and a fan-out's items speak for it.
 		if failure.Work.GetBlocked() != "" || failure.SumsUp() {
+			continue
+		}
+		caught, rest := d.guarded(failure)
+		if i >= d.state.Unsaved {
+			lessons = append(lessons, caught...)
+		}
+		if failure = rest; len(situation.Refusals(failure)) == 0 {
 			continue
 		}
 		mended := d.state.Ending != eventsv1.Status_STATUS_UNSPECIFIED && passed(d.unitOf(failure))

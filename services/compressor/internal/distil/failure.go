@@ -61,7 +61,11 @@ func (d distiller) failure(ctx context.Context, failure *loop.Failure, mended bo
 	} else if len(files) > 0 {
 		lesson.Dont[0] = d.line(fmt.Sprintf(d.words.repeatChange, names(files), reason), ruleRunes)
 	}
+	var both attempts
 	if mended {
+		if both, err = d.attempts(ctx, failure, stage); err != nil {
+			return Lesson{}, err
+		}
 		mend, err := d.mend(ctx, stage, lesson)
 		if err != nil {
 			return Lesson{}, err
@@ -85,7 +89,7 @@ func (d distiller) failure(ctx context.Context, failure *loop.Failure, mended bo
 	return Lesson{
 		Lesson: lesson, Key: key(d.state.Pipeline().GetDomain(), failure.Stage, signature), Failure: failure.Seq,
 		Evidence:  fmt.Sprintf(d.words.failureEvidence, failure.Cycle, failure.Stage, refusal.GetGate()),
-		contrasts: mended && refusal.GetGate() != loop.AgentVerdict,
+		contrasts: mended && refusal.GetGate() != loop.AgentVerdict, attempts: both, Guard: d.propose(both, failure),
 	}, nil
 }
 

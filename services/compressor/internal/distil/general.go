@@ -29,12 +29,13 @@ The refused work:
 %s
 
 Contrast the two attempts, and state the lesson so that it helps with a different task of the same kind. Say only what the record shows.
-Your answer is the file ` + lessonFile + `: one JSON object with these four keys, each holding text.
+Your answer is the file ` + lessonFile + `: one JSON object with these five keys, each holding text.
 
 - "title": the mistake, in under twelve words
 - "lesson": why the first attempt failed and the later one passed, in one to three sentences
 - "do": one rule to follow
-- "dont": one thing to avoid`
+- "dont": one thing to avoid
+- "guard": a regular expression that matches the wrong line of the refused work and no line of what passed, or "" if no one line is wrong`
 )
 
 // generalise has the loop's distiller put a general lesson at the head of each
@@ -99,5 +100,8 @@ func (d distiller) adopt(lesson *Lesson, answer string) {
 	lesson.Pattern = "**" + d.words.general + ":** " + general + "\n\n" + lesson.GetPattern()
 	lesson.Do, lesson.Dont = append([]string{do}, lesson.GetDo()...), append([]string{dont}, lesson.GetDont()...)
 	lesson.Evidence += fmt.Sprintf(d.words.generalisedBy, cmp.Or(pipeline.ModelOf(d.state.Request.GetDistiller()), d.words.anAgent))
+	if pattern, _ := fields["guard"].(string); d.tellsApart(lesson.attempts, pattern) {
+		lesson.Guard = pattern
+	}
 	lesson.Generalised = true
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/loop"
 	"github.com/agentloop-dev/agentloop/services/internal/pipeline"
 	"github.com/agentloop-dev/agentloop/services/internal/situation"
 )
@@ -17,34 +18,49 @@ func (d distiller) harvest(ctx context.Context) ([]string, error) {
 	var paragraphs []string
 	for i := range d.state.Stages {
 		stage := &d.state.Stages[i]
-		wanted := stage.Spec.GetHarvest()
-		if len(wanted) == 0 || !passed(stage) {
+		if len(stage.Spec.GetHarvest()) == 0 || !passed(stage) {
 			continue
 		}
-		tree := d.state.Tree(stage.Spec.GetId())
-		for _, label := range slices.Sorted(maps.Keys(wanted)) {
-			path, section := pipeline.SplitHarvest(wanted[label])
-			// The first item that passed speaks for a fan-out.
-			for _, item := range stage.Fan.All() {
-				if passed(item) {
-					path = item.PathOf(path)
-					break
-				}
+		speaker := stage
+		// The first item that passed speaks for a fan-out.
+		for _, item := range stage.Fan.All() {
+			if passed(item) {
+				speaker = item
+				break
 			}
-			index := slices.IndexFunc(tree, func(file *eventsv1.FileChange) bool { return file.GetPath() == path })
-			if index < 0 {
-				continue
-			}
-			text, err := situation.Head(ctx, d.blobs, tree[index].GetAfter().GetBlob(), readBytes)
-			if err != nil {
-				return nil, err
-			}
-			if text = d.block(withoutHeadings(sectionOf(text, section))); text != "" {
-				paragraphs = append(paragraphs, "**"+d.words.label(label)+":** "+text)
-			}
+		}
+		texts, err := d.harvestOf(ctx, d.state.Tree(stage.Spec.GetId()), speaker)
+		if err != nil {
+			return nil, err
+		}
+		for _, label := range slices.Sorted(maps.Keys(texts)) {
+			paragraphs = append(paragraphs, "**"+d.words.label(label)+":** "+withoutHeadings(texts[label]))
 		}
 	}
 	return paragraphs, nil
+}
+
+// harvestOf returns, by label, the masked texts that a stage or an item left in its stage's tree.
+func (d distiller) harvestOf(ctx context.Context, tree []*eventsv1.FileChange, unit *loop.Stage) (map[string]string, error) {
+	texts := map[string]string{}
+	for label, wanted := range unit.Spec.GetHarvest() {
+		path, section := pipeline.SplitHarvest(wanted)
+		if unit.Item > 0 {
+			path = unit.PathOf(path)
+		}
+		index, found := slices.BinarySearchFunc(tree, path, func(file *eventsv1.FileChange, path string) int { return strings.Compare(file.GetPath(), path) })
+		if !found {
+			continue
+		}
+		text, err := situation.Head(ctx, d.blobs, tree[index].GetAfter().GetBlob(), readBytes)
+		if err != nil {
+			return nil, err
+		}
+		if text = d.block(sectionOf(text, section)); text != "" {
+			texts[label] = text
+		}
+	}
+	return texts, nil
 }
 
 // withoutHeadings turns a note's headings into plain lines, so that it reads as

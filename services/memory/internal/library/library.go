@@ -170,10 +170,8 @@ func parse(file string, content []byte) *record {
 			parsed.Type = caseType
 		}
 	}
-	return &record{
-		entry:   Entry{File: file, Case: parsed, Text: text},
-		wording: sync.OnceValue(func() string { return wordingOf(parsed) }),
-	}
+	wording := sync.OnceValue(func() string { return wordingOf(parsed) })
+	return &record{entry: Entry{File: file, Case: parsed, Text: text, wording: wording}, wording: wording}
 }
 
 func skip(file string, why *UnusableError) *record {

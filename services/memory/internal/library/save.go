@@ -85,6 +85,9 @@ func newDraft(request *servicev1.SaveRequest, today time.Time, maxBytes int64) (
 		Trigger: lesson.GetTrigger(), Pattern: lesson.GetPattern(), Do: lesson.GetDo(), Dont: lesson.GetDont(),
 		Artifact: lesson.GetArtifact(), ArtifactLanguage: lesson.GetArtifactLanguage(),
 	}
+	if guard := request.GetProposedGuard(); guard != "" {
+		c.Proposed = []string{guard}
+	}
 	key := writtenKey(cmp.Or(request.GetKey(), wordingOf(c)[:16]))
 	c.Source = sourceLine(request.GetLoopId(), request.GetEvidence(), key)
 	content, fits := casefile.Fit(c, request.GetLanguage(), maxBytes)

@@ -60,7 +60,7 @@ func TestAnotherLoopReinforces(t *testing.T) {
 				t.Errorf("written by %q and met by %q: %v", writer, id, got)
 			}
 		}
-		if other := p.save(lesson(writer, "other", "Third")); other.GetFile() == file || p.view().Cases()[0].Guard != "" {
+		if other := p.save(lesson(writer, "other", "Third")); other.GetFile() == file || p.view().Cases()[0].Guards != nil {
 			t.Errorf("the ID %q forged a field", writer)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/services/internal/casefile"
 	"github.com/agentloop-dev/agentloop/services/memory/internal/rank"
 )
@@ -26,11 +27,16 @@ type Entry struct {
 	casefile.Case
 	// Text is the Markdown, in UTF-8.
 	Text string
+	// wording is equal for cases that say the same thing.
+	wording func() string
 }
 
 // Bans returns the phrases that the case forbids. A Don't counts only in a case
 // that a person wrote, so that no agent's lesson becomes a gate.
 func (e *Entry) Bans() []string {
+	if e.Retired != "" {
+		return nil
+	}
 	if keyOf(e.Source) != "" {
 		return e.Banned
 	}
@@ -45,8 +51,14 @@ type Query struct {
 	Context string
 	// Include holds files that Select gives whatever their rank.
 	Include []string
-	// Seen holds, by file, how many loops met the case.
-	Seen map[string]int64
+	// Found is like Include, but for cases that are withheld.
+	Found []string
+	// Domain is the one whose pinned cases Select gives.
+	Domain string
+	// Uses holds, by file, how each case has done.
+	Uses map[string]*eventsv1.CaseUse
+	// Loop draws lots for the cases in doubt. With no loop they sink instead.
+	Loop string
 }
 
 // Hit is a case found for a Query.
@@ -57,6 +69,8 @@ type Hit struct {
 	Faint bool
 	// Text is the entry's, shortened if Select had to.
 	Text string
+	// OnTrial says that Select drew lots for the case, and Withheld that it lost.
+	OnTrial, Withheld bool
 }
 
 // View is the library at one moment. It is safe for concurrent use, and
@@ -69,6 +83,7 @@ type View struct {
 	index     func() *rank.Index
 	byKey     func() map[identity]*record
 	byWording func() map[identity]*record
+	rules     func() rules
 }
 
 func newView(files []*record) *View {
@@ -83,12 +98,13 @@ func newView(files []*record) *View {
 	v.index = sync.OnceValue(v.buildIndex)
 	v.byKey = v.lookup(func(r *record) string { return keyOf(r.entry.Source) })
 	v.byWording = v.lookup(func(r *record) string { return r.wording() })
+	v.rules = sync.OnceValue(v.findRules)
 	return v
 }
 
-// Warnings names each file that was skipped, with the cause and the remedy.
+// Warnings names each file or guard that was skipped, with the cause and the remedy.
 func (v *View) Warnings() []string {
-	return slices.Clone(v.warnings)
+	return slices.Concat(v.warnings, v.rules().warnings)
 }
 
 // Cases returns every usable case, in order of file.
@@ -117,8 +133,8 @@ func (v *View) Rank(q Query, limit int) []Hit {
 
 func (v *View) hit(q Query, match rank.Match) Hit {
 	entry := &v.cases[match.Document].entry
-	boost := min(mostBoost, seenBoost*math.Log2(float64(max(1, q.Seen[entry.File]))))
-	return Hit{Entry: entry, Score: match.Score * (1 + boost), Faint: match.Faint, Text: entry.Text}
+	boost := min(mostBoost, seenBoost*math.Log2(float64(max(1, q.Uses[entry.File].GetSeen()))))
+	return Hit{Entry: entry, Score: match.Score * (1 + boost) * q.weightOf(entry), Faint: match.Faint, Text: entry.Text}
 }
 
 func better(a, b Hit) int {
@@ -164,6 +180,9 @@ func (v *View) buildIndex() *rank.Index {
 func (r *record) analyze(analyzer *rank.Analyzer) *rank.Terms {
 	r.analyzed.Do(func() {
 		c := r.entry.Case
+		if c.Retired != "" {
+			c = casefile.Case{}
+		}
 		r.terms = analyzer.Analyze(rank.Document{
 			Title: c.Title, Trigger: c.Trigger, Lessons: strings.Join(slices.Concat(c.Do, c.Dont), "\n"),
 			Body: c.Pattern, Code: c.Artifact,

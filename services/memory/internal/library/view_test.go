@@ -134,7 +134,7 @@ func TestRankBreaksTiesBySeenAndThenByFile(t *testing.T) {
 	for _, name := range []string{"a", "b", "c"} {
 		p.write("negative-cases/"+name+".md", "# Case: cart "+name+"\n- **Source:** loop walrus\n## Pattern/Technique\n")
 	}
-	if got := titles(p.view().Rank(library.Query{Text: "cart", Seen: map[string]int64{"negative-cases/c.md": 4}}, 2)); got != "cart c, cart a" {
+	if got := titles(p.view().Rank(library.Query{Text: "cart", Uses: map[string]*eventsv1.CaseUse{"negative-cases/c.md": {Seen: 4}}}, 2)); got != "cart c, cart a" {
 		t.Errorf("got %q", got)
 	}
 	for _, boilerplate := range []string{"walrus", "technique"} {

@@ -11,6 +11,7 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/patch"
 	"github.com/agentloop-dev/agentloop/services/internal/render"
+	"github.com/agentloop-dev/agentloop/services/internal/situation"
 )
 
 const (
@@ -22,19 +23,20 @@ const (
 
 // taskJSON is the file that $AGENTLOOP_TASK names.
 type taskJSON struct {
-	LoopID   string            `json:"loop_id"`
-	Stage    string            `json:"stage"`
-	Role     string            `json:"role"`
-	Cycle    int32             `json:"cycle"`
-	Goal     string            `json:"goal"`
-	Inputs   map[string]string `json:"inputs"`
-	Item     json.RawMessage   `json:"item"`
-	Index    *int32            `json:"index"`
-	Outputs  []string          `json:"outputs"`
-	Notes    []string          `json:"notes"`
-	Feedback string            `json:"feedback"`
-	Cases    []caseJSON        `json:"cases"`
-	Language string            `json:"language"`
+	LoopID   string               `json:"loop_id"`
+	Stage    string               `json:"stage"`
+	Role     string               `json:"role"`
+	Cycle    int32                `json:"cycle"`
+	Goal     string               `json:"goal"`
+	Inputs   map[string]string    `json:"inputs"`
+	Item     json.RawMessage      `json:"item"`
+	Index    *int32               `json:"index"`
+	Outputs  []string             `json:"outputs"`
+	Notes    []string             `json:"notes"`
+	Feedback string               `json:"feedback"`
+	Cases    []caseJSON           `json:"cases"`
+	Language string               `json:"language"`
+	Rates    []situation.RateJSON `json:"response_rates"`
 }
 
 type caseJSON struct {
@@ -50,7 +52,7 @@ func (r *run) briefing() ([]*eventsv1.FileChange, error) {
 	described := taskJSON{
 		LoopID: task.GetLoopId(), Stage: task.GetStage(), Role: task.GetRole(), Cycle: task.GetCycle(), Goal: task.GetGoal(),
 		Inputs: r.values().Inputs, Outputs: append([]string{}, r.declared()...), Notes: append([]string{}, task.GetNotes()...),
-		Feedback: task.GetFeedback(), Cases: []caseJSON{}, Language: task.GetLanguage(),
+		Feedback: task.GetFeedback(), Cases: []caseJSON{}, Language: task.GetLanguage(), Rates: situation.RatesJSON(task.GetResponseRates()),
 	}
 	if task.Index != nil {
 		described.Item, described.Index = json.RawMessage(task.GetItem()), new(task.GetIndex())

@@ -1,0 +1,96 @@
+package ledger
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/internal/outcomekey"
+)
+
+// Keep records harvests. One that is recorded twice counts once.
+func (l *Ledger) Keep(ctx context.Context, namespace string, kept []*servicev1.Harvest) error {
+	return l.append(ctx, namespace, harvests, &servicev1.LedgerEntry{Harvests: kept})
+}
+
+// idOf includes the time, since a loop's ID is free again once retention has removed it.
+func idOf(harvest *servicev1.Harvest) uint64 {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%d %d %s", harvest.GetTime().AsTime().UnixNano(), harvest.GetItem(), harvest.GetLoopId()))
+	return binary.BigEndian.Uint64(sum[:])
+}
+
+// Join records each outcome against the latest harvest that has its key. Of
+// several outcomes with one key, a yes wins.
+func (l *Ledger) Join(ctx context.Context, request *servicev1.RecordOutcomesRequest) (input string, unmatched []int32, err error) {
+	namespace := request.GetNamespace()
+	keys, yes := make([]uint64, len(request.GetOutcomes())), map[uint64]bool{}
+	for i, outcome := range request.GetOutcomes() {
+		keys[i], _ = outcomekey.Of(namespace, outcome.GetKey()) // no harvest has a key that names nothing
+		yes[keys[i]] = yes[keys[i]] || outcome.GetYes()
+	}
+	// By input and then by key, the ID of a harvest.
+	latest := map[string]map[uint64]uint64{}
+	err = l.scan(ctx, namespace, harvests, func(entry *servicev1.LedgerEntry) {
+		for _, harvest := range entry.GetHarvests() {
+			for name, key := range harvest.GetKeys() {
+				if _, asked := yes[key]; asked && cmp.Or(request.GetInput(), name) == name {
+					if latest[name] == nil {
+						latest[name] = map[uint64]uint64{}
+					}
+					latest[name][key] = idOf(harvest)
+				}
+			}
+		}
+	})
+	// One input serves for all, so that a stray row cannot match the sender that every loop shares.
+	for _, name := range slices.Sorted(maps.Keys(latest)) {
+		if len(latest[name]) > len(latest[input]) {
+			input = name
+		}
+	}
+	joined := &servicev1.LedgerEntry{Metric: request.GetMetric(), Outcomes: map[uint64]bool{}}
+	for i, key := range keys {
+		if id, found := latest[input][key]; found {
+			joined.Outcomes[id] = yes[key]
+		} else {
+			unmatched = append(unmatched, int32(i))
+		}
+	}
+	if err == nil && input != "" {
+		err = l.append(ctx, namespace, outcomes, joined)
+	}
+	return input, unmatched, err
+}
+
+// Answered is a harvest whose outcome is known.
+type Answered struct {
+	*servicev1.Harvest
+	Yes bool
+}
+
+// Answers returns the harvests that have an outcome for a metric, oldest first.
+func (l *Ledger) Answers(ctx context.Context, namespace, metric string) (answered []Answered, err error) {
+	known := map[uint64]bool{}
+	err = l.scan(ctx, namespace, outcomes, func(entry *servicev1.LedgerEntry) {
+		if entry.GetMetric() == metric {
+			maps.Copy(known, entry.GetOutcomes())
+		}
+	})
+	if err != nil || len(known) == 0 {
+		return nil, err
+	}
+	err = l.scan(ctx, namespace, harvests, func(entry *servicev1.LedgerEntry) {
+		for _, harvest := range entry.GetHarvests() {
+			if yes, found := known[idOf(harvest)]; found {
+				answered = append(answered, Answered{harvest, yes})
+				delete(known, idOf(harvest))
+			}
+		}
+	})
+	return answered, err
+}

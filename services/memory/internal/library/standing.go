@@ -1,0 +1,35 @@
+package library
+
+import (
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/memory/internal/worth"
+)
+
+// Version changes when the case's title, trigger or lessons do.
+func (e *Entry) Version() string { return e.wording()[:8] }
+
+// Standing returns what the case's record shows.
+func (e *Entry) Standing(uses map[string]*eventsv1.CaseUse) servicev1.Standing {
+	use := uses[e.File]
+	if use.GetVersion() == "" {
+		return servicev1.Standing_STANDING_TOO_FEW
+	}
+	return worth.Judge(use, e.Version())
+}
+
+// weightOf sinks a case in doubt. For a loop the lot does that, and a case that wins it has its true rank.
+func (q Query) weightOf(entry *Entry) float64 {
+	if q.Loop != "" || entry.Pinned {
+		return 1
+	}
+	return worth.Chance(entry.Standing(q.Uses))
+}
+
+func (q Query) draw(entry *Entry) (onTrial, withheld bool) {
+	standing := entry.Standing(q.Uses)
+	if q.Loop == "" || entry.Pinned || worth.Chance(standing) == 1 {
+		return false, false
+	}
+	return true, worth.Withholds(standing, q.Loop, entry.File)
+}
