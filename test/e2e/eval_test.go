@@ -46,9 +46,39 @@ func TestEvalCountsWhatTheWritingGatesPassAndStop(t *testing.T) {
 		}
 		return says("Certainly! I would be glad to help.")
 	})
-	output, _ := p.eval(server)
+	output, _ := p.eval(server, "-suite", "writing")
 	contains(t, output, "| writing | 8 | 1 | 8 | 7 | 1 | 0 |")
 	contains(t, p.boxed("out/results.json"), `"task": "product-description"`, "command failed", "truncated")
+}
+
+// The stand-in keeps the conventions whenever its prompt tells of them, by a case or by feedback.
+func TestEvalGivesEarlierTasksCasesToOneArmOnly(t *testing.T) {
+	server := newModelServer(t, func(request modelRequest) modelAnswer {
+		const notice = "It is on Monday, Tuesday or Wednesday."
+		if strings.Contains(request.prompt(), "Dear neighbours") && strings.Contains(request.prompt(), "Elm House") {
+			return says("Dear neighbours: " + notice + " Elm House")
+		}
+		return says(notice)
+	})
+	output, _ := newProject(t, nil).eval(server, "-only", "lift-repair,water-shut-off,fire-drill")
+	contains(t, output, "| series, memory on | 3 | 2 | 3 | 1 |", "| series, memory off | 3 | 0 | 3 | 3 |",
+		"| passed on the first cycle | 2 | 0 | +0.67 | 2 | 0 | 0.5 |", "| passed in the end | 3 | 3 | +0.00 | 0 | 0 | 1 |",
+		"| cycles | 4 | 6 | -0.67 | 0 | 2 | 0.5 |", "| tokens | 440 | 660 |")
+
+	var first []string // The first prompt of each loop: with memory, and without, by turns.
+	for _, request := range server.requests() {
+		if !strings.Contains(request.prompt(), "# Feedback") {
+			first = append(first, request.prompt())
+		}
+	}
+	equal(t, len(first), 6)
+	equal(t, first[0], first[1])
+	for i := 2; i < len(first); i += 2 {
+		before, rest, _ := strings.Cut(first[i], "\n# Cases from earlier work")
+		cases, task, _ := strings.Cut(rest, "\n# Your task")
+		contains(t, cases, "lift repair", "Dear neighbours")
+		equal(t, first[i+1], before+"\n# Your task"+task)
+	}
 }
 
 func TestEvalFixesABugLaidOutAsInQuixBugs(t *testing.T) {
@@ -73,5 +103,5 @@ func TestEvalFixesABugLaidOutAsInQuixBugs(t *testing.T) {
 func TestEvalStopsRatherThanBlameTheModelForItsKey(t *testing.T) {
 	output, passed := newProject(t, nil).eval(newModelServer(t, inOrder(modelAnswer{status: http.StatusUnauthorized})))
 	equal(t, passed, false)
-	contains(t, output, "after 0 of 8 tasks", "API key")
+	contains(t, output, "22 tasks with", "after 0 of 8 tasks", "API key")
 }

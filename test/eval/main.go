@@ -31,11 +31,11 @@ func main() {
 	flag.StringVar(&o.baseURL, "base-url", "", "a compatible server's `URL`")
 	flag.StringVar(&o.agent, "agent", "", "more of the agent's `options`, like 'tools: false, max_tokens: 800'")
 	flag.StringVar(&o.quixBugs, "quixbugs", "", "a clone of QuixBugs, whose `folder` adds that suite")
-	flag.StringVar(&o.suite, "suite", "", "run only this `suite`: writing or quixbugs")
+	flag.StringVar(&o.suite, "suite", "", "run only this `suite`: writing, quixbugs or series")
 	flag.StringVar(&o.only, "only", "", "run only these `tasks`, separated by commas")
 	flag.IntVar(&o.every, "every", 1, "run every `N`th QuixBugs program, from the first by name")
 	flag.IntVar(&o.retries, "retries", 3, "the most cycles after the first")
-	flag.IntVar(&o.jobs, "jobs", 1, "how many loops run at once")
+	flag.IntVar(&o.jobs, "jobs", 1, "how many loops run at once, outside the series")
 	flag.StringVar(&o.out, "out", "", "a new `folder` for the projects and results; a temporary one by default")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
@@ -68,19 +68,28 @@ func evaluate(ctx context.Context, o options) error {
 	}
 	fmt.Fprintf(os.Stderr, "%d tasks with %s, in %s\n", len(tasks), o.model, o.out)
 
-	results, err := o.runAll(ctx, tasks)
-	return errors.Join(err, report(os.Stdout, results), save(filepath.Join(o.out, "results.json"), results))
+	inSeries := func(t task) bool { return t.suite == seriesSuite }
+	results, err := o.runAll(ctx, slices.DeleteFunc(slices.Clone(tasks), inSeries))
+	if err == nil {
+		var pairs []result
+		pairs, err = o.runSeries(ctx, slices.DeleteFunc(tasks, func(t task) bool { return !inSeries(t) }))
+		results = append(results, pairs...)
+	}
+	return errors.Join(err, report(os.Stdout, results), compare(os.Stdout, results), save(filepath.Join(o.out, "results.json"), results))
 }
 
 // runAll returns the results of the tasks that ended, in the tasks' order.
 func (o options) runAll(ctx context.Context, tasks []task) ([]result, error) {
 	results := make([]result, len(tasks))
+	settings := o.settings()
+	if clone, err := filepath.Abs(o.quixBugs); err == nil && o.quixBugs != "" {
+		settings += "sandbox: {hidden: [" + strconv.Quote(clone) + "]}\n" // It holds the answers.
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(max(o.jobs, 1))
 	for i, task := range tasks {
-		task.files[pipelineFile] = fmt.Appendf(task.files[pipelineFile], "max_retries: %d\n", o.retries)
 		group.Go(func() (err error) {
-			if results[i], err = task.run(ctx, filepath.Join(o.out, task.suite+"-"+task.name), o.settings()); err != nil {
+			if results[i], err = task.run(ctx, filepath.Join(o.out, task.suite+"-"+task.name), settings); err != nil {
 				return fmt.Errorf("%s: %w", task.name, err)
 			}
 			fmt.Fprintln(os.Stderr, results[i])
@@ -105,6 +114,10 @@ func (o options) tasks(ctx context.Context) ([]task, error) {
 	if err != nil {
 		return nil, err
 	}
+	tasks = append(tasks, seriesTasks()...)
+	for _, task := range tasks {
+		task.files[pipelineFile] = fmt.Appendf(task.files[pipelineFile], "max_retries: %d\n", o.retries)
+	}
 	only := strings.FieldsFunc(o.only, func(r rune) bool { return r == ',' || r == ' ' })
 	tasks = slices.DeleteFunc(tasks, func(t task) bool {
 		return o.suite != "" && t.suite != o.suite || len(only) > 0 && !slices.Contains(only, t.name)
@@ -124,10 +137,6 @@ func (o options) settings() string {
 	if o.agent != "" {
 		agent = append(agent, o.agent)
 	}
-	// No later loop would read the lessons that a model distilled.
-	settings := "distiller: none\nagents:\n  default: {" + strings.Join(agent, ", ") + "}\n"
-	if clone, err := filepath.Abs(o.quixBugs); err == nil && o.quixBugs != "" {
-		settings += "sandbox: {hidden: [" + strconv.Quote(clone) + "]}\n" // It holds the answers.
-	}
-	return settings
+	// Every token counted is then a stage's, and every case is the engine's own.
+	return "distiller: none\nagents:\n  default: {" + strings.Join(agent, ", ") + "}\n"
 }

@@ -32,18 +32,25 @@ func (r result) String() string {
 
 func duration(seconds float64) time.Duration { return time.Duration(seconds+0.5) * time.Second }
 
+func ofSuite(results []result, suite string) []result {
+	return slices.DeleteFunc(slices.Clone(results), func(r result) bool { return r.Suite != suite })
+}
+
 // report prints a Markdown table with a row for each suite.
 func report(out io.Writer, results []result) error {
 	var table strings.Builder
 	table.WriteString("| suite | tasks | passed on the first cycle | passed in the end | outputs stopped by gates | agent failures | blocked | tokens in | tokens out | time |\n")
 	table.WriteString(strings.Repeat("|---", 10) + "|\n")
-	for _, suite := range slices.CompactFunc(slices.Clone(results), func(a, b result) bool { return a.Suite == b.Suite }) {
+	var suites []string
+	for _, r := range results {
+		if !slices.Contains(suites, r.Suite) {
+			suites = append(suites, r.Suite)
+		}
+	}
+	for _, suite := range suites {
 		var tasks, first, passed, stopped, failures, blocked int
 		var sum result
-		for _, r := range results {
-			if r.Suite != suite.Suite {
-				continue
-			}
+		for _, r := range ofSuite(results, suite) {
 			switch {
 			case r.Outcome == "completed" && r.Cycles == 1:
 				first++
@@ -57,7 +64,7 @@ func report(out io.Writer, results []result) error {
 			sum.InputTokens, sum.OutputTokens, sum.Seconds = sum.InputTokens+r.InputTokens, sum.OutputTokens+r.OutputTokens, sum.Seconds+r.Seconds
 		}
 		fmt.Fprintf(&table, "| %s | %d | %d | %d | %d | %d | %d | %d | %d | %s |\n",
-			suite.Suite, tasks, first, passed, stopped, failures, blocked, sum.InputTokens, sum.OutputTokens, duration(sum.Seconds))
+			suite, tasks, first, passed, stopped, failures, blocked, sum.InputTokens, sum.OutputTokens, duration(sum.Seconds))
 	}
 	_, err := io.WriteString(out, table.String())
 	return err

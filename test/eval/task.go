@@ -19,7 +19,7 @@ const (
 	memoryCap = `ulimit -d 4194304 2>/dev/null; exec agentloop "$@"`
 )
 
-// task is one loop, in a project of its own so that it learns nothing from the others.
+// task is one loop. It learns from others only if it is run in their folder.
 type task struct {
 	suite, name string
 	// files is the project, with its pipelineFile.
