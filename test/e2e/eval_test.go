@@ -3,6 +3,7 @@ package e2e
 import (
 	"net/http"
 	"os/exec"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -53,14 +54,15 @@ func TestEvalCountsWhatTheWritingGatesPassAndStop(t *testing.T) {
 
 // The stand-in keeps the conventions whenever its prompt tells of them, by a case or by feedback.
 func TestEvalGivesEarlierTasksCasesToOneArmOnly(t *testing.T) {
+	flat := regexp.MustCompile(`(?s).*The tenant wrote: \D*(\d+)`)
 	server := newModelServer(t, func(request modelRequest) modelAnswer {
-		const notice = "It is on Monday, Tuesday or Wednesday."
-		if strings.Contains(request.prompt(), "Dear neighbours") && strings.Contains(request.prompt(), "Elm House") {
-			return says("Dear neighbours: " + notice + " Elm House")
+		ticket := flat.FindStringSubmatch(request.prompt())[1]
+		if strings.Contains(request.prompt(), `"site": "ELM"`) {
+			ticket += `, "status": "open", "site": "ELM"`
 		}
-		return says(notice)
+		return says(`{"problem": "as reported", "flat": ` + ticket + "}")
 	})
-	output, _ := newProject(t, nil).eval(server, "-only", "lift-repair,water-shut-off,fire-drill")
+	output, _ := newProject(t, nil).eval(server, "-only", "dripping-tap,cold-radiator,stuck-window")
 	contains(t, output, "| series, memory on | 3 | 2 | 3 | 1 |", "| series, memory off | 3 | 0 | 3 | 3 |",
 		"| passed on the first cycle | 2 | 0 | +0.67 | 2 | 0 | 0.5 |", "| passed in the end | 3 | 3 | +0.00 | 0 | 0 | 1 |",
 		"| cycles | 4 | 6 | -0.67 | 0 | 2 | 0.5 |", "| tokens | 440 | 660 |")
@@ -76,7 +78,7 @@ func TestEvalGivesEarlierTasksCasesToOneArmOnly(t *testing.T) {
 	for i := 2; i < len(first); i += 2 {
 		before, rest, _ := strings.Cut(first[i], "\n# Cases from earlier work")
 		cases, task, _ := strings.Cut(rest, "\n# Your task")
-		contains(t, cases, "lift repair", "Dear neighbours")
+		contains(t, cases, "dripping tap", `"site": "ELM"`)
 		equal(t, first[i+1], before+"\n# Your task"+task)
 	}
 }
@@ -103,5 +105,5 @@ func TestEvalFixesABugLaidOutAsInQuixBugs(t *testing.T) {
 func TestEvalStopsRatherThanBlameTheModelForItsKey(t *testing.T) {
 	output, passed := newProject(t, nil).eval(newModelServer(t, inOrder(modelAnswer{status: http.StatusUnauthorized})))
 	equal(t, passed, false)
-	contains(t, output, "22 tasks with", "after 0 of 8 tasks", "API key")
+	contains(t, output, "20 tasks with", "after 0 of 8 tasks", "API key")
 }

@@ -21,7 +21,7 @@ const (
 var (
 	//go:embed series/pipeline.yaml
 	seriesPipeline string
-	// seriesRows has a task on each line: its subject, the day that it must name, and its source.
+	// seriesRows has a task on each line: its subject, the right flat, and a tenant's message.
 	//go:embed series/tasks.tsv
 	seriesRows string
 	// houseStyle is a program on PATH, since an agent is shown its inputs and its gates' options.
@@ -32,12 +32,12 @@ var (
 func seriesTasks() []task {
 	var tasks []task
 	for row := range strings.Lines(seriesRows) {
-		cells := strings.Split(row, "\t")
-		subject, day, source := cells[0], cells[1], cells[2]
+		cells := strings.Split(strings.TrimSpace(row), "\t")
+		subject, flat, message := cells[0], cells[1], cells[2]
 		tasks = append(tasks, task{
 			seriesSuite, strings.ReplaceAll(subject, " ", "-"),
-			map[string][]byte{pipelineFile: []byte(seriesPipeline), "source.txt": []byte(source)},
-			[]string{"Write a notice to tenants about the " + subject, "--input", "source=@source.txt", "--input", "day=" + day},
+			map[string][]byte{pipelineFile: []byte(seriesPipeline)},
+			[]string{"Record a repair ticket for the " + subject, "--input", "message=" + message, "--input", "flat=" + flat},
 		})
 	}
 	return tasks

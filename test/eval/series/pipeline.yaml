@@ -1,11 +1,13 @@
-name: tenant-notice
-domain: copywriting
+name: repair-ticket
+domain: maintenance
 on_exhausted: fail
 stages:
-  - id: write
-    role: Building Manager
-    prompt: "{{.goal}}, in one or two short sentences on one line, from the facts in {{.inputs.source}}."
-    outputs: [notice.txt]
+  - id: record
+    role: Maintenance Clerk
+    prompt: |
+      {{.goal}} as a JSON object with the keys flat (a number) and problem (a few words).
+      The tenant wrote: {{.inputs.message}}
+    outputs: [ticket.json]
     gates:
-      - file: {path: notice.txt, contains: "{{.inputs.day}}", max_words: 50}
-      - command: {run: house-style notice.txt}
+      - file: {path: ticket.json, matches: ['"flat": *{{.inputs.flat}}\b']}
+      - command: {run: house-style ticket.json}
