@@ -1,10 +1,9 @@
 package casefile
 
 import (
-	"slices"
 	"strings"
 
-	"github.com/agentloop-dev/agentloop/services/internal/yamlfile"
+	"github.com/agentloop-dev/agentloop/services/internal/lazy"
 )
 
 // setField reports false if the field is taken or the value does not suit it.
@@ -16,8 +15,9 @@ func (p *parser) setField(field label, value string) bool {
 		p.trigger = []string{value}
 	case value == "":
 		return false
+	case guardLabel <= field && field <= bannedLabel && isNothing(value):
 	case field == dateLabel && c.Date == "":
-		c.Date = isoDate(value)
+		c.Date = Date(value)
 	case field == domainLabel && c.Domain == "":
 		c.Domain = Domain(value)
 	case field == sourceLabel && c.Source == "":
@@ -32,10 +32,10 @@ func (p *parser) setField(field label, value string) bool {
 		}
 	case field == bannedLabel:
 		c.Banned = append(c.Banned, listedPhrases(value)...)
-	case field == typeLabel && typeOf[foldValue(value)] != 0:
-		c.Type = typeOf[foldValue(value)]
+	case field == typeLabel && Type(value) != 0:
+		c.Type = Type(value)
 	case field == pinnedLabel:
-		pinned, ok := truthOf[foldValue(value)]
+		pinned, ok := truthOf[foldValue(withoutAside(value))]
 		c.Pinned = c.Pinned || pinned
 		return ok
 	default:
@@ -44,63 +44,37 @@ func (p *parser) setField(field label, value string) bool {
 	return true
 }
 
-// readFrontMatter takes a leading YAML block, and returns the lines after it.
-// A block that is not YAML stays, to be read as header lines.
-func (p *parser) readFrontMatter(lines []string) []string {
-	for len(lines) > 1 && strings.TrimSpace(lines[0]) == "" {
-		lines = lines[1:]
+// readRow takes several fields from one line, as in "Date: … | Domain: …". Only
+// a date or a type may lead, because Format never puts free text there.
+func (p *parser) readRow(l line) bool {
+	if p.section != noLabel || l.label != dateLabel && l.label != typeLabel {
+		return false
 	}
-	if strings.TrimSpace(lines[0]) != "---" {
-		return lines
+	var fields []line
+	for _, cell := range rowDivider().Split(l.text, -1) {
+		field := scan(cell)
+		if fields = append(fields, field); !field.label.isField() || field.label == guardLabel {
+			return false
+		}
 	}
-	end := 1 + slices.IndexFunc(lines[1:], func(text string) bool { return strings.TrimRight(text, " \t") == "---" })
-	if end == 0 {
-		return lines[1:]
+	if len(fields) < 2 {
+		return false
 	}
-	block, body := lines[1:end], lines[end+1:]
-	root, err := yamlfile.Parse("", []byte(strings.Join(block, "\n")), &yamlfile.Problems{})
-	if err != nil || !root.IsMapping() {
-		return slices.Concat(block, []string{""}, body)
+	for _, field := range fields {
+		taken := p.setField(field.label, field.value)
+		if p.watch(field, p.number(), taken); !taken {
+			p.keep(field.text)
+		}
 	}
-	for _, pair := range root.Pairs() {
-		p.readFrontMatterKey(pair.Key, texts(pair.Value))
-	}
-	return body
+	return true
 }
 
-func (p *parser) readFrontMatterKey(key string, values []string) {
-	text := oneLine(strings.Join(values, ", "))
-	switch field := labelOf[fold(key)]; {
-	case field == titleLabel:
-		p.frontTitle = text
-	case field.isLesson():
-		for _, value := range values {
-			p.addLesson(field, oneLine(value))
-		}
-	case !field.isField() || !p.setField(field, text):
-		p.keep(key + ": " + text)
-	}
-}
-
-// texts flattens a value to its scalars.
-func texts(value yamlfile.Value) []string {
-	var found []string
-	switch {
-	case value.IsMapping():
-		for _, pair := range value.Pairs() {
-			found = append(found, pair.Key+": "+strings.Join(texts(pair.Value), ", "))
-		}
-	case value.IsList():
-		for _, item := range value.Items() {
-			found = append(found, texts(item)...)
-		}
-	case value.Given():
-		found = append(found, value.Spelling())
-	}
-	return found
-}
+var rowDivider = lazy.Regexp(` *[|｜·] *| [/／] |[,、] *|\x{3000}+|\t+| {3,}`)
 
 func insideCodeSpan(value string) string {
+	if inside, wide := strings.CutPrefix(value, "｀"); wide {
+		return strings.TrimSuffix(inside, "｀")
+	}
 	rest := strings.TrimLeft(value, "`")
 	marks := value[:len(value)-len(rest)]
 	inside, _, closed := strings.Cut(rest, marks)

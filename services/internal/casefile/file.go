@@ -12,6 +12,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 )
 
 // The folders of the two types of case.
@@ -26,6 +28,24 @@ const maxName = 255
 // Folders returns the folders that hold cases, in order of name.
 func Folders() []string {
 	return []string{NegativeFolder, PositiveFolder}
+}
+
+// FolderOf returns the folder of a type, or nothing if it is none.
+func FolderOf(caseType eventsv1.CaseType) string {
+	if word, ok := types[caseType]; ok {
+		return word[0] + "-cases"
+	}
+	return ""
+}
+
+// TypeAt returns the type that a file's folder gives it, or zero.
+func TypeAt(file string) eventsv1.CaseType {
+	for caseType := range types {
+		if path.Base(path.Dir(file)) == FolderOf(caseType) {
+			return caseType
+		}
+	}
+	return 0
 }
 
 // IsCaseName leaves out what macOS and Emacs put beside a file.

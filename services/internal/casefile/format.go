@@ -23,7 +23,7 @@ func Format(c Case, language string) []byte {
 		fmt.Fprintf(&out, "\n## %s\n%s", labels[name].in(language), body)
 	}
 	fmt.Fprintf(&out, "# %s: %s\n", labels[titleLabel].in(language), cmp.Or(oneLine(c.Title), "Untitled"))
-	field(dateLabel, isoDate(c.Date))
+	field(dateLabel, Date(c.Date))
 	domain := Domain(oneLine(c.Domain))
 	if standard, ok := domains[domain]; ok {
 		domain = standard.in(language)
@@ -66,7 +66,7 @@ func prose(text string) string {
 				continue
 			}
 		}
-		if needsEscape(lines[i]) {
+		if needsEscape(lines[i]) && !isSubheading(lines[i]) {
 			lines[i] = `\` + lines[i]
 		}
 	}

@@ -8,11 +8,12 @@ import (
 )
 
 // The most bytes that a label takes with its decoration, and that a bullet takes.
-const maxLabel, maxBullet = 96, 5
+const maxLabel, maxBullet = 96, 16
 
 var (
-	bulletMark = regexp.MustCompile(`^(?:[-•・･‣◦●○▪–－]|[*+][\s\p{Zs}]|\d{1,3}[.)] )`)
-	numbering  = regexp.MustCompile(`^\d{1,2}[.)] *`)
+	bulletMark = regexp.MustCompile(`^(?:[-•・･‣◦●○▪–－—−·∙→＊①-⑳\x{f0b7}]|[*+ー][\s\p{Zs}]|\d{1,3}[.)] |[0-9０-９]{1,2}[．）])(?: ?\[[ xX]\] )?`)
+	numbering  = regexp.MustCompile(`^[0-9０-９]{1,2}[.)．）] *`)
+	bareOrder  = regexp.MustCompile(`^(?i:(don['’]?t|do not|never|avoid)|do|always) +`)
 )
 
 // line is one line of a file, taken apart without regard to its neighbours.
@@ -25,6 +26,8 @@ type line struct {
 	// text follows the heading or bullet mark.
 	text  string
 	label label
+	// name is the label as it was typed, known or not.
+	name string
 	// value follows the label.
 	value string
 	// emphasis says that the label is bold or italic.
@@ -45,6 +48,10 @@ func scan(raw string) line {
 			return l
 		}
 	}
+	if strings.HasPrefix(l.text, commentOpener) && !strings.Contains(l.text, commentCloser) {
+		l.fence = commentOpener
+		return l
+	}
 	afterMarks := strings.TrimLeft(l.text, "#＃")
 	marks := utf8.RuneCountInString(l.text[:len(l.text)-len(afterMarks)])
 	if marks > 0 {
@@ -62,27 +69,6 @@ func scan(raw string) line {
 	return l
 }
 
-// readLabel reads "Label: value" with any emphasis, or a label by itself.
-func (l *line) readLabel(text string) {
-	opener := text[:len(text)-len(strings.TrimLeft(text, "*_"))]
-	name, value := text[len(opener):], ""
-	colon := strings.IndexAny(name[:min(len(name), maxLabel+len("："))], ":：")
-	if colon >= 0 {
-		_, width := utf8.DecodeRuneInString(name[colon:])
-		name, value = name[:colon], name[colon+width:]
-	}
-	if len(name) > maxLabel || colon < 0 && l.bullet && opener == "" {
-		return
-	}
-	if opener != "" && !strings.Contains(name, opener) {
-		var closed bool
-		if value, closed = strings.CutPrefix(strings.TrimSpace(value), opener); !closed {
-			value = strings.TrimSuffix(value, opener)
-		}
-	}
-	l.label, l.value, l.emphasis = labelOf[fold(name)], strings.TrimSpace(value), opener != ""
-}
-
 // isStructure reports whether the line could be taken for more than text.
 func (l line) isStructure() bool {
 	return l.level > 0 || l.label != noLabel || l.fence != ""
@@ -92,6 +78,12 @@ func (l line) isStructure() bool {
 // backslash. One that already looks escaped is, so that reading can undo it.
 func needsEscape(raw string) bool {
 	return scan(strings.TrimLeft(raw, `\`)).isStructure()
+}
+
+// isSubheading reports whether a line is a heading that lies within a section, and so needs no escape.
+func isSubheading(raw string) bool {
+	l := scan(raw)
+	return l.level > 2 && l.label == noLabel
 }
 
 func unescape(raw string) string {
@@ -104,27 +96,4 @@ func unescape(raw string) string {
 // isRule reports whether text is a horizontal rule or a heading's underline.
 func isRule(text string) bool {
 	return len(text) >= 3 && (strings.Trim(text, "-") == "" || strings.Trim(text, "=") == "")
-}
-
-// fenceFinder finds where code blocks close. It remembers searches that
-// failed, so a file full of unclosed fences is still read in linear time.
-type fenceFinder struct {
-	lines    []string
-	unclosed map[string]bool
-}
-
-func newFenceFinder(lines []string) fenceFinder {
-	return fenceFinder{lines: lines, unclosed: map[string]bool{}}
-}
-
-// closer returns the index of the line that closes the fence opened at index.
-// Calls must come in the file's order.
-func (f fenceFinder) closer(index int, fence string) (int, bool) {
-	for i := index + 1; i < len(f.lines) && !f.unclosed[fence]; i++ {
-		if text := strings.TrimSpace(f.lines[i]); strings.HasPrefix(text, fence) && strings.Trim(text, fence[:1]) == "" {
-			return i, true
-		}
-	}
-	f.unclosed[fence] = true
-	return 0, false
 }

@@ -14,12 +14,17 @@ var ErrNoTitle = errors.New("it has no title")
 // Parse reads a case in either language. It fails only if content is not text
 // or has no title.
 func Parse(content []byte) (Case, error) {
+	return new(parser).parse(content)
+}
+
+func (p *parser) parse(content []byte) (Case, error) {
 	text, err := textfile.Decode(content)
 	if err != nil {
 		return Case{}, err
 	}
-	var p parser
-	p.lines = p.readFrontMatter(strings.Split(printable(text), "\n"))
+	lines := unwrap(strings.Split(printable(text), "\n"))
+	p.lines = p.readFrontMatter(lines)
+	p.skipped = len(lines) - len(p.lines)
 	p.fences = newFenceFinder(p.lines)
 	for p.next < len(p.lines) {
 		p.next++
@@ -48,16 +53,37 @@ type parser struct {
 	pattern []string
 	// code is what the artifact section has inside fences, and prose the rest.
 	code, prose []string
+
+	// skipped counts the file's lines before lines.
+	skipped int
+	// sightings are gathered only when watching.
+	watching  bool
+	sightings []sighting
+}
+
+// number returns the number of the line being read.
+func (p *parser) number() int { return p.skipped + p.next }
+
+func (p *parser) watch(l line, number int, taken bool) {
+	if p.watching && l.text != "" {
+		p.sightings = append(p.sightings, sighting{l, number, taken})
+	}
 }
 
 func (p *parser) read(l line) {
+	number, taken := p.number(), true
+	l = p.asLesson(l)
 	if p.addToOwner(l) {
+		p.watch(l, number, false)
 		return
 	}
 	p.owner, p.wrapping = line{}, false
 	switch {
 	case l.fence != "":
 		p.readFence(l)
+		return
+	case p.readRow(l):
+		return
 	case l.label.isSection() && (p.result.Title != "" || l.level != 1 || l.value == ""):
 		p.section = l.label
 		p.skipUnderline(l)
@@ -75,9 +101,18 @@ func (p *parser) read(l line) {
 	case l.level > 0:
 		p.section = patternLabel
 		p.keep(l.raw)
+		taken = false
+	case p.section == noLabel && isTableFrame(l.text):
 	default:
 		p.keep(unescape(l.raw))
+		taken = false
 	}
+	p.watch(l, number, taken)
+}
+
+// isTableFrame finds the rule of a table of fields, and an empty row above it.
+func isTableFrame(text string) bool {
+	return strings.HasPrefix(text, "|") && strings.Trim(text, "|-: ") == ""
 }
 
 // readTitle takes the first heading, underlined line or "Case:" line.
@@ -114,68 +149,6 @@ func (p *parser) isField(l line) bool {
 	return l.label.isField() && (p.section == noLabel || l.emphasis || l.level > 0 || plainlyMeant)
 }
 
-// addToOwner takes wrapped lines, and the items listed under a label.
-func (p *parser) addToOwner(l line) bool {
-	if p.owner.label == noLabel || l.isStructure() || isRule(l.text) {
-		return false
-	}
-	nested, bare := l.indent > p.owner.indent, p.owner.value == ""
-	switch {
-	case l.text == "":
-		p.wrapping = false
-		return true
-	case l.bullet && (nested || bare && !p.owner.bullet):
-	case !l.bullet && p.wrapping && (nested || bare || p.owner.bullet):
-	case !l.bullet && p.owner.level > 0:
-	default:
-		return false
-	}
-	switch lessons := p.lessons[p.owner.label]; {
-	case p.owner.label == triggerLabel:
-		p.trigger = append(p.trigger, l.text)
-	case l.bullet || !p.wrapping:
-		p.addLesson(p.owner.label, l.text)
-	default:
-		lessons[len(lessons)-1] = append(lessons[len(lessons)-1], l.text)
-	}
-	p.wrapping = true
-	return true
-}
-
-func (p *parser) addLesson(kind label, text string) {
-	if p.lessons == nil {
-		p.lessons = map[label][][]string{}
-	}
-	p.lessons[kind] = append(p.lessons[kind], []string{text})
-}
-
-// readFence takes a code block. One that never closes ends where the template
-// goes on.
-func (p *parser) readFence(opener line) {
-	start := p.next
-	end, closed := p.fences.closer(start-1, opener.fence)
-	if closed {
-		p.next = end + 1
-	} else {
-		for end = start; end < len(p.lines); end++ {
-			if l := scan(p.lines[end]); l.value == "" && l.label.isSection() || l.bullet && l.label.isLesson() {
-				break
-			}
-		}
-		p.next = end
-	}
-	if p.section != artifactLabel {
-		p.pattern = append(p.pattern, p.lines[start-1:p.next]...)
-		return
-	}
-	if len(p.code) == 0 {
-		p.result.ArtifactLanguage, _, _ = strings.Cut(opener.value, " ")
-	} else {
-		p.code = append(p.code, "")
-	}
-	p.code = append(p.code, p.lines[start:end]...)
-}
-
 func (p *parser) keep(text string) {
 	if p.section == artifactLabel {
 		p.prose = append(p.prose, text)
@@ -198,20 +171,6 @@ func (p *parser) finish() (Case, error) {
 		c.Pattern = joinBlock([]string{c.Pattern, "", prose})
 	}
 	return c, nil
-}
-
-func (p *parser) lessonsOf(kind label) []string {
-	var lessons []string
-	for _, lines := range p.lessons[kind] {
-		if lesson := joinWrapped(lines); lesson != "" {
-			lessons = append(lessons, lesson)
-		}
-	}
-	return lessons
-}
-
-func joinWrapped(lines []string) string {
-	return strings.TrimSpace(strings.Join(lines, " "))
 }
 
 // joinBlock joins lines, less the blank ones at either end.

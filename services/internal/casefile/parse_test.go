@@ -76,6 +76,22 @@ func TestParseReadsCasesAsPeopleTypeThem(t *testing.T) {
 		"wrapped lines":       {"with a", "\n  with a", "the total", "\n  the total"},
 		"lessons in sublists": {"Do: ", "Do:\n  - ", "Don't: ", "Don't:\n  - "},
 		"lesson headings":     {"- Do: ", "### Do\n\n- ", "- Don't: ", "\n### Don't\n"},
+		"Word's bullets":      {"\n- ", "\n\uf0b7\t"},
+		"check boxes":         {"\n- D", "\n- [x] D"},
+		"circled numbers":     {"\n- Do:", "\n①Do:", "\n- Don", "\n２．Don"},
+		"lenticular brackets": {"- **", "【", ":** ", "】"},
+		"bold without colons": {":**", "**", "Do:", "**Do**", "Don't:", "**Don't**"},
+		"dashes for colons":   {"Do:", "Do -", "Don't:", "Don't —", "Case:", "Case -"},
+		"plain orders":        {"Do:", "Always", "Don't:", "Do not"},
+		"asides":              {"Do:", "Do（推奨）:", "negative", "Negative (a bug)", "ネガティブ", "ネガティブケース"},
+		"numbered title":      {"Case:", "CASE-012:", "ケース:", "ケース１２："},
+		"fields on one line":  {"14\n- ", "14 | "},
+		"fields in a table":   {"- **Date:** 2026-03-14", "| | |\n|---|---|\n| **Date** | 2026-03-14 |"},
+		"closed at the end":   {"```\n", "", "loop.\n", "loop.\n```\n"},
+		"unclosed, no marks":  {"```\n", "", "## Lessons and Heuristics", "", "\n- D", "\nD"},
+		"copied from a chat":  {"# Case", "````markdown\n# Case", "# ケース", "````md\n# ケース", "loop.\n", "loop.\n````\n"},
+		"fields left empty":   {"cent\n", "cent\nGuard: none\nBanned: N/A\nRetired: なし\n"},
+		"wide backticks":      {"`Round\\(line`", "｀Round\\(line｀"},
 		"emoji":               {"- Do:", "- ✅ Do:", "- Don't:", "- ❌ Don't:"},
 	}
 	for name, changes := range habits {
@@ -112,6 +128,10 @@ func TestParseReadsOtherShapes(t *testing.T) {
 		"# T\n## Pattern\nGuard: against nil\n## Lessons\n- **Guard:** `a` for now\nGuard: `b`\nPinned: true": {
 			Title: "T", Pattern: "Guard: against nil", Guards: []string{"a", "b"}, Pinned: true,
 		},
+		"# T\n<!--\n- **Guard:** `a`\n-->":                {Title: "T", Pattern: "<!--\n- **Guard:** `a`\n-->"},
+		"# T\n**Guard** the door\n- Pinned - on":          {Title: "T", Pattern: "**Guard** the door\n- Pinned - on"},
+		"---\ntitle: T\nguards: [a, b]\n---":              {Title: "T", Guards: []string{"a", "b"}},
+		"# T\n- Trigger: renewals\nOwner: sales":          {Title: "T", Trigger: "renewals", Pattern: "Owner: sales"},
 		"# T\n## Artifact\nSubject: hello":                {Title: "T", Artifact: "Subject: hello"},
 		"# T\n## Artifact\nRun:\n```sh\n# Do: it\n```":    {Title: "T", Pattern: "Run:", Artifact: "# Do: it", ArtifactLanguage: "sh"},
 		"# T\nDomain: Legal\n## Trigger\n\nOn\nrenewal\n": {Title: "T", Domain: "Legal", Trigger: "On renewal"},
@@ -138,8 +158,11 @@ func TestDateSpellings(t *testing.T) {
 		"2026-03-14": {
 			"2026/3/14", "2026.03.14", "2026年3月14日", "２０２６年３月１４日（土）", "令和8年3月14日", "R8.3.14", "20260314", "March 14, 2026",
 			"Sat, 14 Mar 2026", "14th of March 2026", "14-Mar-2026", "14.03.2026", "3/14/2026", "14/03/2026", "2026-03-14T23:00:00+09:00",
+			"2026‐03‐14", "2026ー3ー14", "2026 03 14", "2026 March 14", "14/Mar/2026", "Mar-14-2026", "14-Mar-26", "3.14.2026", "14. 3. 2026",
+			"20260314T0900", "Sat Mar 14 09:00:00 JST 2026", "R8-3-14",
 		},
 		"2019-05-01": {"令和元年5月1日"},
+		"2019-04-30": {"平成31年4月30日", "H31.4.30"},
 		"":           {"03/04/2026", "2026-02-30", "YYYY-MM-DD", "last week"},
 	} {
 		for _, spelling := range spellings {

@@ -1,6 +1,7 @@
 package casefile
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -53,7 +54,7 @@ var labels = map[label]spellings{
 	domainLabel:   {"Domain", "ドメイン", "分野"},
 	typeLabel:     {"Type", "タイプ", "種別", "種類"},
 	triggerLabel:  {"Trigger/Context", "トリガー/コンテキスト", "Trigger", "Context", "トリガー", "コンテキスト"},
-	guardLabel:    {"Guard", "Guard", "ガード"},
+	guardLabel:    {"Guard", "Guard", "ガード", "Guards"},
 	proposedLabel: {"Proposed guard", "Proposed guard", "ガード案"},
 	retiredLabel:  {"Retired", "Retired", "廃止"},
 	bannedLabel:   {"Banned", "禁止語", "Banned phrases", "Banned words", "禁止表現", "NGワード"},
@@ -65,7 +66,7 @@ var labels = map[label]spellings{
 		"Concrete Artifact/Code Snippet/Prompt", "Concrete Artifact/Snippet/Prompt", "Artifact/Code Snippet/Prompt",
 		"Artefact/Snippet/Prompt", "Artifact", "Snippet", "具体的な成果物", "成果物", "コードスニペット",
 	},
-	lessonsLabel: {"Lessons and Heuristics", "教訓とヒューリスティック", "Lessons", "Lessons Learned", "Heuristics", "教訓とヒューリスティクス", "教訓"},
+	lessonsLabel: {"Lessons and Heuristics", "教訓とヒューリスティック", "Lessons", "Lessons Learned", "Lessons Learnt", "Lessons/Heuristics", "Heuristics", "教訓とヒューリスティクス", "教訓"},
 	doLabel:      {"Do", "Do", "Dos", "すべきこと", "やること", "推奨"},
 	dontLabel:    {"Don't", "Don't", "Don'ts", "Do not", "Avoid", "避けるべきこと", "やらないこと", "禁止"},
 }
@@ -78,15 +79,15 @@ var domains = map[string]spellings{
 }
 
 var types = map[eventsv1.CaseType]spellings{
-	eventsv1.CaseType_CASE_TYPE_POSITIVE: {"positive", "ポジティブ", "肯定的"},
-	eventsv1.CaseType_CASE_TYPE_NEGATIVE: {"negative", "ネガティブ", "否定的"},
+	eventsv1.CaseType_CASE_TYPE_POSITIVE: {"positive", "ポジティブ", "肯定的", "成功", "success"},
+	eventsv1.CaseType_CASE_TYPE_NEGATIVE: {"negative", "ネガティブ", "否定的", "失敗", "failure", "mistake"},
 }
 
 var (
 	labelOf  = bySpelling(labels)
 	domainOf = bySpelling(domains)
 	typeOf   = bySpelling(types)
-	truthOf  = bySpelling(map[bool]spellings{true: {"true", "はい", "yes", "on"}, false: {"false", "いいえ", "no", "off"}})
+	truthOf  = bySpelling(map[bool]spellings{true: {"true", "はい", "yes", "on", "y", "1", "あり", "有効"}, false: {"false", "いいえ", "no", "off", "n", "0", "なし", "無効"}})
 )
 
 // Domain returns a standard domain in lower-case English, however it is
@@ -98,9 +99,27 @@ func Domain(word string) string {
 	return word
 }
 
-// foldValue also drops a placeholder's brackets and a final stop.
+// Type returns the type that a word names in either language, or zero.
+func Type(word string) eventsv1.CaseType {
+	return typeOf[strings.TrimSuffix(strings.TrimSuffix(foldValue(withoutAside(word)), "case"), "ケース")]
+}
+
+// withoutAside drops a remark in brackets at the end, as in "Don't (ever)".
+func withoutAside(text string) string {
+	if at := strings.IndexAny(text, "(（"); at > 0 && strings.ContainsAny(text[at:], ")）") && fold(text[strings.LastIndexAny(text, ")）"):]) == ")" {
+		return text[:at]
+	}
+	return text
+}
+
+// isNothing reports whether a value is how people leave a field empty.
+func isNothing(value string) bool {
+	return !strings.Contains(value, "`") && slices.Contains([]string{"none", "na", "-", "—", "–", "ー", "なし", "無し", "特になし", "(none)", "(なし)"}, foldValue(value))
+}
+
+// foldValue also drops a placeholder's brackets, quotes and a final stop.
 func foldValue(word string) string {
-	return strings.Trim(fold(word), "[].。")
+	return strings.Trim(fold(word), `[].。"“”「」`)
 }
 
 func bySpelling[T comparable](words map[T]spellings) map[string]T {
