@@ -57,6 +57,7 @@ func (a *app) memoryCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
+	memory.AddCommand(a.addCommand(), a.showCommand(), a.lintCommand(), a.importCommand())
 	memory.AddCommand(search, a.pushCommand(), a.pullCommand(), &cobra.Command{
 		Use:   "list",
 		Short: "List the cases",

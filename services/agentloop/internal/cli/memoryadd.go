@@ -1,0 +1,85 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/casefile"
+)
+
+func (a *app) addCommand() *cobra.Command {
+	var c casefile.Case
+	var caseType string
+	command := &cobra.Command{
+		Use:   "add [FILE]",
+		Short: "Add a case from flags, from a Markdown file, or with - from standard input",
+		Example: `  agentloop memory add --type negative --title "Floats lost a cent" --do "count in cents" --guard 'float64\(price'
+  agentloop memory add draft.md`,
+		Args: arguments(0, 1),
+		RunE: func(command *cobra.Command, args []string) (err error) {
+			if c.Type, err = typeFlag(caseType); err != nil {
+				return err
+			}
+			if err := cmp.Or(checkAddFlags(command, c, len(args) > 0), a.project()); err != nil {
+				return err
+			}
+			if len(args) > 0 {
+				return a.addFile(command.Context(), args[0], c)
+			}
+			c.Date = time.Now().Format(time.DateOnly)
+			return a.addCase(command.Context(), "the case", "added by "+person(), string(casefile.Format(c, a.settings.Language)), c)
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&caseType, "type", "", "its `type`: negative for a mistake, positive for a technique")
+	flags.StringVar(&c.Title, "title", "", "what happened, in a `line`")
+	flags.StringVar(&c.Domain, "domain", "", "the `domain` in which its guard and pin hold; all, if left out")
+	flags.StringVar(&c.Trigger, "trigger", "", "the `situation` in which it applies")
+	flags.StringVar(&c.Pattern, "pattern", "", "`text` that says why it failed, or what worked")
+	flags.StringVar(&c.Artifact, "artifact", "", "a `snippet`, template or diff")
+	flags.StringArrayVar(&c.Do, "do", nil, "a `rule` to follow; may be repeated")
+	flags.StringArrayVar(&c.Dont, "dont", nil, "a `thing` to avoid; may be repeated")
+	flags.StringArrayVar(&c.Guards, "guard", nil, "an RE2 `pattern`: a stage that adds a matching line fails; may be repeated")
+	flags.BoolVar(&c.Pinned, "pinned", false, "give it to every stage in its domain")
+	return command
+}
+
+func checkAddFlags(command *cobra.Command, c casefile.Case, fromFile bool) (err error) {
+	command.LocalFlags().VisitAll(func(flag *pflag.Flag) {
+		if fromFile && flag.Changed && flag.Name != "type" && flag.Name != "domain" {
+			err = fmt.Errorf("--%s does not go with a file, which takes only --type and --domain; write it in the file", flag.Name)
+		}
+	})
+	texts := slices.Concat([]string{c.Title, c.Domain, c.Trigger, c.Pattern, c.Artifact}, c.Do, c.Dont, c.Guards)
+	if err = cmp.Or(err, checkText("a flag's value", strings.Join(texts, " "))); err != nil || fromFile {
+		return err
+	}
+	for _, guard := range c.Guards {
+		if _, err := casefile.CompileGuard(guard); err != nil {
+			return fmt.Errorf("--guard %.100q: %w", guard, err)
+		}
+		if strings.TrimSpace(guard) == "" || strings.ContainsAny(guard, "\r\n") {
+			return fmt.Errorf("--guard %.100q is blank or has a line break; a guard is matched against one line at a time", guard)
+		}
+	}
+	if strings.TrimSpace(c.Title) == "" {
+		return errors.New("the case needs a title; give --title, a Markdown file, or - for standard input")
+	}
+	return nil
+}
+
+func typeFlag(word string) (eventsv1.CaseType, error) {
+	caseType := casefile.Type(word)
+	if word != "" && caseType == 0 {
+		return 0, fmt.Errorf("--type %.40q is unknown; use negative for a mistake, or positive for a technique", word)
+	}
+	return caseType, nil
+}
