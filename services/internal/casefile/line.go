@@ -11,7 +11,7 @@ import (
 const maxLabel, maxBullet = 96, 16
 
 var (
-	bulletMark = regexp.MustCompile(`^(?:[-•・･‣◦●○▪–－—−·∙→＊①-⑳\x{f0b7}]|[*+ー][\s\p{Zs}]|\d{1,3}[.)] |[0-9０-９]{1,2}[．）])(?: ?\[[ xX]\] )?`)
+	bulletMark = regexp.MustCompile(`^(?:[-•・･‣◦●○▪–－—−·∙→＊①-⑳\x{f0b7}]|[*+ーo?][\s\p{Zs}]|\d{1,3}[.)] |[0-9０-９]{1,2}[．）])(?: ?\[[ xX]\] )?`)
 	numbering  = regexp.MustCompile(`^[0-9０-９]{1,2}[.)．）] *`)
 	bareOrder  = regexp.MustCompile(`^(?i:(don['’]?t|do not|never|avoid)|do|always) +`)
 )

@@ -77,6 +77,7 @@ func TestParseReadsCasesAsPeopleTypeThem(t *testing.T) {
 		"lessons in sublists": {"Do: ", "Do:\n  - ", "Don't: ", "Don't:\n  - "},
 		"lesson headings":     {"- Do: ", "### Do\n\n- ", "- Don't: ", "\n### Don't\n"},
 		"Word's bullets":      {"\n- ", "\n\uf0b7\t"},
+		"bullets not encoded": {"\n- **", "\no **", "\n- Do", "\n? Do"},
 		"check boxes":         {"\n- D", "\n- [x] D"},
 		"circled numbers":     {"\n- Do:", "\n①Do:", "\n- Don", "\n２．Don"},
 		"lenticular brackets": {"- **", "【", ":** ", "】"},

@@ -106,7 +106,7 @@ func (im *importer) file(ctx context.Context, file File) error {
 	}
 	for _, lesson := range found {
 		c := lesson.Case(file.name, im.Today)
-		earlier, err := im.earlier(ctx, c.Title)
+		earlier, err := im.earlier(ctx, c)
 		if err != nil {
 			return err
 		}
@@ -117,21 +117,6 @@ func (im *importer) file(ctx context.Context, file File) error {
 		}
 	}
 	return nil
-}
-
-// earlier returns the cases that had a title before this import.
-func (im *importer) earlier(ctx context.Context, title string) ([]casefile.Case, error) {
-	for _, file := range im.titled[title] {
-		response, err := im.Cases.ReadCaseFile(ctx, &servicev1.ReadCaseFileRequest{File: file})
-		if code := status.Code(err); err != nil && code != codes.NotFound && code != codes.InvalidArgument {
-			return nil, err
-		}
-		if c, err := casefile.Parse([]byte(response.GetText())); err == nil {
-			im.read[title] = append(im.read[title], c)
-		}
-	}
-	delete(im.titled, title)
-	return im.read[title], nil
 }
 
 func (im *importer) add(ctx context.Context, outcome Outcome, c casefile.Case, text string) error {

@@ -35,7 +35,8 @@ func (a *app) addCommand() *cobra.Command {
 				return a.addFile(command.Context(), args[0], c)
 			}
 			c.Date = time.Now().Format(time.DateOnly)
-			return a.addCase(command.Context(), "the case", "added by "+person(), string(casefile.Format(c, a.settings.Language)), c)
+			c.Source = c.SourceFor("added by " + person())
+			return a.addCase(command.Context(), "the case", "", string(casefile.Format(c, a.settings.Language)), c)
 		},
 	}
 	flags := command.Flags()

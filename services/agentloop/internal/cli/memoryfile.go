@@ -45,7 +45,8 @@ func (a *app) addFile(ctx context.Context, file string, flags casefile.Case) (er
 	return a.addCase(ctx, file, origin, text, flags)
 }
 
-// addCase files a case's text, with the type and domain that flags give. Messages call it name.
+// addCase files a case's text, with the type and domain that flags give. Messages call
+// it name, and origin serves if it has no Source.
 func (a *app) addCase(ctx context.Context, name, origin, text string, flags casefile.Case) error {
 	for _, fault := range casefile.Faults([]byte(text), 0) {
 		if fault.Fatal {

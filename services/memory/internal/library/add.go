@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/casefile"
 )
 
@@ -17,6 +18,9 @@ func (l *Library) Add(ctx context.Context, caseType eventsv1.CaseType, text stri
 		return "", false, err
 	}
 	c.Type = caseType
+	if holder := l.lastHolder(ctx, c); holder != "" {
+		return holder, false, nil
+	}
 	if !dryRun {
 		unlock, err := l.store.Lock(ctx)
 		if err != nil {
@@ -37,6 +41,25 @@ func (l *Library) Add(ctx context.Context, caseType eventsv1.CaseType, text stri
 			return saved.GetFile(), err == nil, err
 		}
 	}
+}
+
+// lastHolder spares an import the listing of a whole folder for each lesson that
+// is known: it looks in the last view, and checks only that one file.
+func (l *Library) lastHolder(ctx context.Context, c casefile.Case) string {
+	l.mu.Lock()
+	view, revision := l.view, l.revision
+	l.mu.Unlock()
+	// A store with revisions lists cheaply, and its Read may lag.
+	if view == nil || revision != 0 {
+		return ""
+	}
+	holder := view.holderOfAdded(c)
+	if i, found := view.find(holder); found {
+		if content, err := l.store.Read(ctx, holder); err == nil && blob.Hash(content) == view.cases[i].sha256 {
+			return holder
+		}
+	}
+	return ""
 }
 
 // holderOfAdded goes by the key and, for a case that has none or has lost it, by
