@@ -20,7 +20,7 @@ import (
 // Lesson is a case to save.
 type Lesson struct {
 	*eventsv1.Lesson
-	// Key is equal for lessons that say the same thing.
+	// Key is equal for lessons that say the same thing. An agent's own has none: memory compares its words.
 	Key      string
 	Evidence string
 	// Failure is the seq of the failure that it records, if any.
@@ -163,7 +163,6 @@ func (d distiller) offered(stage string, work *eventsv1.Work, earned bool) []Les
 		}
 		lessons = append(lessons, Lesson{
 			Lesson: lesson, Evidence: fmt.Sprintf(d.words.offeredBy, stage),
-			Key: key(loosely(slices.Concat([]string{lesson.GetTitle()}, lesson.GetDo(), lesson.GetDont())...)),
 		})
 	}
 	return lessons

@@ -15,8 +15,6 @@ import (
 const (
 	findingsKept = 6
 	outputLines  = 20
-	// Only the end of a command's output tells one failure from another.
-	keyLines = 5
 )
 
 // failure writes a refused attempt up. If the stage was mended, it adds how.
@@ -77,17 +75,8 @@ func (d distiller) failure(ctx context.Context, failure *loop.Failure, mended bo
 	}
 	lesson.Pattern = strings.Join(pattern, "\n\n")
 
-	// The same reasons are the same failure, whatever the goal and however the
-	// attempt was worded. An exit status alone is no reason, so the output counts too.
-	signature := loosely(d.mask(strings.Join(findings, "\n")))
-	switch refusal.GetGate() {
-	case "command":
-		signature += loosely(lastLines(output, keyLines))
-	case loop.AgentVerdict:
-		signature += loosely(lastLines(output, 1))
-	}
 	return Lesson{
-		Lesson: lesson, Key: key(d.state.Pipeline().GetDomain(), failure.Stage, signature), Failure: failure.Seq,
+		Lesson: lesson, Key: key(d.state.Pipeline().GetDomain(), failure.Stage, d.signature(failure, output)), Failure: failure.Seq,
 		Evidence:  fmt.Sprintf(d.words.failureEvidence, failure.Cycle, failure.Stage, refusal.GetGate()),
 		contrasts: mended && refusal.GetGate() != loop.AgentVerdict, attempts: both, Guard: d.propose(both, failure),
 	}, nil

@@ -35,7 +35,7 @@ func (d distiller) success(ctx context.Context) (Lesson, error) {
 	}
 	// The same edit is the same technique, and so is the same harvest. Work with
 	// neither differs on every run, and only its goal makes it a lesson.
-	signature := loosely(cmp.Or(strings.Join(harvest, "\n"), d.mask(d.state.Request.GetGoal())))
+	signature := cmp.Or(folded(withoutIDs(strings.Join(harvest, "\n"))), loosely(d.mask(d.state.Request.GetGoal())))
 	switch {
 	case lesson.GetArtifactLanguage() == "diff":
 		signature = changedLines(lesson.GetArtifact())
@@ -46,7 +46,10 @@ func (d distiller) success(ctx context.Context) (Lesson, error) {
 	case len(files) > 0:
 		lesson.Do[0] = d.line(fmt.Sprintf(d.words.reuseOutput, names(files)), ruleRunes)
 	}
-	return Lesson{Lesson: lesson, Key: key(name, signature), Evidence: fmt.Sprintf(d.words.successEvidence, name, d.state.Cycle)}, nil
+	return Lesson{
+		Lesson: lesson, Key: key(d.state.Pipeline().GetDomain(), name, signature),
+		Evidence: fmt.Sprintf(d.words.successEvidence, name, d.state.Cycle),
+	}, nil
 }
 
 func (d distiller) title() string {

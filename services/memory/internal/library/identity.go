@@ -3,13 +3,13 @@ package library
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/casefile"
+	"github.com/agentloop-dev/agentloop/services/memory/internal/likeness"
 )
 
 // identity names a lesson. Opposite lessons never share one.
@@ -18,17 +18,17 @@ type identity struct {
 	name     string
 }
 
-// lookup returns a lazy index of the cases by name. Of equals, the first file wins.
-func (v *View) lookup(nameOf func(*record) string) func() map[identity]*record {
-	return sync.OnceValue(func() map[identity]*record {
-		index := make(map[identity]*record, len(v.cases))
-		for _, found := range slices.Backward(v.cases) {
-			if name := nameOf(found); name != "" {
-				index[identity{found.entry.Type, name}] = found
-			}
-		}
-		return index
-	})
+// offeredKey names a lesson that came without a key. Its trigger is left out,
+// since that is often just the loop's goal.
+func offeredKey(c casefile.Case) string {
+	if c.Trigger = c.Domain; len(c.Do)+len(c.Dont) == 0 {
+		c.Trigger += "\x00" + c.Pattern
+	}
+	return offeredPrefix + wordingOf(c)[:12]
+}
+
+func lessonIn(c casefile.Case) likeness.Lesson {
+	return likeness.Lesson{Title: c.Title, Trigger: c.Trigger, Pattern: c.Pattern, Do: c.Do, Dont: c.Dont}
 }
 
 // wordingOf hashes a case's title, trigger and lessons, whatever their order,

@@ -26,7 +26,8 @@ import (
 
 // Library is safe for concurrent use.
 type Library struct {
-	store Store
+	store   Store
+	holders holders
 
 	mu    sync.Mutex
 	known map[string]known

@@ -15,6 +15,7 @@ import (
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/casefile"
+	"github.com/agentloop-dev/agentloop/services/memory/internal/likeness"
 )
 
 // ErrInvalid says that a lesson cannot be saved, however often it is tried.
@@ -22,14 +23,17 @@ var ErrInvalid = errors.New("the lesson cannot be saved")
 
 // draft is a lesson as it would be written.
 type draft struct {
-	request      *servicev1.SaveRequest
-	key, wording identity
-	title        string
-	content      []byte
+	request       *servicev1.SaveRequest
+	key, wording  identity
+	title, domain string
+	content       []byte
+	// reading is set for a lesson in an agent's own words, which another may have reworded.
+	reading *likeness.Reading
 }
 
 // Save writes a lesson as a new case, unless a case of its type already has
-// its key or its wording. Repeating a call gives the same answer.
+// its key or its wording or, if it comes without a key, says the same in other
+// words. Repeating a call gives the same answer.
 //
 // The answer has a hash only if the file is exactly as this loop wrote it.
 // Passed back as AmendSha256, that lets the lesson be rewritten in place, as
@@ -44,7 +48,7 @@ func (l *Library) Save(ctx context.Context, request *servicev1.SaveRequest, toda
 	if err != nil {
 		return nil, err
 	}
-	if holder, amend := d.holderIn(view); holder != nil && !amend {
+	if holder, amend := l.holders.of(d, view); holder != nil && !amend {
 		return d.heldBy(holder), nil
 	}
 	unlock, err := l.store.Lock(ctx)
@@ -65,7 +69,7 @@ func (l *Library) write(ctx context.Context, d *draft) (*eventsv1.SavedCase, err
 	if err != nil {
 		return nil, err
 	}
-	switch holder, amend := d.holderIn(view); {
+	switch holder, amend := l.holders.of(d, view); {
 	case holder == nil:
 		return l.create(ctx, d, view, revision)
 	case amend:
@@ -88,7 +92,7 @@ func newDraft(request *servicev1.SaveRequest, today time.Time, maxBytes int64) (
 	if guard := request.GetProposedGuard(); guard != "" {
 		c.Proposed = []string{guard}
 	}
-	key := writtenKey(cmp.Or(request.GetKey(), wordingOf(c)[:16]))
+	key := writtenKey(cmp.Or(request.GetKey(), offeredKey(c)))
 	c.Source = sourceLine(request.GetLoopId(), request.GetEvidence(), key)
 	content, fits := casefile.Fit(c, request.GetLanguage(), maxBytes)
 	if !fits {
@@ -100,18 +104,19 @@ func newDraft(request *servicev1.SaveRequest, today time.Time, maxBytes int64) (
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrInvalid, err)
 	}
-	return &draft{
-		request: request, title: written.Title, content: content,
+	d := &draft{
+		request: request, title: written.Title, domain: written.Domain, content: content,
 		key: identity{c.Type, key}, wording: identity{c.Type, wordingOf(written)},
-	}, nil
+	}
+	if request.GetKey() == "" {
+		d.reading = likeness.Read(lessonIn(written))
+	}
+	return d, nil
 }
 
-// holderIn returns the case that has the lesson, if any, and whether to rewrite it.
-func (d *draft) holderIn(view *View) (holder *record, amend bool) {
-	if holder = view.byKey()[d.key]; holder != nil {
-		return holder, holder.sha256 == d.request.GetAmendSha256()
-	}
-	return view.byWording()[d.wording], false
+// belongsWith reports whether a case is of the draft's type, and of its domain or of none.
+func (d *draft) belongsWith(r *record) bool {
+	return r.entry.Type == d.key.caseType && (r.entry.Domain == "" || strings.EqualFold(r.entry.Domain, d.domain))
 }
 
 func (d *draft) heldBy(holder *record) *eventsv1.SavedCase {

@@ -16,6 +16,8 @@ import (
 const (
 	blankSeal   = "00000000"
 	maxEvidence = 400
+	// offeredPrefix starts the key of a lesson in an agent's own words.
+	offeredPrefix = "said-"
 )
 
 var (
@@ -69,6 +71,15 @@ func readMark(source string) (key, seal string) {
 func keyOf(source string) string {
 	key, _ := readMark(source)
 	return key
+}
+
+// isEngines reports whether a case was written from the engine's templates.
+func isEngines(source string) bool {
+	if !strings.HasPrefix(source, "loop ") {
+		return false
+	}
+	key := keyOf(source)
+	return key != "" && !strings.HasPrefix(key, offeredPrefix)
 }
 
 // sealed fills in the blank seal, keeping the length.

@@ -80,10 +80,8 @@ type View struct {
 	files, cases []*record
 	warnings     []string
 	// These are built on first use: Save needs no index, and Select no lessons.
-	index     func() *rank.Index
-	byKey     func() map[identity]*record
-	byWording func() map[identity]*record
-	rules     func() rules
+	index func() *rank.Index
+	rules func() rules
 }
 
 func newView(files []*record) *View {
@@ -96,8 +94,6 @@ func newView(files []*record) *View {
 		}
 	}
 	v.index = sync.OnceValue(v.buildIndex)
-	v.byKey = v.lookup(func(r *record) string { return keyOf(r.entry.Source) })
-	v.byWording = v.lookup(func(r *record) string { return r.wording() })
 	v.rules = sync.OnceValue(v.findRules)
 	return v
 }
