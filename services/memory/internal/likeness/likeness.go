@@ -8,6 +8,8 @@ import "slices"
 const (
 	// Comparing is quadratic, and a lesson that is longer than this is left alone.
 	mostTokens, mostRules = 200, 40
+	// patternBytes is more than an agent may offer.
+	patternBytes = 8 << 10
 	// wordsPerExtra shared words excuse one that only one rule has.
 	wordsPerExtra = 3
 	// Rules that share this many words are specific enough to outweigh a title's choice of words.
@@ -31,7 +33,7 @@ type Reading struct {
 
 // Read analyses a lesson.
 func Read(lesson Lesson) *Reading {
-	r := &Reading{lesson: lesson, title: tokens(lesson.Title), pattern: tokens(lesson.Pattern)}
+	r := &Reading{lesson: lesson, title: tokens(lesson.Title), pattern: tokens(lesson.Pattern[:min(len(lesson.Pattern), patternBytes)])}
 	r.do, r.dont = readRules(lesson.Do), readRules(lesson.Dont)
 	for i, rule := range r.dont {
 		// "Don't: never X" is "Don't: X". With no Do to vouch for that, it may be a double negative.
@@ -103,17 +105,20 @@ func (r *Reading) sameRule(mine, theirs sentence, held *Reading) (shared float64
 		longer, shorter, known = theirs, mine, r.setting
 	}
 	shared, extras := mine.only(true, theirs).weight(), longer.only(false, shorter)
-	unknown := extras.only(false, known)
-	switch {
-	case shared == 0:
+	if shared == 0 {
 		return 0, slices.Equal(mine, theirs)
-	case len(shorter.only(false, longer)) > 0, extras.has(longer.verb()), extras.weight() > shared, unknown.weight()*wordsPerExtra > shared,
-		slices.ContainsFunc(extras, func(t token) bool { return t.kind > word }),
-		slices.ContainsFunc(unknown, func(t token) bool { return longer.qualifies(t, shorter) }),
-		slices.ContainsFunc(longer, func(t token) bool { return t.kind >= pivot && longer.count(t) != shorter.count(t) }):
-		return 0, false
 	}
-	return shared, !mine.opposes(theirs)
+	unknown := extras.only(false, known)
+	isLight := func(t token) bool { return t.kind == light }
+	// "Clear the cache" has a word in place of the light verb of "use the cache".
+	replaces := len(shorter.only(false, longer)) > 0 || extras.has(longer.verb()) ||
+		len(extras) > 0 && slices.ContainsFunc(shorter, isLight) && !slices.ContainsFunc(longer, isLight)
+	turns := slices.ContainsFunc(longer, func(t token) bool {
+		return t.kind == polar && !shorter.has(t) || t.kind >= pivot && longer.count(t) != shorter.count(t)
+	})
+	narrows := extras.weight() > shared || unknown.weight()*wordsPerExtra > shared ||
+		slices.ContainsFunc(unknown, func(t token) bool { return longer.qualifies(t, shorter) })
+	return shared, !replaces && !turns && !narrows && !mine.opposes(theirs)
 }
 
 // sameSubject compares the titles of lessons whose rules agree.

@@ -1,6 +1,7 @@
 package likeness_test
 
 import (
+	"math/rand/v2"
 	"os"
 	"strings"
 	"testing"
@@ -50,7 +51,7 @@ func merges(held, offered likeness.Lesson) bool {
 
 // Run with -v for the figures in docs/repeats.md.
 func TestLabelledPairs(t *testing.T) {
-	for file, least := range map[string]int{"develop.txt": 1} {
+	for file, least := range map[string]int{"develop.txt": 1, "heldout.txt": 1} {
 		var merged, total [2]int
 		for _, p := range pairsIn(t, file) {
 			got := merges(p.held, p.offered)
@@ -73,6 +74,30 @@ func TestLabelledPairs(t *testing.T) {
 		t.Logf("%s: merged %d of %d rewordings, and %d of %d different lessons", file, merged[0], total[0], merged[1], total[1])
 		if merged[0] < least {
 			t.Errorf("%s: fewer than %d rewordings were merged", file, least)
+		}
+	}
+}
+
+func TestAnyLessonRepeatsItselfAndNeverItsNegation(t *testing.T) {
+	random := rand.New(rand.NewPCG(8, 21))
+	pieces := strings.Fields("use cache the by is caused before prefer to 5s - , ` \" 「 」 != --force a.b を に 無効 キャッシュ ー する 前 \xff é 😀")
+	text := func() string {
+		words := []string{"logs"}
+		for range random.IntN(9) {
+			words = append(words, pieces[random.IntN(len(pieces))])
+		}
+		return strings.Join(words, " ")
+	}
+	for range 1000 {
+		title, rule := text(), text()
+		lesson := likeness.Lesson{Title: title, Do: []string{rule}}
+		if !merges(lesson, lesson) {
+			t.Errorf("%q does not repeat itself", lesson)
+		}
+		for _, opposite := range []likeness.Lesson{{Title: title, Dont: []string{rule}}, {Title: title, Do: []string{"never " + rule}}} {
+			if merges(lesson, opposite) || merges(opposite, lesson) {
+				t.Errorf("%q was merged with %q", lesson, opposite)
+			}
 		}
 	}
 }

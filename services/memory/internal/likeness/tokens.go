@@ -75,6 +75,8 @@ func phrases(words []string) []token {
 		switch {
 		case slices.Contains([]string{"prefer", "favor", "favour"}, stems[i]):
 			preferring, next = true, inEnglish()["use"]
+		case next.kind == light && i > 0 && (words[i-1] == "a" || words[i-1] == "an" || words[i-1] == "the"):
+			next = token{text: stems[i], kind: word} // A noun, as in "a set".
 		case preferring && (words[i] == "over" || words[i] == "to"):
 			preferring, next = false, inEnglish()[negation]
 		case words[i] == "by" && i > 1 && len(found) > 0 && (strings.HasSuffix(words[i-1], "ed") || slices.Contains([]string{"is", "are", "was", "were"}, words[i-2])):
