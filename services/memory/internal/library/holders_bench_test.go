@@ -12,7 +12,7 @@ import (
 
 // Each look-up is of a new lesson, in a view that has one case more or fewer than the last.
 func BenchmarkFindingAHolderAmong100000Cases(b *testing.B) {
-	zipf := rand.NewZipf(rand.New(rand.NewPCG(1, 2)), 1.1, 4, 20000)
+	zipf := rand.NewZipf(rand.New(rand.NewPCG(1, 2)), 1.1, 4, 20000) //nolint:gosec // Seeded on purpose.
 	words := func(count int) (text string) {
 		for range count {
 			n := zipf.Uint64()

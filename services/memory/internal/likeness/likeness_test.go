@@ -79,7 +79,7 @@ func TestLabelledPairs(t *testing.T) {
 }
 
 func TestAnyLessonRepeatsItselfAndNeverItsNegation(t *testing.T) {
-	random := rand.New(rand.NewPCG(8, 21))
+	random := rand.New(rand.NewPCG(8, 21)) //nolint:gosec // Seeded on purpose.
 	pieces := strings.Fields("use cache the by is caused before prefer to 5s - , ` \" 「 」 != --force a.b を に 無効 キャッシュ ー する 前 \xff é 😀")
 	text := func() string {
 		words := []string{"logs"}
