@@ -243,8 +243,8 @@ type Harvest struct {
 	LoopId string                 `protobuf:"bytes,1,opt,name=loop_id,json=loopId,proto3" json:"loop_id,omitempty"`
 	// When the loop was submitted.
 	Time *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=time,proto3" json:"time,omitempty"`
-	// The item's index plus one, or zero.
-	Item   int32  `protobuf:"varint,3,opt,name=item,proto3" json:"item,omitempty"`
+	// Tells a loop's harvests apart.
+	Number int32  `protobuf:"varint,3,opt,name=number,proto3" json:"number,omitempty"`
 	Domain string `protobuf:"bytes,4,opt,name=domain,proto3" json:"domain,omitempty"`
 	// What a case would say the loop was about.
 	Trigger string `protobuf:"bytes,5,opt,name=trigger,proto3" json:"trigger,omitempty"`
@@ -300,9 +300,9 @@ func (x *Harvest) GetTime() *timestamppb.Timestamp {
 	return nil
 }
 
-func (x *Harvest) GetItem() int32 {
+func (x *Harvest) GetNumber() int32 {
 	if x != nil {
-		return x.Item
+		return x.Number
 	}
 	return 0
 }
@@ -339,7 +339,7 @@ func (x *Harvest) GetTexts() map[string]string {
 type LedgerEntry struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Harvests []*Harvest             `protobuf:"bytes,1,rep,name=harvests,proto3" json:"harvests,omitempty"`
-	// Whether the metric was a yes, by a hash of the harvest's loop, time and item.
+	// Whether the metric was a yes, by a hash of the harvest's loop, time and number.
 	Outcomes map[uint64]bool `protobuf:"bytes,2,rep,name=outcomes,proto3" json:"outcomes,omitempty" protobuf_key:"varint,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	Metric   string          `protobuf:"bytes,3,opt,name=metric,proto3" json:"metric,omitempty"`
 	// The best known of the rates, as last worked out.
@@ -426,11 +426,11 @@ const file_agentloop_service_v1_outcomes_proto_rawDesc = "" +
 	"\x16RecordOutcomesResponse\x12\x14\n" +
 	"\x05input\x18\x01 \x01(\tR\x05input\x12\x1c\n" +
 	"\tunmatched\x18\x02 \x03(\x05R\tunmatched\x127\n" +
-	"\x05rates\x18\x03 \x03(\v2!.agentloop.events.v1.ResponseRateR\x05rates\"\x88\x03\n" +
+	"\x05rates\x18\x03 \x03(\v2!.agentloop.events.v1.ResponseRateR\x05rates\"\x8c\x03\n" +
 	"\aHarvest\x12\x17\n" +
 	"\aloop_id\x18\x01 \x01(\tR\x06loopId\x12.\n" +
-	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x12\n" +
-	"\x04item\x18\x03 \x01(\x05R\x04item\x12\x16\n" +
+	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x16\n" +
+	"\x06number\x18\x03 \x01(\x05R\x06number\x12\x16\n" +
 	"\x06domain\x18\x04 \x01(\tR\x06domain\x12\x18\n" +
 	"\atrigger\x18\x05 \x01(\tR\atrigger\x12;\n" +
 	"\x04keys\x18\x06 \x03(\v2'.agentloop.service.v1.Harvest.KeysEntryR\x04keys\x12>\n" +

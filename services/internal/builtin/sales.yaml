@@ -54,7 +54,7 @@ stages:
       From icp.md, write hypothesis.md in under 120 words: one fact about this lead, the problem that
       it probably causes them, how the offer would change that, and the question whose answer would
       prove you wrong. Claim no result or figure that the offer does not state. Prefer a value
-      proposition that the cases show was answered, and avoid an angle that they show was not.
+      proposition with a good response rate, and avoid an angle that the cases show underperforms.
     notes: [hypothesis.md]
     harvest: {value_hypothesis: hypothesis.md}
     gates:
@@ -74,8 +74,9 @@ stages:
 
       Open the first with a fact about this lead and why it made you write. Give the second a new fact
       or a useful idea. Let the third close politely. Each must use a fact in the lead's own key words,
-      and end with one easy question. Reuse the kind of hook that the positive cases show, never their
-      facts. Write no placeholder in brackets, no stock opener, no "Re:", and no address or opt-out
+      and end with one easy question. Reuse the kind of hook that the response rates or the positive
+      cases favour, never their facts.
+      Write no placeholder in brackets, no stock opener, no "Re:", and no address or opt-out
       line: the footer is added later.
     outputs: [sequence.md]
     harvest: {hook: "sequence.md#Day 0|0日目"}

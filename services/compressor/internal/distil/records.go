@@ -25,13 +25,16 @@ func (d distiller) records(ctx context.Context, namespace, id string) ([]*servic
 	if d.state.Ending != eventsv1.Status_STATUS_COMPLETED {
 		return nil, nil
 	}
-	byItem := map[int32]*servicev1.Harvest{}
-	keep := func(item int32, texts, names map[string]string) {
+	var records []*servicev1.Harvest
+	// An item is known by its JSON, since two fan-outs may or may not share their list.
+	byItem := map[string]*servicev1.Harvest{}
+	keep := func(item string, texts, names map[string]string) {
 		if len(texts) > 0 && byItem[item] == nil {
 			byItem[item] = &servicev1.Harvest{
-				LoopId: id, Time: timestamppb.New(d.state.Created), Item: item, Domain: d.state.Pipeline().GetDomain(),
+				LoopId: id, Time: timestamppb.New(d.state.Created), Number: int32(len(records)), Domain: d.state.Pipeline().GetDomain(),
 				Trigger: withoutAddresses(d.trigger()), Keys: keysOf(namespace, names), Texts: map[string]string{},
 			}
+			records = append(records, byItem[item])
 		}
 		for _, label := range slices.Sorted(maps.Keys(texts)) {
 			if len(byItem[item].GetTexts()) < mostTexts && len(label) <= mostLabelBytes {
@@ -50,7 +53,7 @@ func (d distiller) records(ctx context.Context, namespace, id string) ([]*servic
 			if err != nil {
 				return nil, err
 			}
-			keep(item.Item, texts, itemNames(item.Value))
+			keep(item.Value, texts, itemNames(item.Value))
 		}
 		if stage.FansOut() {
 			continue
@@ -63,9 +66,9 @@ func (d distiller) records(ctx context.Context, namespace, id string) ([]*servic
 		if err != nil {
 			return nil, err
 		}
-		keep(0, texts, names)
+		keep("", texts, names)
 	}
-	return slices.SortedFunc(maps.Values(byItem), func(a, b *servicev1.Harvest) int { return int(a.GetItem() - b.GetItem()) }), nil
+	return records, nil
 }
 
 // withoutAddresses is for those that were not declared private: this record is kept for ever.

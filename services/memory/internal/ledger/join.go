@@ -20,7 +20,7 @@ func (l *Ledger) Keep(ctx context.Context, namespace string, kept []*servicev1.H
 
 // idOf includes the time, since a loop's ID is free again once retention has removed it.
 func idOf(harvest *servicev1.Harvest) uint64 {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%d %d %s", harvest.GetTime().AsTime().UnixNano(), harvest.GetItem(), harvest.GetLoopId()))
+	sum := sha256.Sum256(fmt.Appendf(nil, "%d %d %s", harvest.GetTime().AsTime().UnixNano(), harvest.GetNumber(), harvest.GetLoopId()))
 	return binary.BigEndian.Uint64(sum[:])
 }
 

@@ -18,18 +18,24 @@ func (e *Entry) Standing(uses map[string]*eventsv1.CaseUse) servicev1.Standing {
 	return worth.Judge(use, e.Version())
 }
 
-// weightOf sinks a case in doubt. For a loop the lot does that, and a case that wins it has its true rank.
-func (q Query) weightOf(entry *Entry) float64 {
-	if q.Loop != "" || entry.Pinned {
+func (q Query) chanceOf(entry *Entry) float64 {
+	use := q.Uses[entry.File]
+	if use.GetVersion() == "" || entry.Pinned {
 		return 1
 	}
-	return worth.Chance(entry.Standing(q.Uses))
+	return worth.Chance(use, entry.Version())
+}
+
+// weightOf sinks a case in doubt. For a loop the lot does that, and a case that wins it has its true rank.
+func (q Query) weightOf(entry *Entry) float64 {
+	if q.Loop != "" {
+		return 1
+	}
+	return q.chanceOf(entry)
 }
 
 func (q Query) draw(entry *Entry) (onTrial, withheld bool) {
-	standing := entry.Standing(q.Uses)
-	if q.Loop == "" || entry.Pinned || worth.Chance(standing) == 1 {
-		return false, false
-	}
-	return true, worth.Withholds(standing, q.Loop, entry.File)
+	chance := q.chanceOf(entry)
+	onTrial = q.Loop != "" && chance < 1
+	return onTrial, onTrial && worth.Withholds(chance, q.Loop, entry.File)
 }

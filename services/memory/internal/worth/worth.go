@@ -57,19 +57,19 @@ func cleanShare(loops *eventsv1.Loops) (mean, variance float64) {
 }
 
 // Chance is how likely a loop is to be given a case that bears on it. A flagged
-// case keeps a little, so that a wrong flag is lifted.
-func Chance(standing servicev1.Standing) float64 {
-	switch standing { //nolint:exhaustive // the rest are not in doubt
+// case keeps a little, so that a wrong flag is lifted, and less as the flag stands.
+func Chance(use *eventsv1.CaseUse, version string) float64 {
+	switch Judge(use, version) { //nolint:exhaustive // the rest are not in doubt
 	case servicev1.Standing_STANDING_ON_TRIAL:
 		return 0.5
 	case servicev1.Standing_STANDING_FLAGGED:
-		return 0.15
+		return max(0.02, 5/float64(25+use.GetWithheld().GetTotal()))
 	}
 	return 1
 }
 
 // Withholds draws a loop's lot for a case, the same in every cycle and on every replica.
-func Withholds(standing servicev1.Standing, loopID, file string) bool {
+func Withholds(chance float64, loopID, file string) bool {
 	lot := sha256.Sum256([]byte(loopID + "\x00" + file))
-	return float64(binary.BigEndian.Uint32(lot[:])) >= Chance(standing)*(1<<32)
+	return float64(binary.BigEndian.Uint32(lot[:])) >= chance*(1<<32)
 }

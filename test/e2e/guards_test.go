@@ -1,0 +1,102 @@
+package e2e
+
+import (
+	"strings"
+	"testing"
+)
+
+// everywhere runs a test embedded, and against separate services with two replicas each. A cluster gets the folder's cases.
+func everywhere(t *testing.T, files map[string]string, test func(t *testing.T, p *project, sync func(verb string))) {
+	t.Helper()
+	t.Run("embedded", func(t *testing.T) { test(t, newProject(t, files), func(string) {}) })
+	t.Run("cluster", func(t *testing.T) {
+		p := newProject(t, files)
+		s := newSite(p)
+		_, nats := s.nats(1, "")
+		s.serveApart(2, "--no-auth", "--nats", nats)
+		s.worker()
+		p.use(s)
+		p.run(0, "memory", "push")
+		test(t, p, func(verb string) { p.run(0, "memory", verb) })
+	})
+}
+
+// appends adds its input to app.js, and on a retry a safe line instead.
+const appends = `workspace: project
+domain: engineering
+agents:
+  default:
+    command: |
+      cat > "$BOX/prompt"
+      if [ "$AGENTLOOP_CYCLE" = 1 ]; then cat .agentloop/inputs/line; else echo 'cookies.set(token)'; fi >> app.js
+stages:
+  - {id: edit, role: Engineer, gates: [command: {run: '! grep -q innerHTML app.js'}]}
+`
+
+const tokenGuard = "negative-cases/CASE-001-tokens.md"
+
+func (p *project) appending(pipeline, line string) *process {
+	p.Helper()
+	p.write("line.txt", line+"\n")
+	return p.run(0, "run", pipeline, "keep gardeners signed in", "--input", "line=@line.txt", "--json")
+}
+
+func TestAGuardRefusesWorkThatPassesItsGates(t *testing.T) {
+	everywhere(t, map[string]string{
+		"p.yaml": appends, "sales.yaml": strings.Replace(appends, "engineering", "sales", 1), "app.js": "localStorage.setItem('oldToken', 1)\n",
+		".loop-memory/" + tokenGuard:                  "# ケース：Script injection\r\n・ドメイン：エンジニアリング\r\n・Guard：`localStorage\\.setItem\\(.*[Tt]oken`\r\n",
+		".loop-memory/negative-cases/CASE-002-bad.md": "# Case: Unclosed\n- **Guard:** `eval(`\n",
+	}, func(t *testing.T, p *project, _ func(string)) {
+		const mistake = "  localStorage.setItem('token', t)"
+		refused := p.appending("p.yaml", mistake)
+		equal(t, refused.state().Metrics.TotalCycles, 2)
+		contains(t, refused.err(), "guard failed", tokenGuard, "app.js:2", "strengthened "+tokenGuard, "the guard of negative-cases/CASE-002-bad.md is not enforced")
+		contains(t, p.boxed("prompt"), "Script injection", "no line that you add matches")
+		equal(t, strings.Count(p.run(0, "memory", "list").out(), "negative-cases/"), 2)
+
+		equal(t, p.appending("p.yaml", "localStorage.setItem('theme', t)").state().Metrics.TotalCycles, 1)
+		equal(t, p.appending("sales.yaml", mistake).state().Metrics.TotalCycles, 1)
+		p.run(0, "memory", "retire", tokenGuard)
+		equal(t, p.appending("p.yaml", mistake).state().Metrics.TotalCycles, 1)
+	})
+}
+
+func TestAProposedGuardWarnsUntilItIsPromoted(t *testing.T) {
+	everywhere(t, map[string]string{
+		"p.yaml": appends, "lax.yaml": strings.Replace(appends, "innerHTML", "nothing", 1), "app.js": "start()\n",
+	}, func(t *testing.T, p *project, sync func(string)) {
+		const mistake, pattern = "page.innerHTML = name", "`\\bpage\\.innerHTML\\s+=\\s+name\\b`"
+		equal(t, p.appending("p.yaml", mistake).state().Metrics.TotalCycles, 2)
+		sync("pull")
+		proposed := p.cases("negative")[0]
+		contains(t, proposed, "- **Proposed guard:** "+pattern)
+
+		warned := p.appending("lax.yaml", mistake)
+		equal(t, warned.state().Metrics.TotalCycles, 1)
+		contains(t, warned.err(), "a proposed guard warns", "negative-cases/CASE-001", "memory promote")
+		contains(t, p.run(2, "memory", "promote", "CASE-001").err(), "could be any of 2 cases")
+		contains(t, p.run(2, "memory", "promote", "positive-cases/CASE-001").err(), "proposes no guard")
+		contains(t, p.run(0, "memory", "promote", "negative-cases/CASE-001").out(), "now refuses")
+		contains(t, p.run(0, "memory", "promote", ".loop-memory/negative-cases/case-001").out(), "already refuses")
+		sync("pull")
+		equal(t, p.cases("negative")[0], strings.Replace(proposed, "Proposed guard", "Guard", 1))
+		equal(t, p.appending("lax.yaml", mistake).state().Metrics.TotalCycles, 2)
+	})
+}
+
+func TestNoGuardSpellsOutAPrivateInput(t *testing.T) {
+	p := newProject(t, map[string]string{"p.yaml": appends + "inputs: {line: {private: true}}", "app.js": "start()\n"})
+	equal(t, p.appending("p.yaml", "page.innerHTML = 'Acme Holdings'").state().Metrics.TotalCycles, 2)
+	lacks(t, p.cases("negative")[0], "Acme", "Proposed guard")
+}
+
+func TestPinnedCasesAreAlwaysGivenInTheirDomain(t *testing.T) {
+	files := oneStage("echo good > out.txt", "domain: sales", "")
+	files["agentloop.yaml"] = "case_budget: 1KiB\ncases_per_stage: 1\n"
+	for name, lines := range map[string]string{"a": "- **Domain:** セールス", "b": "", "c": "- **Domain:** sales", "d": "- **Domain:** research", "e": "- **Retired:** yes"} {
+		files[".loop-memory/positive-cases/"+name+".md"] = "# Case: House rule\n- **Pinned:** true\n" + lines + "\n\n" + strings.Repeat("Be kind. ", 200)
+	}
+	everywhere(t, files, func(t *testing.T, p *project, _ func(string)) {
+		equal(t, strings.Join(p.run(0, "run", "p.yaml", "submarines", "--json").state().Stages[0].MemoryConsulted, " "), "a.md b.md c.md")
+	})
+}

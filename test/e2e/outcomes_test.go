@@ -1,0 +1,108 @@
+package e2e
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+)
+
+const outreach = `name: outreach
+domain: sales
+inputs: {email: {private: true}}
+agents:
+  default: {template: {hook.txt: "{{.inputs.hook}}, {{.inputs.company}} ({{.inputs.email}})"}}
+stages: [{id: write, role: Writer, outputs: [hook.txt], harvest: {hook: hook.txt}, gates: [file: {path: hook.txt}]}]
+`
+
+var hooks = []string{"Congratulations on the new depot", "Our discount ends on Friday"}
+
+// leadRows returns 40 rows, of which the even ones have the first hook.
+func leadRows(header string, row func(i int) string) string {
+	rows := []string{header}
+	for i := range 40 {
+		rows = append(rows, row(i))
+	}
+	return strings.Join(rows, "\r\n")
+}
+
+func replies(replied func(i int) bool) string {
+	return leadRows("\ufeffCampaign report\r\nE-mail Address;Replied\r\nnobody@elsewhere.example;true", func(i int) string {
+		return fmt.Sprintf(" Lead%d@Example.com;%v", i, replied(i))
+	})
+}
+
+var outreachFiles = map[string]string{
+	"p.yaml":    outreach,
+	"next.yaml": oneStage(`cat "$AGENTLOOP_TASK" - > "$BOX/briefing"; echo good > out.txt`, "domain: sales", "")["p.yaml"],
+	"leads.csv": leadRows("email,company,hook", func(i int) string { return fmt.Sprintf("lead%d@example.com,Firm%d,%s", i, i, hooks[i%2]) }),
+	"crm.csv":   replies(func(i int) bool { return i%4 == 0 || i == 1 }),
+}
+
+var (
+	sendOutreach = []string{"batch", "p.yaml", "leads.csv", "--goal", "sell rota software", "--out", "sent.jsonl"}
+	joinReplies  = []string{"memory", "outcome", "crm.csv", "--key", "e-mail address", "--metric", "replied"}
+)
+
+func TestLateOutcomesReachLearnAndBlameAnAngle(t *testing.T) {
+	everywhere(t, outreachFiles, func(t *testing.T, p *project, sync func(string)) {
+		contains(t, p.run(2, joinReplies...).err(), "crm.csv", "no e-mail address in it is an input")
+		p.run(0, sendOutreach...)
+		joined := p.run(0, joinReplies...).out()
+		contains(t, joined, "40 outcomes joined to loops, by their email", "1 row, the first at line 3", "replied 50% (10 of 20): “"+hooks[0], "replied 5% (1 of 20, underperforms): “"+hooks[1])
+		equal(t, p.run(0, joinReplies...).out(), joined)
+		sync("pull")
+		equal(t, len(p.cases("negative")), 1)
+		contains(t, p.cases("negative")[0], hooks[1], "1 of the 20 loops", "- **Domain:** sales", "- **Source:** loop ")
+
+		p.await("every replica to have the rates", func() bool {
+			return strings.Contains(p.run(0, "run", "next.yaml", "sell rota software").err(), "(10 of 20)")
+		})
+		contains(t, p.boxed("briefing"), "# Response rates", "(1 of 20, underperforms)", `"rate": 0.05`, "This hook underperforms")
+		lacks(t, strings.ToLower(p.boxed("briefing")+p.sh("cat .loop-memory/*/*")), "example.com")
+
+		p.write("crm.csv", replies(func(i int) bool { return i%4 == 0 }))
+		p.run(0, joinReplies...)
+		sync("pull")
+		contains(t, p.cases("negative")[0], "0 of the 20 loops")
+		p.write("crm.csv", replies(func(i int) bool { return i%4 < 2 }))
+		lacks(t, p.run(0, joinReplies...).out(), "underperforms")
+		equal(t, p.stats("negative-cases/CASE-001").Retired, true)
+
+		p.write("crm.csv", outreachFiles["crm.csv"])
+		p.run(0, joinReplies...)
+		equal(t, p.stats("negative-cases/CASE-001").Retired, false)
+		sync("pull")
+		p.sh(`echo "- Do: mind my note." >> "$(ls .loop-memory/negative-cases/*)"`)
+		sync("push")
+		edited := p.cases("negative")[0]
+		p.write("crm.csv", replies(func(i int) bool { return i%4 == 0 }))
+		p.run(0, joinReplies...)
+		contains(t, p.run(0, append(joinReplies, "--unwanted")...).out(), "lower is better, underperforms): “"+hooks[0])
+		sync("pull")
+		equal(t, len(p.cases("negative")), 2)
+		equal(t, p.cases("negative")[0], edited)
+	})
+}
+
+func TestOutcomesOutliveTheirLoops(t *testing.T) {
+	p := newProject(t, outreachFiles)
+	p.run(0, sendOutreach...)
+	p.write("agentloop.yaml", "retention: 1s\nlanguage: ja\n")
+	p.await("the loops to expire", func() bool {
+		time.Sleep(300 * time.Millisecond)
+		return strings.TrimSpace(p.run(0, "list", "--json").out()) == "[]"
+	})
+	contains(t, p.run(0, joinReplies...).out(), "40 outcomes joined")
+	contains(t, p.cases("negative")[0], "# ケース: 成果の低い hook", `20 件のうち、"replied" は 1 件（5%）だった。ほかの 20 件では 10 件（50%）`)
+}
+
+func TestEachItemOfAFanOutHasItsOwnOutcome(t *testing.T) {
+	list := leadRows("[", func(i int) string { return fmt.Sprintf(`{"to": "lead%d@example.com", "hook": %q},`, i, hooks[i%2]) })
+	p := newProject(t, map[string]string{
+		"p.yaml":     strings.NewReplacer("{{.inputs.hook}}, {{.inputs.company}} ({{.inputs.email}})", "{{.item.hook}}", "role:", "for_each: inputs.leads, role:").Replace(outreach),
+		"leads.json": strings.TrimSuffix(list, ",") + "]", "crm.csv": outreachFiles["crm.csv"],
+	})
+	p.run(0, "run", "p.yaml", "sell rota software", "--input", "leads=@leads.json", "--input", "email=team@example.com")
+	contains(t, p.run(0, joinReplies...).out(), "by their item.to", "(1 of 20, underperforms): “"+hooks[1])
+}
