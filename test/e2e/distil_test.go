@@ -70,3 +70,15 @@ func TestALoopKilledWhileDistillingStillEnds(t *testing.T) {
 		})
 	}
 }
+
+func TestAModelsGuardIsKeptOnlyIfItTellsTheAttemptsApart(t *testing.T) {
+	for guard, kept := range map[string]bool{`(?i)^sloppy`: true, `work$`: false, `careless`: false, `sloppy(`: false, `.*`: false} {
+		t.Run(guard, func(t *testing.T) {
+			p, _ := learner(t, inOrder(says(strings.Replace(generalLesson, "{", `{"guard": "`+guard+`", `, 1))))
+			p.write("p.yaml", oneStage(`if [ $AGENTLOOP_CYCLE = 1 ]; then echo Sloppy work; echo again; else echo good work; fi > out.txt`, "", "")["p.yaml"])
+			p.run(0, "run", "p.yaml", "tea")
+			equal(t, strings.Contains(p.cases("negative")[0], "- **Proposed guard:** `"+guard+"`"), kept)
+			equal(t, strings.Contains(strings.ToLower(p.cases("negative")[0]), "guard:"), kept)
+		})
+	}
+}

@@ -64,6 +64,10 @@ func TestSalesPacksAVerifiedSequence(t *testing.T) {
 			contains(t, p.boxed("prompt2"), "unfilled merge field", "stock phrase", "uses no fact", "answers none", "spam's wording")
 			contains(t, p.boxed("prompt3"), "not on a later day")
 
+			p.write("crm.csv", "Email,Replied on\nBuyer@lead.example,2026-03-04\n")
+			contains(t, p.run(0, "memory", "outcome", "crm.csv", "--key", "email", "--metric", "replied on").out(),
+				"hook, replied on 100% (1 of 1, too few to tell)", "value_hypothesis, replied on", "objections, replied on")
+
 			message, err := mail.ReadMessage(strings.NewReader(p.read("outbox/01.eml")))
 			equal(t, err, nil)
 			from, err := message.Header.AddressList("From")

@@ -75,9 +75,8 @@ stages:
       Open the first with a fact about this lead and why it made you write. Give the second a new fact
       or a useful idea. Let the third close politely. Each must use a fact in the lead's own key words,
       and end with one easy question. Reuse the kind of hook that the response rates or the positive
-      cases favour, never their facts.
-      Write no placeholder in brackets, no stock opener, no "Re:", and no address or opt-out
-      line: the footer is added later.
+      cases favour, never their facts. Write no placeholder in brackets, no stock opener, no "Re:", and
+      no address or opt-out line: the footer is added later.
     outputs: [sequence.md]
     harvest: {hook: "sequence.md#Day 0|0日目"}
     gates:

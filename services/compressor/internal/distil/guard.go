@@ -94,7 +94,8 @@ func (d distiller) propose(both attempts, failure *loop.Failure) string {
 	dropped = slices.DeleteFunc(dropped, func(line patch.Line) bool {
 		return !slices.ContainsFunc(essential, func(file *eventsv1.FileChange) bool { return file.GetPath() == line.Path })
 	})
-	if len(dropped) == 1 {
+	// Nobody would write the same sentence again.
+	if len(dropped) == 1 && !isDocument(dropped[0].Path) {
 		lines = append(lines, dropped[0].Text)
 	}
 	for _, text := range slices.Concat(quoted, lines) {
