@@ -6,9 +6,9 @@ import (
 )
 
 // everywhere runs a test embedded, and against separate services with two replicas each. A cluster gets the folder's cases.
-func everywhere(t *testing.T, files map[string]string, test func(t *testing.T, p *project, sync func(verb string))) {
+func everywhere(t *testing.T, files map[string]string, test func(p *project, sync func(verb string))) {
 	t.Helper()
-	t.Run("embedded", func(t *testing.T) { test(t, newProject(t, files), func(string) {}) })
+	t.Run("embedded", func(t *testing.T) { test(newProject(t, files), func(string) {}) })
 	t.Run("cluster", func(t *testing.T) {
 		p := newProject(t, files)
 		s := newSite(p)
@@ -17,7 +17,7 @@ func everywhere(t *testing.T, files map[string]string, test func(t *testing.T, p
 		s.worker()
 		p.use(s)
 		p.run(0, "memory", "push")
-		test(t, p, func(verb string) { p.run(0, "memory", verb) })
+		test(p, func(verb string) { p.run(0, "memory", verb) })
 	})
 }
 
@@ -46,41 +46,41 @@ func TestAGuardRefusesWorkThatPassesItsGates(t *testing.T) {
 		"p.yaml": appends, "sales.yaml": strings.Replace(appends, "engineering", "sales", 1), "app.js": "localStorage.setItem('oldToken', 1)\n",
 		".loop-memory/" + tokenGuard:                  "# ケース：Script injection\r\n・ドメイン：エンジニアリング\r\n・Guard：`localStorage\\.setItem\\(.*[Tt]oken`\r\n",
 		".loop-memory/negative-cases/CASE-002-bad.md": "# Case: Unclosed\n- **Guard:** `eval(`\n",
-	}, func(t *testing.T, p *project, _ func(string)) {
+	}, func(p *project, _ func(string)) {
 		const mistake = "  localStorage.setItem('token', t)"
 		refused := p.appending("p.yaml", mistake)
-		equal(t, refused.state().Metrics.TotalCycles, 2)
-		contains(t, refused.err(), "guard failed", tokenGuard, "app.js:2", "strengthened "+tokenGuard, "the guard of negative-cases/CASE-002-bad.md is not enforced")
-		contains(t, p.boxed("prompt"), "Script injection", "no line that you add matches")
-		equal(t, strings.Count(p.run(0, "memory", "list").out(), "negative-cases/"), 2)
+		equal(p, refused.state().Metrics.TotalCycles, 2)
+		contains(p, refused.err(), "guard failed", tokenGuard, "app.js:2", "strengthened "+tokenGuard, "the guard of negative-cases/CASE-002-bad.md is not enforced")
+		contains(p, p.boxed("prompt"), "Script injection", "no line that you add matches")
+		equal(p, strings.Count(p.run(0, "memory", "list").out(), "negative-cases/"), 2)
 
-		equal(t, p.appending("p.yaml", "localStorage.setItem('theme', t)").state().Metrics.TotalCycles, 1)
-		equal(t, p.appending("sales.yaml", mistake).state().Metrics.TotalCycles, 1)
+		equal(p, p.appending("p.yaml", "localStorage.setItem('theme', t)").state().Metrics.TotalCycles, 1)
+		equal(p, p.appending("sales.yaml", mistake).state().Metrics.TotalCycles, 1)
 		p.run(0, "memory", "retire", tokenGuard)
-		equal(t, p.appending("p.yaml", mistake).state().Metrics.TotalCycles, 1)
+		equal(p, p.appending("p.yaml", mistake).state().Metrics.TotalCycles, 1)
 	})
 }
 
 func TestAProposedGuardWarnsUntilItIsPromoted(t *testing.T) {
 	everywhere(t, map[string]string{
 		"p.yaml": appends, "lax.yaml": strings.Replace(appends, "innerHTML", "nothing", 1), "app.js": "start()\n",
-	}, func(t *testing.T, p *project, sync func(string)) {
+	}, func(p *project, sync func(string)) {
 		const mistake, pattern = "page.innerHTML = name", "`\\bpage\\.innerHTML\\s+=\\s+name\\b`"
-		equal(t, p.appending("p.yaml", mistake).state().Metrics.TotalCycles, 2)
+		equal(p, p.appending("p.yaml", mistake).state().Metrics.TotalCycles, 2)
 		sync("pull")
 		proposed := p.cases("negative")[0]
-		contains(t, proposed, "- **Proposed guard:** "+pattern)
+		contains(p, proposed, "- **Proposed guard:** "+pattern)
 
 		warned := p.appending("lax.yaml", mistake)
-		equal(t, warned.state().Metrics.TotalCycles, 1)
-		contains(t, warned.err(), "a proposed guard warns", "negative-cases/CASE-001", "memory promote")
-		contains(t, p.run(2, "memory", "promote", "CASE-001").err(), "could be any of 2 cases")
-		contains(t, p.run(2, "memory", "promote", "positive-cases/CASE-001").err(), "proposes no guard")
-		contains(t, p.run(0, "memory", "promote", "negative-cases/CASE-001").out(), "now refuses")
-		contains(t, p.run(0, "memory", "promote", ".loop-memory/negative-cases/case-001").out(), "already refuses")
+		equal(p, warned.state().Metrics.TotalCycles, 1)
+		contains(p, warned.err(), "a proposed guard warns", "negative-cases/CASE-001", "memory promote")
+		contains(p, p.run(2, "memory", "promote", "CASE-001").err(), "could be any of 2 cases")
+		contains(p, p.run(2, "memory", "promote", "positive-cases/CASE-001").err(), "proposes no guard")
+		contains(p, p.run(0, "memory", "promote", "negative-cases/CASE-001").out(), "now refuses")
+		contains(p, p.run(0, "memory", "promote", ".loop-memory/negative-cases/case-001").out(), "already refuses")
 		sync("pull")
-		equal(t, p.cases("negative")[0], strings.Replace(proposed, "Proposed guard", "Guard", 1))
-		equal(t, p.appending("lax.yaml", mistake).state().Metrics.TotalCycles, 2)
+		equal(p, p.cases("negative")[0], strings.Replace(proposed, "Proposed guard", "Guard", 1))
+		equal(p, p.appending("lax.yaml", mistake).state().Metrics.TotalCycles, 2)
 	})
 }
 
@@ -96,7 +96,7 @@ func TestPinnedCasesAreAlwaysGivenInTheirDomain(t *testing.T) {
 	for name, lines := range map[string]string{"a": "- **Domain:** セールス", "b": "", "c": "- **Domain:** sales", "d": "- **Domain:** research", "e": "- **Retired:** yes"} {
 		files[".loop-memory/positive-cases/"+name+".md"] = "# Case: House rule\n- **Pinned:** true\n" + lines + "\n\n" + strings.Repeat("Be kind. ", 200)
 	}
-	everywhere(t, files, func(t *testing.T, p *project, _ func(string)) {
-		equal(t, strings.Join(p.run(0, "run", "p.yaml", "submarines", "--json").state().Stages[0].MemoryConsulted, " "), "a.md b.md c.md")
+	everywhere(t, files, func(p *project, _ func(string)) {
+		equal(p, strings.Join(p.run(0, "run", "p.yaml", "submarines", "--json").state().Stages[0].MemoryConsulted, " "), "a.md b.md c.md")
 	})
 }

@@ -45,43 +45,43 @@ var (
 )
 
 func TestLateOutcomesReachLearnAndBlameAnAngle(t *testing.T) {
-	everywhere(t, outreachFiles, func(t *testing.T, p *project, sync func(string)) {
-		contains(t, p.run(2, joinReplies...).err(), "crm.csv", "no e-mail address in it is an input")
+	everywhere(t, outreachFiles, func(p *project, sync func(string)) {
+		contains(p, p.run(2, joinReplies...).err(), "crm.csv", `no key in "e-mail address" is an input`)
 		p.run(0, sendOutreach...)
 		joined := p.run(0, joinReplies...).out()
-		contains(t, joined, "40 outcomes joined to loops, by their email", "1 row, the first at line 3", "replied 50% (10 of 20): “"+hooks[0], "replied 5% (1 of 20, underperforms): “"+hooks[1])
-		equal(t, p.run(0, joinReplies...).out(), joined)
+		contains(p, joined, "40 outcomes joined to loops, by their email", "1 row, the first at line 3", "replied 50% (10 of 20): “"+hooks[0], "replied 5% (1 of 20, underperforms): “"+hooks[1])
+		equal(p, p.run(0, joinReplies...).out(), joined)
 		sync("pull")
-		equal(t, len(p.cases("negative")), 1)
-		contains(t, p.cases("negative")[0], hooks[1], "1 of the 20 loops", "- **Domain:** sales", "- **Source:** loop ")
+		equal(p, len(p.cases("negative")), 1)
+		contains(p, p.cases("negative")[0], hooks[1], "1 of the 20 loops", "- **Domain:** sales", "- **Source:** loop ")
 
 		p.await("every replica to have the rates", func() bool {
 			return strings.Contains(p.run(0, "run", "next.yaml", "sell rota software").err(), "(10 of 20)")
 		})
-		contains(t, p.boxed("briefing"), "# Response rates", "(1 of 20, underperforms)", `"rate": 0.05`, "This hook underperforms")
-		lacks(t, strings.ToLower(p.boxed("briefing")+p.sh("cat .loop-memory/*/*")), "example.com")
+		contains(p, p.boxed("briefing"), "# Response rates", "(1 of 20, underperforms)", `"rate": 0.05`, "This hook underperforms")
+		lacks(p, strings.ToLower(p.boxed("briefing")+p.sh("cat .loop-memory/*/*")), "example.com")
 
 		p.write("crm.csv", replies(func(i int) bool { return i%4 == 0 }))
 		p.run(0, joinReplies...)
 		sync("pull")
-		contains(t, p.cases("negative")[0], "0 of the 20 loops")
+		contains(p, p.cases("negative")[0], "0 of the 20 loops")
 		p.write("crm.csv", replies(func(i int) bool { return i%4 < 2 }))
-		lacks(t, p.run(0, joinReplies...).out(), "underperforms")
-		equal(t, p.stats("negative-cases/CASE-001").Retired, true)
+		lacks(p, p.run(0, joinReplies...).out(), "underperforms")
+		equal(p, p.stats("negative-cases/CASE-001").Retired, true)
 
 		p.write("crm.csv", outreachFiles["crm.csv"])
 		p.run(0, joinReplies...)
-		equal(t, p.stats("negative-cases/CASE-001").Retired, false)
+		equal(p, p.stats("negative-cases/CASE-001").Retired, false)
 		sync("pull")
 		p.sh(`echo "- Do: mind my note." >> "$(ls .loop-memory/negative-cases/*)"`)
 		sync("push")
 		edited := p.cases("negative")[0]
 		p.write("crm.csv", replies(func(i int) bool { return i%4 == 0 }))
 		p.run(0, joinReplies...)
-		contains(t, p.run(0, append(joinReplies, "--unwanted")...).out(), "lower is better, underperforms): “"+hooks[0])
+		contains(p, p.run(0, append(joinReplies, "--unwanted")...).out(), "lower is better, underperforms): “"+hooks[0])
 		sync("pull")
-		equal(t, len(p.cases("negative")), 2)
-		equal(t, p.cases("negative")[0], edited)
+		equal(p, len(p.cases("negative")), 2)
+		equal(p, p.cases("negative")[0], edited)
 	})
 }
 

@@ -65,7 +65,7 @@ func (a *app) recordOutcomes(ctx context.Context, path string, options outcomes.
 		return err
 	}
 	if len(file.Outcomes) == 0 {
-		return fmt.Errorf("%s: no row has both a %s and a %s; export it again once there are outcomes", path, options.Key, options.Metric)
+		return fmt.Errorf("%s: no row has both a key in %q and an outcome in %q; export it again once there are outcomes", path, options.Key, options.Metric)
 	}
 	if err := a.connectToWrite(ctx); err != nil {
 		return err
@@ -91,7 +91,7 @@ func (a *app) recordOutcomes(ctx context.Context, path string, options outcomes.
 	}
 	report.Input, report.Matched, report.Rates = request.GetInput(), len(file.Outcomes)-len(report.Unmatched), situation.RatesJSON(response.GetRates())
 	if report.Matched == 0 {
-		return fmt.Errorf("%s: no %s in it is an input of a completed loop that harvested anything; check --key, --match and the folder or namespace, and that a stage has `harvest`", path, options.Key)
+		return fmt.Errorf("%s: no key in %q is an input of a completed loop that harvested anything; check --key, --match and the folder or namespace, and that a stage has `harvest`", path, options.Key)
 	}
 	if !slices.ContainsFunc(file.Outcomes, func(outcome outcomes.Outcome) bool { return !outcome.Yes }) {
 		a.display.Warn(path + " has only yeses, and a lead that it leaves out is not counted; export those who did not answer too")

@@ -66,7 +66,8 @@ func (a *app) showStats(ctx context.Context, named []string) error {
 		all = append(all, statsJSON{
 			c.GetFile(), etapas.Word(c.GetType()), c.GetTitle(), use.GetSeen(), use.GetStages(), use.GetPassed(), use.GetRecurred(),
 			etapas.Word(stats.GetStanding()), stats.GetStanding() == servicev1.Standing_STANDING_FLAGGED,
-			loopsJSON{use.GetGiven().GetTotal(), use.GetGiven().GetClean()}, loopsJSON{use.GetWithheld().GetTotal(), use.GetWithheld().GetClean()},
+			loopsJSON{use.GetGiven().GetTotal(), use.GetGiven().GetClean()},
+			loopsJSON{use.GetWithheld().GetTotal(), use.GetWithheld().GetClean()},
 			stats.GetPinned(), stats.GetRetired(),
 		})
 		recurred := fmt.Sprint(use.GetRecurred())

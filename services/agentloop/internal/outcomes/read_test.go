@@ -27,8 +27,21 @@ func readText(t *testing.T, text string, counting ...string) string {
 
 func TestAnswersAsExportsSpellThem(t *testing.T) {
 	for _, pair := range [][2]string{
-		{"yes", "no"}, {"TRUE", "FALSE"}, {"1", "0"}, {"2.0", "0.0"}, {`"$1,200"`, "$0"}, {"はい", "いいえ"}, {"○", "×"}, {"１", "０"}, {"Y ", " n"},
-		{"2026-03-04T10:00:00Z", ""}, {"3/4/26", "-"}, {"2026年3月4日", ""}, {"4 March 2026", ""}, {`"Mar 4, 2026"`, "NULL"}, {"yes", ""},
+		{"yes", "no"},
+		{"TRUE", "FALSE"},
+		{"1", "0"},
+		{"2.0", "0.0"},
+		{`"$1,200"`, "$0"},
+		{"はい", "いいえ"},
+		{"○", "×"},
+		{"１", "０"},
+		{"Y ", " n"},
+		{"2026-03-04T10:00:00Z", ""},
+		{"3/4/26", "-"},
+		{"2026年3月4日", ""},
+		{"4 March 2026", ""},
+		{`"Mar 4, 2026"`, "NULL"},
+		{"yes", ""},
 	} {
 		if got := readText(t, fmt.Sprintf("Email,Replied\na@x.example,%s\nb@x.example,%s\n", pair[0], pair[1])); got != "[a=true b=false] pending 0 keyless 0" {
 			t.Errorf("%q gave %s", pair, got)

@@ -39,12 +39,18 @@ func (t *Table) readDelimited(text io.ReaderAt, extension string, expected []str
 	for _, separator := range separators {
 		candidate := delimited{text: text, separator: separator, skip: int64(skip)}
 		found, err := findHeader(candidate.records, expected)
-		if err != nil {
+		// If every cell is quoted, a wrong separator leaves no row that can be read.
+		if errors.Is(err, errUnreadable) {
+			continue
+		} else if err != nil {
 			return err
 		}
 		if best.Cells == nil || found.betterThan(best) {
 			best, chosen = found, candidate
 		}
+	}
+	if best.Cells == nil {
+		return errUnreadable
 	}
 	unspaced := func(name string) bool { return !strings.HasPrefix(name, " ") }
 	if chosen.spaced = chosen.separator != '\t' && len(best.Cells) > 1 && unspaced(best.Cells[0]) && !slices.ContainsFunc(best.Cells[1:], unspaced); chosen.spaced {

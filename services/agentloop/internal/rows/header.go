@@ -11,7 +11,10 @@ import (
 // sampleRows is how far down a header is looked for.
 const sampleRows = 50
 
-var errEmpty = errors.New("it is empty; give it a header that names the inputs, and a row for each loop")
+var (
+	errEmpty      = errors.New("it is empty; give it a header that names the columns, and rows under it")
+	errUnreadable = errors.New(`no row of it can be read; close each cell's quotes, and write a " inside them as ""`)
+)
 
 // header is a guess at where a grid's table starts.
 type header struct {
@@ -36,10 +39,13 @@ func (r Row) blank() bool { return r.Problem == "" && width(r.Cells) == 0 }
 // the first that is as wide as most rows are, which a title is not.
 func findHeader(grid records, expected []string) (header, error) {
 	var sample []Row
-	widths, usual := map[int]int{}, 0
+	widths, usual, ifNone := map[int]int{}, 0, errEmpty
 	for row, err := range grid {
 		if err != nil {
 			return header{}, err
+		}
+		if row.Problem != "" {
+			ifNone = errUnreadable
 		}
 		if w := width(row.Cells); w > 0 {
 			if widths[w]++; widths[w] > widths[usual] || widths[w] == widths[usual] && w > usual && len(sample) > 1 {
@@ -70,7 +76,7 @@ func findHeader(grid records, expected []string) (header, error) {
 		}
 	}
 	if best.Cells == nil {
-		return best, errEmpty
+		return best, ifNone
 	}
 	return best, nil
 }

@@ -46,27 +46,31 @@ func TestTextIsReadAsPeopleSaveIt(t *testing.T) {
 	}
 	const plain, want = "id,name\n007,山田さん\n", "id|name / 1 007|山田さん"
 	for name, c := range map[string]struct{ file, want string }{
-		"bom.csv":        {"\ufeffid,name\r\n007,山田さん\r\n\x1a", want},
-		"utf16.txt":      {in(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), "id\tname\r\n007\t山田さん\r\n"), want},
-		"sjis.csv":       {in(japanese.ShiftJIS, plain), want},
-		"late-sjis.csv":  {"id,name\n" + strings.Repeat(",\n", 70_000) + in(japanese.ShiftJIS, "007,山田さん"), want},
-		"mac.csv":        {"id,name\r007,山田さん\r", want},
-		"hint.csv":       {"sep=;\nid;name\n007;山田さん\n", want},
-		"spaced.csv":     {"id, name\n007, \"山田さん\"\n", want},
-		"title.csv":      {"Leads, May\nExported,today\n,\n" + plain, want},
-		"joined.csv":     {plain + "\ufeffid,name\n8,b\n", want + " / 2 8|b"},
-		"semicolons.csv": {"id;name\n1,5;a, b\n\n ; \n2\n", "id|name / 1 1,5|a, b / 2 2|"},
-		"break.csv":      {"id,name\r\n1,\"a\r\n\r\n\"\"b\"\"\"\r\n2, c \r\n", "id|name / 1 1|a\n\n\"b\" / 2 2| c "},
-		"one.csv":        {"My list\n\nName\na;b\nc\n", "Name / 1 a;b / 2 c"},
-		"inches.csv":     {"id,name\n1,5\" disk\n2,b\n", "id|name / 1 1|5\" disk / 2 2|b"},
-		"quotes.tsv":     {"id\tname\n1\t\"Hi\" she said\n2\tb\n", "id|name / 1 1|\"Hi\" she said / 2 2|b"},
-		"unclosed.csv":   {"id,name\n\n1,\"a\n2,b\n3,\"c\"\n4,d,e\n", "id|name / 1 line 3: a cell's quotes do not match / 2 2|b / 3 3|c / 4 line 6: it has 3 cells, and the header"},
-		"damaged.csv":    {plain + "8,\xe5\xb1\n9,c\n", want + " / 2 line 3: it has bytes that are not text / 3 9|c"},
-		"footer.csv":     {"id,name,x\n1,a\nEnd of list\n", "id|name|x / 1 1|a| / 2 line 3: it has one cell, and the heade"},
-		"values.jsonl":   {"{\"id\": 1.50, \"name\": null}\n\n{\"ID\": 12345678901234567890, \"tags\": [\"a\"]}\n", "id|name|tags / 1 1.50|| / 2 12345678901234567890||[\"a\"]"},
-		"bad.jsonl":      {"{\"id\": \"\\u5c71\"}\n[1]\n{\"id\": 1, \"id\": 2}\n{\"id\": 3}", "id / 1 山 / 2 line 2: it is no JSON object / 3 line 3: it has the key \"id\" twice / 4 3"},
-		"array.json":     {"[\n  {\n    \"id\": 1\n  }\n]\n", "no line holds a whole JSON object; write one on each line, as `jq -c '.[]'` does with an array"},
-		"empty.csv":      {"\n,,\n", ""},
+		"bom.csv":          {"\ufeffid,name\r\n007,山田さん\r\n\x1a", want},
+		"utf16.txt":        {in(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), "id\tname\r\n007\t山田さん\r\n"), want},
+		"sjis.csv":         {in(japanese.ShiftJIS, plain), want},
+		"late-sjis.csv":    {"id,name\n" + strings.Repeat(",\n", 70_000) + in(japanese.ShiftJIS, "007,山田さん"), want},
+		"quoted.csv":       {"\"id\",\"name\"\r\n\"007\",\"山田さん\"\r\n", want},
+		"quoted-semi.csv":  {"\"id\";\"name\"\n\"007\";\"山田さん\"", want},
+		"quoted-title.csv": {"\"Leads\"\n\"id\"\t\"name\"\n\"007\"\t\"山田さん\"", want},
+		"quoted-space.csv": {"\"id\", \"name\"\n\"007\", \"山田さん\"", want},
+		"mac.csv":          {"id,name\r007,山田さん\r", want},
+		"hint.csv":         {"sep=;\nid;name\n007;山田さん\n", want},
+		"spaced.csv":       {"id, name\n007, \"山田さん\"\n", want},
+		"title.csv":        {"Leads, May\nExported,today\n,\n" + plain, want},
+		"joined.csv":       {plain + "\ufeffid,name\n8,b\n", want + " / 2 8|b"},
+		"semicolons.csv":   {"id;name\n1,5;a, b\n\n ; \n2\n", "id|name / 1 1,5|a, b / 2 2|"},
+		"break.csv":        {"id,name\r\n1,\"a\r\n\r\n\"\"b\"\"\"\r\n2, c \r\n", "id|name / 1 1|a\n\n\"b\" / 2 2| c "},
+		"one.csv":          {"My list\n\nName\na;b\nc\n", "Name / 1 a;b / 2 c"},
+		"inches.csv":       {"id,name\n1,5\" disk\n2,b\n", "id|name / 1 1|5\" disk / 2 2|b"},
+		"quotes.tsv":       {"id\tname\n1\t\"Hi\" she said\n2\tb\n", "id|name / 1 1|\"Hi\" she said / 2 2|b"},
+		"unclosed.csv":     {"id,name\n\n1,\"a\n2,b\n3,\"c\"\n4,d,e\n", "id|name / 1 line 3: a cell's quotes do not match / 2 2|b / 3 3|c / 4 line 6: it has 3 cells, and the header"},
+		"damaged.csv":      {plain + "8,\xe5\xb1\n9,c\n", want + " / 2 line 3: it has bytes that are not text / 3 9|c"},
+		"footer.csv":       {"id,name,x\n1,a\nEnd of list\n", "id|name|x / 1 1|a| / 2 line 3: it has one cell, and the heade"},
+		"values.jsonl":     {"{\"id\": 1.50, \"name\": null}\n\n{\"ID\": 12345678901234567890, \"tags\": [\"a\"]}\n", "id|name|tags / 1 1.50|| / 2 12345678901234567890||[\"a\"]"},
+		"bad.jsonl":        {"{\"id\": \"\\u5c71\"}\n[1]\n{\"id\": 1, \"id\": 2}\n{\"id\": 3}", "id / 1 山 / 2 line 2: it is no JSON object / 3 line 3: it has the key \"id\" twice / 4 3"},
+		"array.json":       {"[\n  {\n    \"id\": 1\n  }\n]\n", "no line holds a whole JSON object; write one on each line, as `jq -c '.[]'` does with an array"},
+		"empty.csv":        {"\n,,\n", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			path := filepath.Join(t.TempDir(), name)
@@ -74,7 +78,7 @@ func TestTextIsReadAsPeopleSaveIt(t *testing.T) {
 				t.Fatal(err)
 			}
 			if c.want == "" {
-				c.want = "it is empty; give it a header that names the inputs, and a row for each loop"
+				c.want = "it is empty; give it a header that names the columns, and rows under it"
 			}
 			if got := read(t, path, rows.Options{Expected: []string{"name"}}); got != c.want {
 				t.Errorf("got  %q\nwant %q", got, c.want)

@@ -76,7 +76,7 @@ func TestOnlyAClearGapIsBlamed(t *testing.T) {
 }
 
 func TestEqualAnglesAreRarelyBlamed(t *testing.T) {
-	random, blamed := rand.New(rand.NewPCG(1, 2)), 0
+	random, blamed := rand.New(rand.NewPCG(1, 2)), 0 //nolint:gosec // a seeded simulation
 	texts := slices.Repeat([]string{"price", "speed", "trust", "fear"}, 50)
 	for range 200 {
 		yes := make([]bool, len(texts))

@@ -25,7 +25,7 @@ type world struct{ neither, helped, misled, both float64 }
 // simulate runs loops that both cases bear on. It returns their uses, the run at which the misleading case was first
 // flagged, and how many of the last 50 loops passed.
 func (w world) simulate(view *library.View, seed uint64) (uses map[string]*eventsv1.CaseUse, flaggedAt, passedLate int) {
-	random := rand.New(rand.NewPCG(seed, 1))
+	random := rand.New(rand.NewPCG(seed, 1)) //nolint:gosec // a seeded simulation
 	flaggedAt = runs + 1
 	for run := 1; run <= runs; run++ {
 		hits := view.Select(library.Query{Text: "invoice rounding", Uses: uses, Loop: fmt.Sprint(seed, "-", run)}, 3, 1<<20)
