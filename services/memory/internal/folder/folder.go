@@ -5,14 +5,14 @@ package folder
 import (
 	"bytes"
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
+	"slices"
+	"sync"
 
 	"golang.org/x/sys/unix"
 
@@ -26,6 +26,11 @@ type Store struct {
 	maxCaseBytes  int64
 	// writer queues this process's writers, so that only one polls the file lock.
 	writer chan struct{}
+
+	mu      sync.Mutex
+	folders []*listing
+	// last is what List last returned.
+	last library.Snapshot
 }
 
 var _ library.Store = (*Store)(nil)
@@ -33,7 +38,11 @@ var _ library.Store = (*Store)(nil)
 // New touches nothing until the store is used. New cases are staged beside
 // lockFile, which should therefore lie in a folder that git ignores.
 func New(memoryDir, lockFile string, maxCaseBytes int64) *Store {
-	return &Store{dir: memoryDir, lockFile: lockFile, maxCaseBytes: maxCaseBytes, writer: make(chan struct{}, 1)}
+	s := &Store{dir: memoryDir, lockFile: lockFile, maxCaseBytes: maxCaseBytes, writer: make(chan struct{}, 1)}
+	for _, folder := range casefile.Folders() {
+		s.folders = append(s.folders, &listing{folder: folder, dir: s.path(folder), watchFrom: watchFrom})
+	}
+	return s
 }
 
 // MaxCaseBytes implements library.Store.
@@ -44,58 +53,24 @@ func (s *Store) List(ctx context.Context) (library.Snapshot, error) {
 	if err := ctx.Err(); err != nil {
 		return library.Snapshot{}, err
 	}
-	var listings []library.Listing
-	for _, folder := range casefile.Folders() {
-		found, err := s.list(folder)
-		if err != nil {
-			return library.Snapshot{}, fmt.Errorf("memory cannot be read: %w; make %s a readable folder", err, s.path(folder))
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, folder := range s.folders {
+		if err := folder.refresh(); err != nil {
+			return library.Snapshot{}, fmt.Errorf("memory cannot be read: %w; make %s a readable folder", err, folder.dir)
 		}
-		listings = append(listings, found...)
 	}
-	return library.Snapshot{Files: listings}, nil
-}
-
-func (s *Store) list(folder string) ([]library.Listing, error) {
-	dir := s.path(folder)
-	entries, err := os.ReadDir(dir)
-	if errors.Is(err, fs.ErrNotExist) && !isBrokenLink(dir) && !isBrokenLink(s.dir) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	now := time.Now()
-	listings := make([]library.Listing, 0, len(entries))
-	for _, entry := range entries {
-		if !casefile.IsCaseName(entry.Name()) {
-			continue
+	if s.last.Revision == 0 || slices.ContainsFunc(s.folders, func(folder *listing) bool { return folder.changed }) {
+		var files [][]library.Listing
+		for _, folder := range s.folders {
+			files, folder.changed = append(files, folder.files), false
 		}
-		listing := library.Listing{File: folder + "/" + entry.Name()}
-		var stat unix.Stat_t
-		if err := unix.Stat(dir+"/"+entry.Name(), &stat); err == nil {
-			listing.Version = version(&stat, now)
-		} else if errors.Is(err, fs.ErrPermission) && entry.Type().IsRegular() {
-			return nil, err
-		}
-		listings = append(listings, listing)
+		s.last = library.Snapshot{Files: slices.Concat(files...), Revision: s.last.Revision + 1}
 	}
-	return listings, nil
-}
-
-// version is empty while another edit could still get the same time stamp.
-func version(stat *unix.Stat_t, now time.Time) string {
-	changed := time.Unix(stat.Ctim.Unix())
-	tick := 50 * time.Millisecond
-	if changed.Nanosecond() == 0 {
-		tick = 2 * time.Second
+	if !slices.ContainsFunc(s.folders, func(folder *listing) bool { return folder.watch != nil }) {
+		return library.Snapshot{Files: s.last.Files}, nil
 	}
-	if now.Sub(changed).Abs() < tick {
-		return ""
-	}
-	stamp := make([]byte, 0, 32)
-	for _, part := range []uint64{stat.Ino, uint64(stat.Size), uint64(stat.Mtim.Nano()), uint64(stat.Ctim.Nano())} {
-		stamp = binary.BigEndian.AppendUint64(stamp, part)
-	}
-	return string(stamp)
+	return s.last, nil
 }
 
 // Read implements library.Store.
