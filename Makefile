@@ -6,7 +6,7 @@ export CGO_ENABLED := 0
 export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/lint-cache$(CURDIR)
 
 .PHONY: build install test test-clis test-k8s test-repositories test-crowd demo cluster eval bench bench-scale bench-tools bench-embedded lint tools generate
-.PHONY: test-jaeger test-prometheus
+.PHONY: test-jaeger test-prometheus eval-retrieval bench-retrieval
 
 build:
 	GOWORK=off go build -o bin/ ./services/agentloop
@@ -53,6 +53,13 @@ cluster: build
 # See docs/evaluation.md.
 eval: build
 	GOWORK=off go run ./test/eval -model '$(MODEL)' -base-url '$(BASE_URL)' -agent '$(AGENT)' -quixbugs '$(QUIXBUGS)' $(ARGS)
+
+# See docs/ranking.md.
+eval-retrieval: build
+	GOWORK=off go run ./test/retrieval -data '$(DATA)' $(ARGS)
+
+bench-retrieval: build
+	GOWORK=off go run ./test/retrieval -data '$(DATA)' -speed 100000 $(ARGS)
 
 # See docs/performance.md.
 bench: bench-tools
