@@ -27,6 +27,13 @@ adminToken:
 # How long a finished loop is kept, like 30d. Empty keeps it for ever.
 retention: ""
 
+# An OpenAI-compatible endpoint that helps to rank cases. Only the memory service calls it. No model means none.
+embeddings:
+  model: ""
+  # Empty means OpenAI's own.
+  baseURL: ""
+  keySecret: "" # key: api-key
+
 # For gateway, memory, planner, dispatcher, verifier and compressor alike.
 services:
   replicas: 2

@@ -5,6 +5,7 @@ package memory
 import (
 	"cmp"
 	"context"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -14,6 +15,8 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
+	"github.com/agentloop-dev/agentloop/services/internal/settings"
+	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
 	"github.com/agentloop-dev/agentloop/services/memory/internal/ledger"
 	"github.com/agentloop-dev/agentloop/services/memory/internal/library"
 )
@@ -37,6 +40,9 @@ type Config struct {
 	// A stage is given up to PerType cases of each type, within Budget bytes.
 	PerType int
 	Budget  int64
+	// Embeddings may be empty, and Tracing nil.
+	Embeddings settings.Embeddings
+	Tracing    *telemetry.Tracing
 }
 
 // Service is the memory service.
@@ -46,6 +52,8 @@ type Service struct {
 	shelves *shelves
 	tally   tally
 	ledger  *ledger.Ledger
+	// warned is the last warning about embeddings that was logged.
+	warned atomic.Value
 }
 
 // New returns a Service that reads nothing until it is asked.
@@ -58,6 +66,7 @@ func New(config Config) *Service {
 
 // Run does every Learn step until ctx ends.
 func (s *Service) Run(ctx context.Context) error {
+	defer s.shelves.close()
 	return s.config.Log.Serve(ctx, loop.Learn, s.learn)
 }
 
@@ -76,9 +85,10 @@ func (s *Service) Rank(ctx context.Context, request *servicev1.RankRequest) (*se
 	if err != nil {
 		return nil, err
 	}
-	response := &servicev1.RankResponse{Warnings: view.Warnings()}
-	for _, query := range request.GetQueries() {
-		hits := view.Rank(libraryQuery(query, uses), int(cmp.Or(max(0, request.GetLimit()), defaultLimit)))
+	queries := libraryQueries(uses, request.GetQueries()...)
+	response := &servicev1.RankResponse{Warnings: append(view.Warnings(), s.addMeaning(ctx, request.GetNamespace(), view, queries, searchPatience)...)}
+	for _, query := range queries {
+		hits := view.Rank(query, int(cmp.Or(max(0, request.GetLimit()), defaultLimit)))
 		response.Rankings = append(response.Rankings, ranking(hits))
 	}
 	return response, nil
@@ -94,8 +104,10 @@ func (s *Service) Select(ctx context.Context, request *servicev1.SelectRequest) 
 	// A case cut to fit one stage's budget must fit that budget for all.
 	shortest := map[string]library.Hit{}
 	var files []string
-	for _, query := range request.GetQueries() {
-		asked := libraryQuery(query, uses)
+	queries := libraryQueries(uses, request.GetQueries()...)
+	// Learn has just asked the same, and has warned of any failure.
+	s.addMeaning(telemetry.WithLoop(ctx, request.GetNamespace(), request.GetLoopId(), telemetry.Traceparent(ctx)), request.GetNamespace(), view, queries, loopPatience)
+	for _, asked := range queries {
 		asked.Domain, asked.Loop = request.GetDomain(), request.GetLoopId()
 		hits := view.Select(asked, s.config.PerType, s.config.Budget)
 		response.Rankings = append(response.Rankings, ranking(hits))
@@ -147,8 +159,14 @@ func (s *Service) Save(ctx context.Context, request *servicev1.SaveRequest) (*se
 	return &servicev1.SaveResponse{Case: saved}, err
 }
 
-func libraryQuery(query *servicev1.Query, uses map[string]*eventsv1.CaseUse) library.Query {
-	return library.Query{Text: query.GetText(), Context: query.GetContext(), Include: query.GetInclude(), Found: query.GetFound(), Uses: uses}
+func libraryQueries(uses map[string]*eventsv1.CaseUse, asked ...*servicev1.Query) (queries []library.Query) {
+	for _, query := range asked {
+		queries = append(queries, library.Query{
+			Text: query.GetText(), Failure: query.GetFailure(), Files: query.GetFiles(), Context: query.GetContext(),
+			Include: query.GetInclude(), Found: query.GetFound(), Uses: uses,
+		})
+	}
+	return queries
 }
 
 func ranking(hits []library.Hit) *servicev1.Ranking {

@@ -3,7 +3,9 @@ package memory
 import (
 	"sync"
 
+	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
 	"github.com/agentloop-dev/agentloop/services/memory/internal/bucket"
+	"github.com/agentloop-dev/agentloop/services/memory/internal/embedding"
 	"github.com/agentloop-dev/agentloop/services/memory/internal/folder"
 	"github.com/agentloop-dev/agentloop/services/memory/internal/library"
 )
@@ -13,12 +15,16 @@ type shelf struct {
 	library *library.Library
 	// bucket is nil if the cases lie in a folder.
 	bucket *bucket.Store
+	// finder is nil without embeddings.
+	finder *embedding.Finder
 }
 
 // shelves gives each namespace its shelf. A folder is one shelf for them all.
 type shelves struct {
 	config Config
 	folder *shelf
+	// model is nil without embeddings.
+	model *embedding.Model
 
 	mu          sync.Mutex
 	byNamespace map[string]*shelf
@@ -26,10 +32,26 @@ type shelves struct {
 
 func newShelves(config Config) *shelves {
 	s := &shelves{config: config, byNamespace: map[string]*shelf{}}
+	if config.Embeddings.Model != "" {
+		s.model = embedding.NewModel(embedding.Config{Embeddings: config.Embeddings, Tracer: config.Tracing.Memory()})
+	}
 	if config.Dir != "" {
-		s.folder = &shelf{library: library.New(folder.New(config.Dir, config.LockFile, config.MaxCaseBytes))}
+		s.folder = &shelf{library: library.New(folder.New(config.Dir, config.LockFile, config.MaxCaseBytes)), finder: s.finder(tenancy.Default)}
 	}
 	return s
+}
+
+func (s *shelves) finder(namespace string) *embedding.Finder {
+	if s.model == nil {
+		return nil
+	}
+	return s.model.Finder(s.config.JetStream, s.config.Replicas, namespace)
+}
+
+func (s *shelves) close() {
+	if s.model != nil {
+		s.model.Close()
+	}
 }
 
 func (s *shelves) of(namespace string) *shelf {
@@ -43,7 +65,7 @@ func (s *shelves) of(namespace string) *shelf {
 			JetStream: s.config.JetStream, Replicas: s.config.Replicas, Namespace: namespace,
 			Blobs: s.config.Blobs.Kept(namespace), MaxCaseBytes: s.config.MaxCaseBytes,
 		})
-		s.byNamespace[namespace] = &shelf{library: library.New(store), bucket: store}
+		s.byNamespace[namespace] = &shelf{library: library.New(store), bucket: store, finder: s.finder(namespace)}
 	}
 	return s.byNamespace[namespace]
 }

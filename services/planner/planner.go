@@ -32,12 +32,9 @@ func Run(ctx context.Context, config Config) error {
 
 func (c Config) plan(ctx context.Context, ref eventlog.Ref, state *loop.State, step *loop.Step) (loop.Input, error) {
 	blobs := c.Blobs.Store(ref.Namespace)
-	topic, err := situation.Topic(ctx, blobs, state)
-	if err != nil {
-		return nil, err
-	}
 	plan, advisor := &eventsv1.Planned{}, auto.Planner{Blobs: blobs, State: state, Step: step.ID}
 	var first loop.Input
+	var err error
 	if len(state.Stages) == 0 {
 		plan.Draft, first, err = advisor.Draft(ctx, func() ([]*eventsv1.Case, error) { return c.learned(ctx, ref, state) })
 		if plan.GetDraft() == nil || err != nil {
@@ -53,6 +50,10 @@ func (c Config) plan(ctx context.Context, ref eventlog.Ref, state *loop.State, s
 	if plan.Bans, err = c.bans(ctx, ref, state.Pipeline()); err != nil {
 		return nil, err
 	}
+	search, err := situation.NewSearch(ctx, blobs, state)
+	if err != nil {
+		return nil, err
+	}
 	rewound, answers := rewinds(state, pivot.Rewind)
 	request := &servicev1.SelectRequest{Namespace: ref.Namespace, LoopId: ref.ID, Domain: state.Pipeline().GetDomain()}
 	for _, stage := range state.ToRun(rewound...) {
@@ -64,7 +65,11 @@ func (c Config) plan(ctx context.Context, ref eventlog.Ref, state *loop.State, s
 		}
 		staged.Prompt = pivot.Prompts[id]
 		plan.Stages = append(plan.Stages, staged)
-		request.Queries = append(request.Queries, query(state, stage, topic, failures))
+		asked, err := query(ctx, search, state, stage, failures)
+		if err != nil {
+			return nil, err
+		}
+		request.Queries = append(request.Queries, asked)
 	}
 	selected, err := c.Memory.Select(ctx, request)
 	if err != nil {

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -10,21 +11,18 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/situation"
 )
 
-// maxTopicBytes keeps a long goal from being sent whole for every stage.
-const maxTopicBytes = 16 << 10
-
-func query(state *loop.State, stage *loop.Stage, topic []string, failures []*loop.Failure) *servicev1.Query {
-	about := strings.Join(topic, "\n")
-	words := []string{strings.ToValidUTF8(about[:min(len(about), maxTopicBytes)], "")}
-	for _, failure := range failures {
-		words = append(words, situation.Findings(failure)...)
+func query(ctx context.Context, search *situation.Search, state *loop.State, stage *loop.Stage, failures []*loop.Failure) (*servicev1.Query, error) {
+	q, err := search.Query(ctx, failures, state.Upstream(stage.Spec.GetId()))
+	if err != nil {
+		return nil, err
 	}
-	q := &servicev1.Query{
-		Text:    strings.TrimSpace(strings.Join(words, "\n")),
-		Context: strings.Join([]string{state.Pipeline().GetName(), stage.Spec.GetRole(), stage.Spec.GetPrompt()}, "\n"),
+	q.Context = strings.Join([]string{state.Pipeline().GetName(), stage.Spec.GetRole(), stage.Spec.GetPrompt()}, "\n")
+	// In a project, a stage's outputs are files that it is about to touch.
+	if state.Pipeline().GetWorkspace() == eventsv1.Workspace_WORKSPACE_PROJECT {
+		q.Files = append(q.Files, stage.Spec.GetOutputs()...)
 	}
 	if q.GetText() == "" {
-		q.Text, q.Context = q.GetContext(), ""
+		q.Text, q.Context = search.Masked(q.GetContext()), ""
 	}
 	// Whatever their rank, a stage gets the cases of its own failures, newest
 	// first, and the best of each type that Learn found for the loop.
@@ -39,5 +37,5 @@ func query(state *loop.State, stage *loop.Stage, topic []string, failures []*loo
 			q.Found = append(q.Found, state.Learned[index].GetFile())
 		}
 	}
-	return q
+	return q, nil
 }

@@ -41,6 +41,9 @@ spec:
             {{- end }}
             {{- include "agentloop.natsVariables" $ | nindent 12 }}
             {{- with include "agentloop.otelVariables" $ | fromJsonArray }}{{ toYaml . | nindent 12 }}{{ end }}
+            {{- if eq $service "memory" }}
+            {{- with include "agentloop.embeddingsVariables" $ }}{{ trim . | nindent 12 }}{{ end }}
+            {{- end }}
             {{- if $takesTokens }}
             - {name: AGENTLOOP_CONFIG, value: /etc/agentloop/config.yaml}
             {{- include "agentloop.redisVariables" $ | nindent 12 }}

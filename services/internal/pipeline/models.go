@@ -24,7 +24,7 @@ func readModel(fields yamlfile.Fields) *eventsv1.ModelAgent {
 			yamlfile.Quote(value.Word("")))
 	}
 	model := &eventsv1.ModelAgent{
-		Provider: provider, Name: name, BaseUrl: readURL(fields.Get("base_url")), ApiKeyEnv: readKeyVariable(fields.Get("api_key_env")),
+		Provider: provider, Name: name, BaseUrl: ReadURL(fields.Get("base_url")), ApiKeyEnv: ReadKeyVariable(fields.Get("api_key_env")),
 		MaxTurns:      int32(fields.Get("max_turns").Int(0, 1, math.MaxInt32)),
 		MaxTokens:     fields.Get("max_tokens").Int(0, 1, math.MaxInt32),
 		ContextTokens: fields.Get("context_tokens").Int(0, 1, math.MaxInt32),
@@ -46,7 +46,7 @@ func readMCPServer(server yamlfile.Pair) *eventsv1.McpServer {
 	before := server.Value.Problems().Count()
 	fields := server.Value.Fields([]string{"command", "env", "url", "token_env"})
 	read := &eventsv1.McpServer{
-		Url: readURL(fields.Get("url")), Env: readEach(fields.Get("env"), readVariableName), TokenEnv: readKeyVariable(fields.Get("token_env")),
+		Url: ReadURL(fields.Get("url")), Env: readEach(fields.Get("env"), readVariableName), TokenEnv: ReadKeyVariable(fields.Get("token_env")),
 	}
 	if fields.Get("command").Given() {
 		read.Command = readCommand(fields.Get("command"))
@@ -65,8 +65,9 @@ func readCLI(fields yamlfile.Fields) *eventsv1.CliAgent {
 	return agent
 }
 
-// readURL refuses a login, since a pipeline is stored in the log.
-func readURL(value yamlfile.Value) string {
+// ReadURL refuses a login, since a pipeline is stored in the log.
+// ReadURL reads an HTTP address that holds no login.
+func ReadURL(value yamlfile.Value) string {
 	text := value.Word("")
 	switch parsed, err := url.Parse(text); {
 	case text == "":
@@ -78,8 +79,8 @@ func readURL(value yamlfile.Value) string {
 	return text
 }
 
-// readKeyVariable does not repeat a bad name, which may be the key itself.
-func readKeyVariable(value yamlfile.Value) string {
+// ReadKeyVariable does not repeat a bad name, which may be the key itself.
+func ReadKeyVariable(value yamlfile.Value) string {
 	name := value.Word("")
 	if name != "" && !variableName.MatchString(name) {
 		value.Problem("write the name of the variable that holds the key, like MY_API_KEY, with no $ and never the key itself")

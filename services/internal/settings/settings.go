@@ -51,6 +51,7 @@ type Settings struct {
 	CasesPerStage int
 	// CaseBudget is how many bytes of cases a stage is given.
 	CaseBudget int64
+	Embeddings Embeddings
 	Limits     Limits
 	Sandbox    Sandbox
 	Fetch      source.Fetcher
@@ -66,6 +67,7 @@ var (
 	keys = []string{
 		"project", "language", "agents", "environment", "test_command", "concurrency", "lease", "retention", "redeliveries",
 		"work_dir", "cases_per_stage", "case_budget", "limits", "prices", "budget", "sandbox", "detect_environment", "planner", "distiller", "fetch",
+		"embeddings",
 	}
 	limitKeys = []string{"goal", "pipeline", "case", "artifact", "output", "stages", "items"}
 )
@@ -105,6 +107,7 @@ func Load(dir string, getenv func(string) string) (Settings, error) {
 		WorkDir:       readFolder(get("work_dir"), absolute, getenv("HOME")),
 		CasesPerStage: readCount(get("cases_per_stage"), 3, 0),
 		CaseBudget:    get("case_budget").Size(24 << 10),
+		Embeddings:    readEmbeddings(fields.Get("embeddings"), getenv),
 		Fetch:         readFetch(fields.Get("fetch"), getenv),
 		Sandbox:       readSandbox(fields.Get("sandbox"), absolute, getenv),
 		Limits:        readLimits(overridden(fields.Get("limits").Fields(limitKeys), "AGENTLOOP_LIMITS_", getenv)),

@@ -1,6 +1,7 @@
 package telemetry
 
 import (
+	"context"
 	"encoding/json"
 	"unicode/utf8"
 
@@ -36,10 +37,19 @@ const (
 	InvokeAgent    = "invoke_agent"
 	Chat           = "chat"
 	ExecuteTool    = "execute_tool"
+	Embeddings     = "embeddings"
 )
 
 // LoopID is on every span.
 const LoopID = attribute.Key("agentloop.loop.id")
+
+// LoopOf returns the LoopID of the loop that ctx is about, if any.
+func LoopOf(ctx context.Context) []attribute.KeyValue {
+	if loop, ok := ctx.Value(loopKey{}).([2]string); ok {
+		return []attribute.KeyValue{LoopID.String(loop[1])}
+	}
+	return nil
+}
 
 // Spent describes usage on the one span that spent it, so that a sum over all spans is right.
 func Spent(usage *eventsv1.Usage) []attribute.KeyValue {

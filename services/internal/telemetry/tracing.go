@@ -34,8 +34,8 @@ type Tracing struct {
 	exit      context.CancelFunc
 	content   bool
 	// sampler makes no spans: it only names and samples loops, as the OTEL_ variables say.
-	sampler trace.Tracer
-	worker  *sdk.TracerProvider
+	sampler        trace.Tracer
+	worker, memory *sdk.TracerProvider
 }
 
 // OpenTracing returns nil if no collector is named. It dials nothing. warn hears of a bad
@@ -72,8 +72,10 @@ func OpenTracing(ctx context.Context, warn func(text string)) *Tracing {
 	if t.content {
 		batching = append(batching, sdk.WithMaxExportBatchSize(workerBatch))
 	}
-	// The gateway has sampled the loop, and a worker only follows.
-	t.worker = sdk.NewTracerProvider(sdk.WithResource(Resource("worker")), sdk.WithSampler(sdk.ParentBased(sdk.NeverSample())), sdk.WithBatcher(exporter, batching...))
+	// The gateway has sampled the loop, and the others only follow. They share one queue, which the worker's provider flushes.
+	follow, queue := sdk.WithSampler(sdk.ParentBased(sdk.NeverSample())), sdk.WithSpanProcessor(sdk.NewBatchSpanProcessor(exporter, batching...))
+	t.worker = sdk.NewTracerProvider(sdk.WithResource(Resource("worker")), follow, queue)
+	t.memory = sdk.NewTracerProvider(sdk.WithResource(Resource("memory")), follow, queue)
 	return t
 }
 
@@ -104,6 +106,14 @@ func (t *Tracing) Worker() trace.Tracer {
 		return noop.Tracer{}
 	}
 	return t.worker.Tracer(Scope)
+}
+
+// Memory returns the tracer for the memory service's calls to a model.
+func (t *Tracing) Memory() trace.Tracer {
+	if t == nil {
+		return noop.Tracer{}
+	}
+	return t.memory.Tracer(Scope)
 }
 
 // Send exports finished spans, through any outage. It fails only if ctx or the process ends first.

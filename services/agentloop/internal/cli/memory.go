@@ -101,7 +101,7 @@ func (a *app) searchMemory(ctx context.Context, query string, limit int32) error
 	if limit < 1 {
 		return fmt.Errorf("--limit is %d; use 1 or more", limit)
 	}
-	if err := a.connectToRead(ctx); err != nil {
+	if err := a.connectToSearch(ctx); err != nil {
 		return err
 	}
 	if query != "-" {
@@ -127,7 +127,7 @@ func (a *app) searchMemory(ctx context.Context, query string, limit int32) error
 }
 
 func (a *app) search(ctx context.Context, query string, limit int32, printJSON func(any) error) error {
-	response, err := a.engine.Gateway.SearchCases(ctx, &servicev1.SearchCasesRequest{Queries: []string{rpc.Text(query)}, Limit: limit})
+	response, err := a.searchOnceEmbedded(ctx, &servicev1.SearchCasesRequest{Queries: []string{rpc.Text(query)}, Limit: limit})
 	if err != nil {
 		return err
 	}

@@ -75,6 +75,7 @@ var services = map[string]func(w Wiring) Run{
 		service := memory.New(memory.Config{
 			Log: w.Log, Blobs: w.Blobs, Dir: w.CaseDir, LockFile: w.CaseLock, JetStream: w.NATS.JetStream, Replicas: w.NATS.Replicas,
 			MaxCaseBytes: w.Settings.Limits.Case, PerType: w.Settings.CasesPerStage, Budget: w.Settings.CaseBudget,
+			Embeddings: w.Settings.Embeddings, Tracing: w.Tracing,
 		})
 		servicev1.RegisterMemoryServiceServer(w.Server, service)
 		return service.Run

@@ -56,7 +56,7 @@ func Run(ctx context.Context, config Config) error {
 			stop()
 		}
 	}()
-	if s.runs("gateway") || s.Workers > 0 {
+	if s.runs("gateway") || s.Workers > 0 || s.runs("memory") && config.Settings.Embeddings.Model != "" {
 		s.tracing = telemetry.OpenTracing(ctx, func(text string) { slog.Warn(text) })
 		s.onStop(s.tracing.Close)
 	}

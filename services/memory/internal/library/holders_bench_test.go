@@ -25,7 +25,7 @@ func BenchmarkFindingAHolderAmong100000Cases(b *testing.B) {
 		records[i] = parse(fmt.Sprintf("negative-cases/%06d.md", i), fmt.Appendf(nil, "#%s\n- Do:%s\n- Don't:%s\n", words(7), words(8), words(8)))
 	}
 	var h holders
-	views, turn := []*View{newView(records), newView(records[1:])}, 0
+	views, turn := []*View{newView(records, nil), newView(records[1:], nil)}, 0
 	find := func() {
 		d, err := newDraft(&servicev1.SaveRequest{Lesson: &eventsv1.Lesson{
 			Type: eventsv1.CaseType_CASE_TYPE_NEGATIVE, Title: words(7), Do: []string{words(8)}, Dont: []string{words(8)},

@@ -21,6 +21,7 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/casefile"
 	"github.com/agentloop-dev/agentloop/services/internal/textfile"
+	"github.com/agentloop-dev/agentloop/services/memory/internal/embedding"
 	"github.com/agentloop-dev/agentloop/services/memory/internal/rank"
 )
 
@@ -28,9 +29,11 @@ import (
 type Library struct {
 	store   Store
 	holders holders
+	indexes indexer
 
-	mu    sync.Mutex
-	known map[string]known
+	mu sync.Mutex
+	// known is in order of file.
+	known []known
 	view  *View
 	// revision is the store's, when view was last found to be current.
 	revision uint64
@@ -41,8 +44,8 @@ type Library struct {
 
 // known is a file as it was last read.
 type known struct {
-	version string
-	record  *record
+	Listing
+	record *record
 }
 
 // record is what one content of one file comes to. Views share it.
@@ -52,15 +55,14 @@ type record struct {
 	// warning is set instead of the entry's case if the file is unusable.
 	warning string
 
-	analyzed sync.Once
-	terms    *rank.Terms
+	text embedding.Text
 	// wording is equal for cases that say the same thing.
 	wording func() string
 }
 
 // New returns the library of the cases in store.
 func New(store Store) *Library {
-	return &Library{store: store}
+	return &Library{store: store, indexes: indexer{index: rank.NewIndex(nil)}}
 }
 
 // View returns the cases as they are now. It reads only the files that have
@@ -94,16 +96,15 @@ func (l *Library) list(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	current := make(map[string]known, len(files))
 	records := make([]*record, 0, len(files))
 	for _, file := range files {
 		if file.record != nil {
-			current[file.record.entry.File], records = file, append(records, file.record)
+			records = append(records, file.record)
 		}
 	}
-	l.known, l.revision = current, snapshot.Revision
+	l.known, l.revision = files, snapshot.Revision
 	if l.view == nil || !slices.Equal(l.view.files, records) {
-		l.view = newView(records)
+		l.view = newView(records, &l.indexes)
 	}
 	return nil
 }
@@ -112,8 +113,15 @@ func (l *Library) list(ctx context.Context) error {
 func (l *Library) refresh(ctx context.Context, listings []Listing) ([]known, error) {
 	files := make([]known, len(listings))
 	var stale []int
+	before := l.known
 	for i, listing := range listings {
-		if files[i] = l.known[listing.File]; listing.Version == "" || listing.Version != files[i].version {
+		for len(before) > 0 && before[0].File != listing.File && before[0].File < listing.File {
+			before = before[1:]
+		}
+		if len(before) > 0 && before[0].File == listing.File {
+			files[i], before = before[0], before[1:]
+		}
+		if listing.Version == "" || listing.Version != files[i].Version {
 			stale = append(stale, i)
 		}
 	}
@@ -140,18 +148,18 @@ func (l *Library) read(ctx context.Context, listing Listing, previous *record) (
 			skipped = previous
 		}
 		// With no version it is tried again, since the fault may pass.
-		return known{record: skipped}, nil
+		return known{Listing{File: listing.File}, skipped}, nil
 	}
 	if err != nil {
 		return known{}, err
 	}
 	hash := blob.Hash(content)
 	if previous != nil && previous.sha256 == hash {
-		return known{listing.Version, previous}, nil
+		return known{listing, previous}, nil
 	}
 	parsed := parse(listing.File, content)
 	parsed.sha256 = hash
-	return known{listing.Version, parsed}, nil
+	return known{listing, parsed}, nil
 }
 
 func parse(file string, content []byte) *record {
@@ -172,7 +180,9 @@ func parse(file string, content []byte) *record {
 		}
 	}
 	wording := sync.OnceValue(func() string { return wordingOf(parsed) })
-	return &record{entry: Entry{File: file, Case: parsed, Text: text, wording: wording}, wording: wording}
+	usable := &record{entry: Entry{File: file, Case: parsed, Text: text, wording: wording}, wording: wording}
+	usable.text.Read = usable.meaning
+	return usable
 }
 
 func skip(file string, why *UnusableError) *record {

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/services/internal/casefile"
 	"github.com/agentloop-dev/agentloop/services/memory/internal/rank"
 )
@@ -26,12 +25,13 @@ func (v *View) Select(q Query, perType int, budgetBytes int64) []Hit {
 		picked = append(picked, v.hit(q, rank.Match{Document: document}))
 	}
 	var negative, positive shortlist
-	v.index().Search(q.Text, q.Context, func(match rank.Match) {
+	// The negative cases come first, by the name of their folder.
+	positives, _ := v.find(casefile.PositiveFolder)
+	v.index().Search(q.ranked(), func(match rank.Match) {
 		switch at := slices.Index(named, match.Document); {
 		case at >= 0:
 			picked[at] = v.hit(q, match)
-		case match.Faint:
-		case v.cases[match.Document].entry.Type == eventsv1.CaseType_CASE_TYPE_NEGATIVE:
+		case match.Document < positives:
 			negative.offer(v, q, match, perType)
 		default:
 			positive.offer(v, q, match, perType)
@@ -65,6 +65,9 @@ func (v *View) Select(q Query, perType int, budgetBytes int64) []Hit {
 type shortlist struct{ given, withheld []Hit }
 
 func (s *shortlist) offer(v *View, q Query, match rank.Match, limit int) {
+	if outranked(s.given, match, limit) || match.Faint() {
+		return
+	}
 	if _, withheld := q.draw(&v.cases[match.Document].entry); withheld {
 		s.withheld = v.keepBest(s.withheld, q, match, len(s.withheld)+1)
 	} else {

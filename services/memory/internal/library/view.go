@@ -3,22 +3,19 @@ package library
 import (
 	"cmp"
 	"math"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/services/internal/casefile"
+	"github.com/agentloop-dev/agentloop/services/memory/internal/embedding"
 	"github.com/agentloop-dev/agentloop/services/memory/internal/rank"
 )
 
 // A case gains seenBoost of its score each time the loops that met it double,
 // up to mostBoost.
 const seenBoost, mostBoost = 0.04, 0.2
-
-// casesPerWorker is enough work to be worth a goroutine.
-const casesPerWorker = 200
 
 // Entry is a case in the library. Its folder decides its Type.
 type Entry struct {
@@ -45,10 +42,15 @@ func (e *Entry) Bans() []string {
 
 // Query describes a piece of work.
 type Query struct {
-	// Text is what the work is about: a goal, inputs, a failure.
+	// Text is what the work is about: a goal and inputs.
 	Text string
+	// Failure is why the last attempt was refused, and Files the paths that the work has touched.
+	Failure string
+	Files   []string
 	// Context counts for much less: a role and its prompt.
 	Context string
+	// These hold the cases of the view's Corpus that are most like Text and Failure in meaning.
+	NearText, NearFailure []rank.Neighbour
 	// Include holds files that Select gives whatever their rank.
 	Include []string
 	// Found is like Include, but for cases that are withheld.
@@ -59,6 +61,10 @@ type Query struct {
 	Uses map[string]*eventsv1.CaseUse
 	// Loop draws lots for the cases in doubt. With no loop they sink instead.
 	Loop string
+}
+
+func (q *Query) ranked() rank.Query {
+	return rank.Query{Text: q.Text, Failure: q.Failure, Files: q.Files, Context: q.Context, NearText: q.NearText, NearFailure: q.NearFailure}
 }
 
 // Hit is a case found for a Query.
@@ -80,12 +86,13 @@ type View struct {
 	files, cases []*record
 	warnings     []string
 	// These are built on first use: Save needs no index, and Select no lessons.
-	index func() *rank.Index
-	rules func() rules
+	index  func() *rank.Index
+	corpus func() *embedding.Corpus
+	rules  func() rules
 }
 
-func newView(files []*record) *View {
-	v := &View{files: files}
+func newView(files []*record, indexes *indexer) *View {
+	v := &View{files: files, cases: make([]*record, 0, len(files))}
 	for _, file := range files {
 		if file.warning != "" {
 			v.warnings = append(v.warnings, file.warning)
@@ -93,7 +100,8 @@ func newView(files []*record) *View {
 			v.cases = append(v.cases, file)
 		}
 	}
-	v.index = sync.OnceValue(v.buildIndex)
+	v.index = sync.OnceValue(func() *rank.Index { return indexes.next(v.cases) })
+	v.corpus = sync.OnceValue(v.findCorpus)
 	v.rules = sync.OnceValue(v.findRules)
 	return v
 }
@@ -116,11 +124,11 @@ func (v *View) Cases() []Entry {
 // A limit of zero or less means all.
 func (v *View) Rank(q Query, limit int) []Hit {
 	var hits []Hit
-	v.index().Search(q.Text, q.Context, func(match rank.Match) {
-		if limit > 0 {
-			hits = v.keepBest(hits, q, match, limit)
-		} else {
+	v.index().Search(q.ranked(), func(match rank.Match) {
+		if limit <= 0 {
 			hits = append(hits, v.hit(q, match))
+		} else if !outranked(hits, match, limit) {
+			hits = v.keepBest(hits, q, match, limit)
 		}
 	})
 	slices.SortFunc(hits, better)
@@ -130,7 +138,7 @@ func (v *View) Rank(q Query, limit int) []Hit {
 func (v *View) hit(q Query, match rank.Match) Hit {
 	entry := &v.cases[match.Document].entry
 	boost := min(mostBoost, seenBoost*math.Log2(float64(max(1, q.Uses[entry.File].GetSeen()))))
-	return Hit{Entry: entry, Score: match.Score * (1 + boost) * q.weightOf(entry), Faint: match.Faint, Text: entry.Text}
+	return Hit{Entry: entry, Score: match.Score * (1 + boost) * q.weightOf(entry), Faint: match.Faint(), Text: entry.Text}
 }
 
 func better(a, b Hit) int {
@@ -140,14 +148,18 @@ func better(a, b Hit) int {
 	return strings.Compare(a.File, b.File)
 }
 
+// outranked reports, at little cost, that no boost would bring a match into a full list.
+func outranked(best []Hit, match rank.Match, limit int) bool {
+	return len(best) == limit && (limit == 0 || match.Score*(1+mostBoost) < best[limit-1].Score)
+}
+
 // keepBest adds a match to a sorted list that holds at most limit.
 func (v *View) keepBest(best []Hit, q Query, match rank.Match, limit int) []Hit {
-	full := len(best) == limit
-	if full && (limit == 0 || match.Score*(1+mostBoost) < best[limit-1].Score) {
+	if outranked(best, match, limit) {
 		return best
 	}
 	hit := v.hit(q, match)
-	if full {
+	if len(best) == limit {
 		if better(hit, best[limit-1]) > 0 {
 			return best
 		}
@@ -155,34 +167,4 @@ func (v *View) keepBest(best []Hit, q Query, match rank.Match, limit int) []Hit 
 	}
 	at, _ := slices.BinarySearchFunc(best, hit, better)
 	return slices.Insert(best, at, hit)
-}
-
-func (v *View) buildIndex() *rank.Index {
-	documents := make([]*rank.Terms, len(v.cases))
-	var group sync.WaitGroup
-	workers := min(runtime.GOMAXPROCS(0), 1+len(v.cases)/casesPerWorker)
-	for first := range workers {
-		group.Go(func() {
-			analyzer := rank.NewAnalyzer()
-			for i := first; i < len(v.cases); i += workers {
-				documents[i] = v.cases[i].analyze(analyzer)
-			}
-		})
-	}
-	group.Wait()
-	return rank.NewIndex(documents)
-}
-
-func (r *record) analyze(analyzer *rank.Analyzer) *rank.Terms {
-	r.analyzed.Do(func() {
-		c := r.entry.Case
-		if c.Retired != "" {
-			c = casefile.Case{}
-		}
-		r.terms = analyzer.Analyze(rank.Document{
-			Title: c.Title, Trigger: c.Trigger, Lessons: strings.Join(slices.Concat(c.Do, c.Dont), "\n"),
-			Body: c.Pattern, Code: c.Artifact,
-		})
-	})
-	return r.terms
 }

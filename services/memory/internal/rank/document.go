@@ -12,16 +12,20 @@ type Document struct {
 
 // Terms is an analysed document. It can serve any number of indexes.
 type Terms struct {
-	uses   []use
-	length float32
+	// uses begins with those of the subject.
+	uses []use
+	size size
 }
+
+// size is a document's length, with and without the weights of its parts.
+type size struct{ weighted, plain float32 }
 
 // termID stands for a term, so that an index holds no pointers to follow.
 type termID uint64
 
 var seed = maphash.MakeSeed()
 
-func idOf(term string) termID { return termID(maphash.String(seed, term)) }
+func idOf(term string) termID { return termID(maphash.String(seed, inKatakana(term))) }
 
 type use struct {
 	term  termID
@@ -57,7 +61,8 @@ func (a *Analyzer) Analyze(document Document) *Terms {
 				}
 			}
 			a.uses[i].count += weight
-			terms.length += weight
+			terms.size.weighted += weight
+			terms.size.plain++
 		})
 	}
 	add(document.Title, 3, inSubject)

@@ -9,14 +9,18 @@ import (
 
 // search returns the positions of the matches that are not faint, best first.
 func search(documents []Document, text, context string) []int {
+	return given(documents, Query{Text: text, Context: context})
+}
+
+func given(documents []Document, q Query) []int {
 	analyzer := NewAnalyzer()
 	var terms []*Terms
 	for _, document := range documents {
 		terms = append(terms, analyzer.Analyze(document))
 	}
 	var matches []Match
-	NewIndex(terms).Search(text, context, func(m Match) {
-		if !m.Faint {
+	NewIndex(terms).Search(q, func(m Match) {
+		if !m.Faint() {
 			matches = append(matches, m)
 		}
 	})
@@ -33,9 +37,9 @@ func TestTerms(t *testing.T) {
 		"The carts were rounding":   "cart round",
 		"localStorage":              "local storag localstorag",
 		"LOCAL_STORAGE":             "local storag localstorag",
-		"pkg/HTTPServer.go's URLs":  "pkg http server httpserver go url",
+		"pkg/HTTPServer.go's URLs":  "/httpserver.go /pkg/httpserver.go pkg http server httpserver go url",
 		"ＪＷＴの期限":                    "jwt の期 期 期限 限",
-		"ﾄｰｸﾝ":                      "トー ーク クン",
+		"ﾄｰｸﾝ":                      "トー ーク クン トークン",
 		strings.Repeat("QUJD", 100): "",
 	} {
 		var got []string

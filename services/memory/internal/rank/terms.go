@@ -37,26 +37,22 @@ const (
 
 func scriptOf(r rune) script {
 	switch {
-	case 'a' <= r && r <= 'z':
+	case 'a' <= r && r <= 'z', 'A' <= r && r <= 'Z', '0' <= r && r <= '9', r == '_':
 		return spaced
+	case r < utf8.RuneSelf:
+		return separator
 	case isKanji(r) || isHiragana(r) || isKatakana(r):
 		return japanese
-	case r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) || r >= utf8.RuneSelf && unicode.IsMark(r):
+	case unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r):
 		return spaced
 	}
 	return separator
 }
 
-func isKanji(r rune) bool {
-	return '\u4e00' <= r && r <= '\u9fff' || r >= '々' && !isHiragana(r) && unicode.Is(unicode.Han, r)
-}
-
-func isHiragana(r rune) bool { return 'ぁ' <= r && r <= 'ゖ' }
-func isKatakana(r rune) bool { return 'ァ' <= r && r <= 'ヺ' || r == 'ー' }
-
 // each calls emit with every term of text, repeats included.
 func (a *Analyzer) each(text string, emit func(term string)) {
 	text = norm.NFKC.String(text) + " "
+	eachPath(text, emit)
 	start, current := 0, separator
 	for i, r := range text {
 		next := scriptOf(r)
@@ -64,29 +60,13 @@ func (a *Analyzer) each(text string, emit func(term string)) {
 			continue
 		}
 		if current == japanese {
-			eachPair(text[start:i], emit)
+			eachJapanese(text[start:i], emit)
 		} else if current == spaced && i-start <= maxWord {
 			for _, term := range a.termsOf(text[start:i]) {
 				emit(term)
 			}
 		}
 		start, current = i, next
-	}
-}
-
-// eachPair covers a script without spaces by its pairs of characters, and by
-// single kanji, many of which are words.
-func eachPair(run string, emit func(term string)) {
-	previous := -1
-	for i, r := range run {
-		end := i + utf8.RuneLen(r)
-		if previous >= 0 {
-			emit(run[previous:end])
-		}
-		if isKanji(r) {
-			emit(run[i:end])
-		}
-		previous = i
 	}
 }
 
@@ -102,7 +82,7 @@ func (a *Analyzer) termsOf(word string) []string {
 		parts = append(parts, strings.Join(parts, ""))
 	}
 	for _, part := range parts {
-		if part = strings.ToLower(part); len(part) > 1 && !stopWords()[part] {
+		if part = strings.ToLower(part); (len(part) > 1 || unicode.IsDigit(rune(part[0]))) && !stopWords()[part] {
 			stem := snowballstem.NewEnv(part)
 			english.Stem(stem)
 			terms = append(terms, stem.Current())

@@ -33,6 +33,7 @@ var commonplaces = sync.OnceValue(func() map[string]bool {
 		new old first last next one two all only more most many same again still now never always instead
 		before after out up over without between file code line name value result output input thing way time
 		good bad true false go py js ts md txt src
+		command exit status report expect got lib pkg internal
 		修正 不具合 バグ エラー 失敗 成功 テスト 問題 作成 追加 変更 確認 使用 実行 対応 場合 方法 必要 結果 原因
 		ファイル コード ケース ステージ ゲート 書く 書い 使う 直す 直し`,
 		func(term string) { terms[term] = true })
@@ -44,8 +45,11 @@ var commonplaces = sync.OnceValue(func() map[string]bool {
 // divide that among them.
 func substance(term string) float64 {
 	first, width := utf8.DecodeRuneInString(term)
-	second, _ := utf8.DecodeRuneInString(term[width:])
+	second, next := utf8.DecodeRuneInString(term[width:])
 	switch {
+	case strings.HasPrefix(term, pathMark), scriptOf(first) == japanese && width+next < len(term):
+		// The words of a path and the pairs of a compound count already.
+		return 0
 	case commonplaces()[term]:
 		return 0.15
 	case scriptOf(first) != japanese:
