@@ -6,7 +6,7 @@ export CGO_ENABLED := 0
 export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/lint-cache$(CURDIR)
 
 .PHONY: build install test test-clis test-k8s test-repositories test-crowd demo cluster eval bench bench-scale bench-tools bench-embedded lint tools generate
-.PHONY: test-jaeger test-prometheus eval-retrieval bench-retrieval
+.PHONY: baseline test-jaeger test-prometheus eval-retrieval bench-retrieval
 
 build:
 	GOWORK=off go build -o bin/ ./services/agentloop
@@ -77,6 +77,7 @@ bench-embedded:
 	go test -run '^$$' -bench . -benchtime 20x ./test/e2e
 	go test -run '^$$' -bench List -benchtime 10x ./services/gateway
 
+BASELINE := test/e2e/testdata/api.binpb
 HTTP := services/gateway/internal/httpapi
 
 lint: tools $(TOOLS)/helm
@@ -84,10 +85,18 @@ lint: tools $(TOOLS)/helm
 	cd test/bench && GOWORK=off golangci-lint run
 	helm lint --strict --quiet helm/agentloop -f test/chart/testdata/images.yaml -f test/chart/testdata/teams.yaml
 	buf lint
+	buf breaking --against $(BASELINE)
+	@buf breaking $(BASELINE) --against . >/dev/null || { echo 'the protobuf API has grown; run make baseline'; exit 1; }
 	buf format --diff --exit-code
 	GOWORK=off go mod tidy -diff
 	rm -rf .tools/generated && buf generate --output .tools/generated && diff -r .tools/generated/pkg/api pkg/api
 	diff -r .tools/generated/$(HTTP)/servicev1 $(HTTP)/servicev1 && diff .tools/generated/$(HTTP)/openapi.json $(HTTP)/openapi.json
+
+# See docs/upgrades.md.
+baseline: tools
+	buf breaking --against $(BASELINE)
+	buf build --exclude-source-info -o $(BASELINE)
+	go test -count=1 ./test/e2e -run ProgramsRelyOn -extend-surface
 
 generate: tools
 	rm -rf pkg/api/*v1 $(HTTP)/servicev1 && buf format --write && buf generate

@@ -19,6 +19,8 @@ import (
 // Task is one attempt at a stage, or at one item of it.
 type Task struct {
 	LoopID, Stage, Role string
+	// IdempotencyKey is the same if this work is handed out again after a fault, and new for a retry.
+	IdempotencyKey string
 	// Cycle counts from 1.
 	Cycle int
 	// Prompt is the stage's, rendered. Feedback says why the last attempt was refused.
@@ -70,8 +72,8 @@ func (t *Task) ReadFile(ctx context.Context, path string) ([]byte, error) {
 
 func newTask(ctx context.Context, artifacts link.Artifacts, leased *servicev1.Task) (*Task, error) {
 	t := &Task{
-		ResponseRates: leased.GetResponseRates(),
-		LoopID:        leased.GetLoopId(), Stage: leased.GetStage(), Role: leased.GetRole(), Cycle: int(leased.GetCycle()),
+		ResponseRates: leased.GetResponseRates(), IdempotencyKey: leased.GetIdempotencyKey(),
+		LoopID: leased.GetLoopId(), Stage: leased.GetStage(), Role: leased.GetRole(), Cycle: int(leased.GetCycle()),
 		Goal: leased.GetGoal(), Prompt: leased.GetAgent().GetPrompt(), Feedback: leased.GetFeedback(), Language: leased.GetLanguage(),
 		Inputs: map[string]string{}, Index: int(leased.GetIndex()),
 		Outputs: slices.Concat(leased.GetOutputs(), leased.GetNotes()), PassCriteria: leased.GetAgent().GetPassCriteria(),

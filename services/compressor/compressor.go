@@ -34,7 +34,7 @@ func Run(ctx context.Context, config Config) error {
 
 // compress may be repeated: saving a lesson again writes nothing.
 func (c Config) compress(ctx context.Context, ref eventlog.Ref, state *loop.State, step *loop.Step) (loop.Input, error) {
-	distilled, err := distil.Distil(ctx, c.Blobs.Store(ref.Namespace), ref.Namespace, ref.ID, state, time.Now())
+	distilled, err := distil.Distil(ctx, c.Blobs.Store(ref.Namespace), ref.ID, state, time.Now())
 	if err != nil || distilled.Question != nil {
 		return loop.Ask{Step: step.ID, Question: distilled.Question}, err
 	}

@@ -82,6 +82,9 @@ func (s *Service) start(ctx context.Context, request *servicev1.LeaseRequest, wa
 	held.Attempt = step.Attempt
 	blobs := s.config.Blobs.Store(wake.Namespace)
 	task, err := assignment.Of(ctx, blobs, state, step)
+	if err == nil {
+		task.IdempotencyKey = assignment.IdempotencyKey(wake.ID, state, step)
+	}
 	if err == nil && task.GetAgent().GetAgent().GetWorker() != nil {
 		if failed := flatten(ctx, task); failed != nil {
 			_, err = s.config.Log.Update(ctx, wake.Ref, loop.Deliver{Step: held.Step, Attempt: held.Attempt, Work: failed})

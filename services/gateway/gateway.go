@@ -54,6 +54,7 @@ type Config struct {
 func Register(server grpc.ServiceRegistrar, config Config) {
 	front := newGateway(config)
 	servicev1.RegisterGatewayServiceServer(server, front)
+	servicev1.RegisterBackupServiceServer(server, backups{gateway: front.gateway})
 	servicev1.RegisterCaseServiceServer(server, &caseFiles{memory: config.Memory, log: config.Log, index: front.index})
 }
 

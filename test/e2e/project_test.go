@@ -47,9 +47,7 @@ func projectFor(tb testing.TB, files map[string]string) *project {
 
 func (p *project) write(path, content string) {
 	p.Helper()
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(p.dir, path)
-	}
+	path = p.path(path)
 	mode := fs.FileMode(0o644)
 	if strings.HasPrefix(content, "#!") {
 		mode = 0o755
@@ -64,8 +62,15 @@ func (p *project) write(path, content string) {
 
 // read returns a file of the project, or "" if there is none.
 func (p *project) read(path string) string {
-	content, _ := os.ReadFile(filepath.Join(p.dir, path))
+	content, _ := os.ReadFile(p.path(path))
 	return string(content)
+}
+
+func (p *project) path(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(p.dir, path)
 }
 
 // boxed returns a file that an agent left in the box, or "".

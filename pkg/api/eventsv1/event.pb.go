@@ -276,7 +276,9 @@ type Tally struct {
 	Position          uint64 `protobuf:"varint,1,opt,name=position,proto3" json:"position,omitempty"`
 	EscalatedPosition uint64 `protobuf:"varint,3,opt,name=escalated_position,json=escalatedPosition,proto3" json:"escalated_position,omitempty"`
 	// By a case's file.
-	Uses          map[string]*CaseUse `protobuf:"bytes,4,rep,name=uses,proto3" json:"uses,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Uses map[string]*CaseUse `protobuf:"bytes,4,rep,name=uses,proto3" json:"uses,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The origins of the backups whose counts it includes.
+	Restored      []string `protobuf:"bytes,5,rep,name=restored,proto3" json:"restored,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -332,6 +334,13 @@ func (x *Tally) GetUses() map[string]*CaseUse {
 	return nil
 }
 
+func (x *Tally) GetRestored() []string {
+	if x != nil {
+		return x.Restored
+	}
+	return nil
+}
+
 // Event is one fact about a loop.
 //
 // Work that the loop waits for is a step. A step's ID is the seq of the event
@@ -380,6 +389,7 @@ type Event struct {
 	//	*Event_ApprovalRequested
 	//	*Event_StageRejected
 	//	*Event_FannedOut
+	//	*Event_Restored
 	Kind          isEvent_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -730,6 +740,15 @@ func (x *Event) GetFannedOut() *FannedOut {
 	return nil
 }
 
+func (x *Event) GetRestored() *Restored {
+	if x != nil {
+		if x, ok := x.Kind.(*Event_Restored); ok {
+			return x.Restored
+		}
+	}
+	return nil
+}
+
 type isEvent_Kind interface {
 	isEvent_Kind()
 }
@@ -846,6 +865,10 @@ type Event_FannedOut struct {
 	FannedOut *FannedOut `protobuf:"bytes,37,opt,name=fanned_out,json=fannedOut,proto3,oneof"`
 }
 
+type Event_Restored struct {
+	Restored *Restored `protobuf:"bytes,38,opt,name=restored,proto3,oneof"`
+}
+
 func (*Event_Submitted) isEvent_Kind() {}
 
 func (*Event_CycleStarted) isEvent_Kind() {}
@@ -901,6 +924,8 @@ func (*Event_ApprovalRequested) isEvent_Kind() {}
 func (*Event_StageRejected) isEvent_Kind() {}
 
 func (*Event_FannedOut) isEvent_Kind() {}
+
+func (*Event_Restored) isEvent_Kind() {}
 
 // Submitted holds all that a loop will ever need of its request.
 type Submitted struct {
@@ -2911,6 +2936,93 @@ func (x *CancelRequested) GetBy() string {
 	return ""
 }
 
+// Restored says that an unfinished loop has been read from a backup. It wakes
+// every open step, and holds the loop to what its new namespace allows.
+type Restored struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	By    string                 `protobuf:"bytes,1,opt,name=by,proto3" json:"by,omitempty"`
+	// As in Submitted.
+	Pool          string     `protobuf:"bytes,2,opt,name=pool,proto3" json:"pool,omitempty"`
+	ByPool        bool       `protobuf:"varint,3,opt,name=by_pool,json=byPool,proto3" json:"by_pool,omitempty"`
+	Allowance     *Allowance `protobuf:"bytes,4,opt,name=allowance,proto3" json:"allowance,omitempty"`
+	Settings      *Settings  `protobuf:"bytes,5,opt,name=settings,proto3" json:"settings,omitempty"`
+	Budget        *Budget    `protobuf:"bytes,6,opt,name=budget,proto3" json:"budget,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Restored) Reset() {
+	*x = Restored{}
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[35]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Restored) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Restored) ProtoMessage() {}
+
+func (x *Restored) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[35]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Restored.ProtoReflect.Descriptor instead.
+func (*Restored) Descriptor() ([]byte, []int) {
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{35}
+}
+
+func (x *Restored) GetBy() string {
+	if x != nil {
+		return x.By
+	}
+	return ""
+}
+
+func (x *Restored) GetPool() string {
+	if x != nil {
+		return x.Pool
+	}
+	return ""
+}
+
+func (x *Restored) GetByPool() bool {
+	if x != nil {
+		return x.ByPool
+	}
+	return false
+}
+
+func (x *Restored) GetAllowance() *Allowance {
+	if x != nil {
+		return x.Allowance
+	}
+	return nil
+}
+
+func (x *Restored) GetSettings() *Settings {
+	if x != nil {
+		return x.Settings
+	}
+	return nil
+}
+
+func (x *Restored) GetBudget() *Budget {
+	if x != nil {
+		return x.Budget
+	}
+	return nil
+}
+
 var File_agentloop_events_v1_event_proto protoreflect.FileDescriptor
 
 const file_agentloop_events_v1_event_proto_rawDesc = "" +
@@ -2920,14 +3032,15 @@ const file_agentloop_events_v1_event_proto_rawDesc = "" +
 	"\x06events\x18\x01 \x03(\v2\x1a.agentloop.events.v1.EventR\x06events\x123\n" +
 	"\aspilled\x18\x02 \x01(\v2\x19.agentloop.events.v1.BlobR\aspilled\x124\n" +
 	"\ahistory\x18\x03 \x03(\v2\x1a.agentloop.events.v1.EventR\ahistory\x120\n" +
-	"\x05tally\x18\x04 \x01(\v2\x1a.agentloop.events.v1.TallyR\x05tally\"\xe9\x01\n" +
+	"\x05tally\x18\x04 \x01(\v2\x1a.agentloop.events.v1.TallyR\x05tally\"\x85\x02\n" +
 	"\x05Tally\x12\x1a\n" +
 	"\bposition\x18\x01 \x01(\x04R\bposition\x12-\n" +
 	"\x12escalated_position\x18\x03 \x01(\x04R\x11escalatedPosition\x128\n" +
-	"\x04uses\x18\x04 \x03(\v2$.agentloop.events.v1.Tally.UsesEntryR\x04uses\x1aU\n" +
+	"\x04uses\x18\x04 \x03(\v2$.agentloop.events.v1.Tally.UsesEntryR\x04uses\x12\x1a\n" +
+	"\brestored\x18\x05 \x03(\tR\brestored\x1aU\n" +
 	"\tUsesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x122\n" +
-	"\x05value\x18\x02 \x01(\v2\x1c.agentloop.events.v1.CaseUseR\x05value:\x028\x01J\x04\b\x02\x10\x03\"\xc6\x11\n" +
+	"\x05value\x18\x02 \x01(\v2\x1c.agentloop.events.v1.CaseUseR\x05value:\x028\x01J\x04\b\x02\x10\x03\"\x83\x12\n" +
 	"\x05Event\x12\x10\n" +
 	"\x03seq\x18\x01 \x01(\x04R\x03seq\x12.\n" +
 	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x120\n" +
@@ -2972,7 +3085,8 @@ const file_agentloop_events_v1_event_proto_rawDesc = "" +
 	"\x12approval_requested\x18# \x01(\v2&.agentloop.events.v1.ApprovalRequestedH\x00R\x11approvalRequested\x12K\n" +
 	"\x0estage_rejected\x18$ \x01(\v2\".agentloop.events.v1.StageRejectedH\x00R\rstageRejected\x12?\n" +
 	"\n" +
-	"fanned_out\x18% \x01(\v2\x1e.agentloop.events.v1.FannedOutH\x00R\tfannedOutB\x06\n" +
+	"fanned_out\x18% \x01(\v2\x1e.agentloop.events.v1.FannedOutH\x00R\tfannedOut\x12;\n" +
+	"\brestored\x18& \x01(\v2\x1d.agentloop.events.v1.RestoredH\x00R\brestoredB\x06\n" +
 	"\x04kind\"\xf1\x06\n" +
 	"\tSubmitted\x129\n" +
 	"\bpipeline\x18\x01 \x01(\v2\x1d.agentloop.events.v1.PipelineR\bpipeline\x12\x12\n" +
@@ -3126,7 +3240,14 @@ const file_agentloop_events_v1_event_proto_rawDesc = "" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
 	"\x05value\x18\x02 \x01(\v2\x1a.agentloop.events.v1.AgentR\x05value:\x028\x01\"!\n" +
 	"\x0fCancelRequested\x12\x0e\n" +
-	"\x02by\x18\x01 \x01(\tR\x02by*x\n" +
+	"\x02by\x18\x01 \x01(\tR\x02by\"\xf5\x01\n" +
+	"\bRestored\x12\x0e\n" +
+	"\x02by\x18\x01 \x01(\tR\x02by\x12\x12\n" +
+	"\x04pool\x18\x02 \x01(\tR\x04pool\x12\x17\n" +
+	"\aby_pool\x18\x03 \x01(\bR\x06byPool\x12<\n" +
+	"\tallowance\x18\x04 \x01(\v2\x1e.agentloop.events.v1.AllowanceR\tallowance\x129\n" +
+	"\bsettings\x18\x05 \x01(\v2\x1d.agentloop.events.v1.SettingsR\bsettings\x123\n" +
+	"\x06budget\x18\x06 \x01(\v2\x1b.agentloop.events.v1.BudgetR\x06budget*x\n" +
 	"\x05Phase\x12\x15\n" +
 	"\x11PHASE_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vPHASE_LEARN\x10\x01\x12\x0e\n" +
@@ -3163,7 +3284,7 @@ func file_agentloop_events_v1_event_proto_rawDescGZIP() []byte {
 }
 
 var file_agentloop_events_v1_event_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_agentloop_events_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 41)
+var file_agentloop_events_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 42)
 var file_agentloop_events_v1_event_proto_goTypes = []any{
 	(Phase)(0),                    // 0: agentloop.events.v1.Phase
 	(Status)(0),                   // 1: agentloop.events.v1.Status
@@ -3203,42 +3324,43 @@ var file_agentloop_events_v1_event_proto_goTypes = []any{
 	(*Resumed)(nil),               // 35: agentloop.events.v1.Resumed
 	(*Settings)(nil),              // 36: agentloop.events.v1.Settings
 	(*CancelRequested)(nil),       // 37: agentloop.events.v1.CancelRequested
-	nil,                           // 38: agentloop.events.v1.Tally.UsesEntry
-	nil,                           // 39: agentloop.events.v1.Submitted.InputsEntry
-	nil,                           // 40: agentloop.events.v1.Submitted.LabelsEntry
-	nil,                           // 41: agentloop.events.v1.Ended.UsesEntry
-	nil,                           // 42: agentloop.events.v1.Escalated.UsesEntry
-	nil,                           // 43: agentloop.events.v1.Settings.AgentsEntry
-	(*Blob)(nil),                  // 44: agentloop.events.v1.Blob
-	(*timestamppb.Timestamp)(nil), // 45: google.protobuf.Timestamp
-	(*Pipeline)(nil),              // 46: agentloop.events.v1.Pipeline
-	(*Snapshot)(nil),              // 47: agentloop.events.v1.Snapshot
-	(*Agent)(nil),                 // 48: agentloop.events.v1.Agent
-	(*Case)(nil),                  // 49: agentloop.events.v1.Case
-	(*ResponseRate)(nil),          // 50: agentloop.events.v1.ResponseRate
-	(*Draft)(nil),                 // 51: agentloop.events.v1.Draft
-	(*Ban)(nil),                   // 52: agentloop.events.v1.Ban
-	(*Guard)(nil),                 // 53: agentloop.events.v1.Guard
-	(*Question)(nil),              // 54: agentloop.events.v1.Question
-	(*Work)(nil),                  // 55: agentloop.events.v1.Work
-	(*Usage)(nil),                 // 56: agentloop.events.v1.Usage
-	(*Check)(nil),                 // 57: agentloop.events.v1.Check
-	(*Outcome)(nil),               // 58: agentloop.events.v1.Outcome
-	(*Verdict)(nil),               // 59: agentloop.events.v1.Verdict
-	(*SavedCase)(nil),             // 60: agentloop.events.v1.SavedCase
-	(*Budget)(nil),                // 61: agentloop.events.v1.Budget
-	(*Environment)(nil),           // 62: agentloop.events.v1.Environment
-	(*CaseUse)(nil),               // 63: agentloop.events.v1.CaseUse
-	(*Input)(nil),                 // 64: agentloop.events.v1.Input
+	(*Restored)(nil),              // 38: agentloop.events.v1.Restored
+	nil,                           // 39: agentloop.events.v1.Tally.UsesEntry
+	nil,                           // 40: agentloop.events.v1.Submitted.InputsEntry
+	nil,                           // 41: agentloop.events.v1.Submitted.LabelsEntry
+	nil,                           // 42: agentloop.events.v1.Ended.UsesEntry
+	nil,                           // 43: agentloop.events.v1.Escalated.UsesEntry
+	nil,                           // 44: agentloop.events.v1.Settings.AgentsEntry
+	(*Blob)(nil),                  // 45: agentloop.events.v1.Blob
+	(*timestamppb.Timestamp)(nil), // 46: google.protobuf.Timestamp
+	(*Pipeline)(nil),              // 47: agentloop.events.v1.Pipeline
+	(*Snapshot)(nil),              // 48: agentloop.events.v1.Snapshot
+	(*Agent)(nil),                 // 49: agentloop.events.v1.Agent
+	(*Case)(nil),                  // 50: agentloop.events.v1.Case
+	(*ResponseRate)(nil),          // 51: agentloop.events.v1.ResponseRate
+	(*Draft)(nil),                 // 52: agentloop.events.v1.Draft
+	(*Ban)(nil),                   // 53: agentloop.events.v1.Ban
+	(*Guard)(nil),                 // 54: agentloop.events.v1.Guard
+	(*Question)(nil),              // 55: agentloop.events.v1.Question
+	(*Work)(nil),                  // 56: agentloop.events.v1.Work
+	(*Usage)(nil),                 // 57: agentloop.events.v1.Usage
+	(*Check)(nil),                 // 58: agentloop.events.v1.Check
+	(*Outcome)(nil),               // 59: agentloop.events.v1.Outcome
+	(*Verdict)(nil),               // 60: agentloop.events.v1.Verdict
+	(*SavedCase)(nil),             // 61: agentloop.events.v1.SavedCase
+	(*Budget)(nil),                // 62: agentloop.events.v1.Budget
+	(*Environment)(nil),           // 63: agentloop.events.v1.Environment
+	(*CaseUse)(nil),               // 64: agentloop.events.v1.CaseUse
+	(*Input)(nil),                 // 65: agentloop.events.v1.Input
 }
 var file_agentloop_events_v1_event_proto_depIdxs = []int32{
 	5,  // 0: agentloop.events.v1.Entry.events:type_name -> agentloop.events.v1.Event
-	44, // 1: agentloop.events.v1.Entry.spilled:type_name -> agentloop.events.v1.Blob
+	45, // 1: agentloop.events.v1.Entry.spilled:type_name -> agentloop.events.v1.Blob
 	5,  // 2: agentloop.events.v1.Entry.history:type_name -> agentloop.events.v1.Event
 	4,  // 3: agentloop.events.v1.Entry.tally:type_name -> agentloop.events.v1.Tally
-	38, // 4: agentloop.events.v1.Tally.uses:type_name -> agentloop.events.v1.Tally.UsesEntry
-	45, // 5: agentloop.events.v1.Event.time:type_name -> google.protobuf.Timestamp
-	45, // 6: agentloop.events.v1.Event.began:type_name -> google.protobuf.Timestamp
+	39, // 4: agentloop.events.v1.Tally.uses:type_name -> agentloop.events.v1.Tally.UsesEntry
+	46, // 5: agentloop.events.v1.Event.time:type_name -> google.protobuf.Timestamp
+	46, // 6: agentloop.events.v1.Event.began:type_name -> google.protobuf.Timestamp
 	0,  // 7: agentloop.events.v1.Event.phase:type_name -> agentloop.events.v1.Phase
 	6,  // 8: agentloop.events.v1.Event.submitted:type_name -> agentloop.events.v1.Submitted
 	9,  // 9: agentloop.events.v1.Event.cycle_started:type_name -> agentloop.events.v1.CycleStarted
@@ -3268,60 +3390,64 @@ var file_agentloop_events_v1_event_proto_depIdxs = []int32{
 	26, // 33: agentloop.events.v1.Event.approval_requested:type_name -> agentloop.events.v1.ApprovalRequested
 	27, // 34: agentloop.events.v1.Event.stage_rejected:type_name -> agentloop.events.v1.StageRejected
 	16, // 35: agentloop.events.v1.Event.fanned_out:type_name -> agentloop.events.v1.FannedOut
-	46, // 36: agentloop.events.v1.Submitted.pipeline:type_name -> agentloop.events.v1.Pipeline
-	39, // 37: agentloop.events.v1.Submitted.inputs:type_name -> agentloop.events.v1.Submitted.InputsEntry
-	40, // 38: agentloop.events.v1.Submitted.labels:type_name -> agentloop.events.v1.Submitted.LabelsEntry
-	47, // 39: agentloop.events.v1.Submitted.snapshot:type_name -> agentloop.events.v1.Snapshot
-	7,  // 40: agentloop.events.v1.Submitted.trace:type_name -> agentloop.events.v1.Trace
-	48, // 41: agentloop.events.v1.Submitted.planner:type_name -> agentloop.events.v1.Agent
-	48, // 42: agentloop.events.v1.Submitted.distiller:type_name -> agentloop.events.v1.Agent
-	8,  // 43: agentloop.events.v1.Submitted.allowance:type_name -> agentloop.events.v1.Allowance
-	49, // 44: agentloop.events.v1.Learned.cases:type_name -> agentloop.events.v1.Case
-	50, // 45: agentloop.events.v1.Learned.rates:type_name -> agentloop.events.v1.ResponseRate
-	12, // 46: agentloop.events.v1.Planned.stages:type_name -> agentloop.events.v1.StagePlan
-	49, // 47: agentloop.events.v1.Planned.cases:type_name -> agentloop.events.v1.Case
-	51, // 48: agentloop.events.v1.Planned.draft:type_name -> agentloop.events.v1.Draft
-	52, // 49: agentloop.events.v1.Planned.bans:type_name -> agentloop.events.v1.Ban
-	53, // 50: agentloop.events.v1.Planned.guards:type_name -> agentloop.events.v1.Guard
-	54, // 51: agentloop.events.v1.QuestionAsked.question:type_name -> agentloop.events.v1.Question
-	55, // 52: agentloop.events.v1.QuestionAnswered.work:type_name -> agentloop.events.v1.Work
-	45, // 53: agentloop.events.v1.TaskStarted.deadline:type_name -> google.protobuf.Timestamp
-	56, // 54: agentloop.events.v1.TaskProgressed.usage:type_name -> agentloop.events.v1.Usage
-	44, // 55: agentloop.events.v1.TaskProgressed.output:type_name -> agentloop.events.v1.Blob
-	45, // 56: agentloop.events.v1.TaskPaused.until:type_name -> google.protobuf.Timestamp
-	44, // 57: agentloop.events.v1.TaskHalted.log:type_name -> agentloop.events.v1.Blob
-	56, // 58: agentloop.events.v1.TaskHalted.usage:type_name -> agentloop.events.v1.Usage
-	55, // 59: agentloop.events.v1.WorkDelivered.work:type_name -> agentloop.events.v1.Work
-	57, // 60: agentloop.events.v1.CheckRequested.check:type_name -> agentloop.events.v1.Check
-	58, // 61: agentloop.events.v1.CheckFinished.outcome:type_name -> agentloop.events.v1.Outcome
-	59, // 62: agentloop.events.v1.StagePassed.verdicts:type_name -> agentloop.events.v1.Verdict
-	59, // 63: agentloop.events.v1.StageFailed.verdicts:type_name -> agentloop.events.v1.Verdict
-	59, // 64: agentloop.events.v1.ApprovalRequested.verdicts:type_name -> agentloop.events.v1.Verdict
-	1,  // 65: agentloop.events.v1.CycleEnded.ending:type_name -> agentloop.events.v1.Status
-	60, // 66: agentloop.events.v1.Compressed.cases:type_name -> agentloop.events.v1.SavedCase
-	1,  // 67: agentloop.events.v1.Ended.status:type_name -> agentloop.events.v1.Status
-	41, // 68: agentloop.events.v1.Ended.uses:type_name -> agentloop.events.v1.Ended.UsesEntry
-	45, // 69: agentloop.events.v1.StepDeferred.not_before:type_name -> google.protobuf.Timestamp
-	44, // 70: agentloop.events.v1.StepDeferred.log:type_name -> agentloop.events.v1.Blob
-	56, // 71: agentloop.events.v1.StepDeferred.usage:type_name -> agentloop.events.v1.Usage
-	2,  // 72: agentloop.events.v1.Escalated.reason:type_name -> agentloop.events.v1.Reason
-	42, // 73: agentloop.events.v1.Escalated.uses:type_name -> agentloop.events.v1.Escalated.UsesEntry
-	61, // 74: agentloop.events.v1.Resumed.budget:type_name -> agentloop.events.v1.Budget
-	36, // 75: agentloop.events.v1.Resumed.settings:type_name -> agentloop.events.v1.Settings
-	43, // 76: agentloop.events.v1.Settings.agents:type_name -> agentloop.events.v1.Settings.AgentsEntry
-	62, // 77: agentloop.events.v1.Settings.environment:type_name -> agentloop.events.v1.Environment
-	48, // 78: agentloop.events.v1.Settings.planner:type_name -> agentloop.events.v1.Agent
-	48, // 79: agentloop.events.v1.Settings.distiller:type_name -> agentloop.events.v1.Agent
-	63, // 80: agentloop.events.v1.Tally.UsesEntry.value:type_name -> agentloop.events.v1.CaseUse
-	64, // 81: agentloop.events.v1.Submitted.InputsEntry.value:type_name -> agentloop.events.v1.Input
-	63, // 82: agentloop.events.v1.Ended.UsesEntry.value:type_name -> agentloop.events.v1.CaseUse
-	63, // 83: agentloop.events.v1.Escalated.UsesEntry.value:type_name -> agentloop.events.v1.CaseUse
-	48, // 84: agentloop.events.v1.Settings.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
-	85, // [85:85] is the sub-list for method output_type
-	85, // [85:85] is the sub-list for method input_type
-	85, // [85:85] is the sub-list for extension type_name
-	85, // [85:85] is the sub-list for extension extendee
-	0,  // [0:85] is the sub-list for field type_name
+	38, // 36: agentloop.events.v1.Event.restored:type_name -> agentloop.events.v1.Restored
+	47, // 37: agentloop.events.v1.Submitted.pipeline:type_name -> agentloop.events.v1.Pipeline
+	40, // 38: agentloop.events.v1.Submitted.inputs:type_name -> agentloop.events.v1.Submitted.InputsEntry
+	41, // 39: agentloop.events.v1.Submitted.labels:type_name -> agentloop.events.v1.Submitted.LabelsEntry
+	48, // 40: agentloop.events.v1.Submitted.snapshot:type_name -> agentloop.events.v1.Snapshot
+	7,  // 41: agentloop.events.v1.Submitted.trace:type_name -> agentloop.events.v1.Trace
+	49, // 42: agentloop.events.v1.Submitted.planner:type_name -> agentloop.events.v1.Agent
+	49, // 43: agentloop.events.v1.Submitted.distiller:type_name -> agentloop.events.v1.Agent
+	8,  // 44: agentloop.events.v1.Submitted.allowance:type_name -> agentloop.events.v1.Allowance
+	50, // 45: agentloop.events.v1.Learned.cases:type_name -> agentloop.events.v1.Case
+	51, // 46: agentloop.events.v1.Learned.rates:type_name -> agentloop.events.v1.ResponseRate
+	12, // 47: agentloop.events.v1.Planned.stages:type_name -> agentloop.events.v1.StagePlan
+	50, // 48: agentloop.events.v1.Planned.cases:type_name -> agentloop.events.v1.Case
+	52, // 49: agentloop.events.v1.Planned.draft:type_name -> agentloop.events.v1.Draft
+	53, // 50: agentloop.events.v1.Planned.bans:type_name -> agentloop.events.v1.Ban
+	54, // 51: agentloop.events.v1.Planned.guards:type_name -> agentloop.events.v1.Guard
+	55, // 52: agentloop.events.v1.QuestionAsked.question:type_name -> agentloop.events.v1.Question
+	56, // 53: agentloop.events.v1.QuestionAnswered.work:type_name -> agentloop.events.v1.Work
+	46, // 54: agentloop.events.v1.TaskStarted.deadline:type_name -> google.protobuf.Timestamp
+	57, // 55: agentloop.events.v1.TaskProgressed.usage:type_name -> agentloop.events.v1.Usage
+	45, // 56: agentloop.events.v1.TaskProgressed.output:type_name -> agentloop.events.v1.Blob
+	46, // 57: agentloop.events.v1.TaskPaused.until:type_name -> google.protobuf.Timestamp
+	45, // 58: agentloop.events.v1.TaskHalted.log:type_name -> agentloop.events.v1.Blob
+	57, // 59: agentloop.events.v1.TaskHalted.usage:type_name -> agentloop.events.v1.Usage
+	56, // 60: agentloop.events.v1.WorkDelivered.work:type_name -> agentloop.events.v1.Work
+	58, // 61: agentloop.events.v1.CheckRequested.check:type_name -> agentloop.events.v1.Check
+	59, // 62: agentloop.events.v1.CheckFinished.outcome:type_name -> agentloop.events.v1.Outcome
+	60, // 63: agentloop.events.v1.StagePassed.verdicts:type_name -> agentloop.events.v1.Verdict
+	60, // 64: agentloop.events.v1.StageFailed.verdicts:type_name -> agentloop.events.v1.Verdict
+	60, // 65: agentloop.events.v1.ApprovalRequested.verdicts:type_name -> agentloop.events.v1.Verdict
+	1,  // 66: agentloop.events.v1.CycleEnded.ending:type_name -> agentloop.events.v1.Status
+	61, // 67: agentloop.events.v1.Compressed.cases:type_name -> agentloop.events.v1.SavedCase
+	1,  // 68: agentloop.events.v1.Ended.status:type_name -> agentloop.events.v1.Status
+	42, // 69: agentloop.events.v1.Ended.uses:type_name -> agentloop.events.v1.Ended.UsesEntry
+	46, // 70: agentloop.events.v1.StepDeferred.not_before:type_name -> google.protobuf.Timestamp
+	45, // 71: agentloop.events.v1.StepDeferred.log:type_name -> agentloop.events.v1.Blob
+	57, // 72: agentloop.events.v1.StepDeferred.usage:type_name -> agentloop.events.v1.Usage
+	2,  // 73: agentloop.events.v1.Escalated.reason:type_name -> agentloop.events.v1.Reason
+	43, // 74: agentloop.events.v1.Escalated.uses:type_name -> agentloop.events.v1.Escalated.UsesEntry
+	62, // 75: agentloop.events.v1.Resumed.budget:type_name -> agentloop.events.v1.Budget
+	36, // 76: agentloop.events.v1.Resumed.settings:type_name -> agentloop.events.v1.Settings
+	44, // 77: agentloop.events.v1.Settings.agents:type_name -> agentloop.events.v1.Settings.AgentsEntry
+	63, // 78: agentloop.events.v1.Settings.environment:type_name -> agentloop.events.v1.Environment
+	49, // 79: agentloop.events.v1.Settings.planner:type_name -> agentloop.events.v1.Agent
+	49, // 80: agentloop.events.v1.Settings.distiller:type_name -> agentloop.events.v1.Agent
+	8,  // 81: agentloop.events.v1.Restored.allowance:type_name -> agentloop.events.v1.Allowance
+	36, // 82: agentloop.events.v1.Restored.settings:type_name -> agentloop.events.v1.Settings
+	62, // 83: agentloop.events.v1.Restored.budget:type_name -> agentloop.events.v1.Budget
+	64, // 84: agentloop.events.v1.Tally.UsesEntry.value:type_name -> agentloop.events.v1.CaseUse
+	65, // 85: agentloop.events.v1.Submitted.InputsEntry.value:type_name -> agentloop.events.v1.Input
+	64, // 86: agentloop.events.v1.Ended.UsesEntry.value:type_name -> agentloop.events.v1.CaseUse
+	64, // 87: agentloop.events.v1.Escalated.UsesEntry.value:type_name -> agentloop.events.v1.CaseUse
+	49, // 88: agentloop.events.v1.Settings.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
+	89, // [89:89] is the sub-list for method output_type
+	89, // [89:89] is the sub-list for method input_type
+	89, // [89:89] is the sub-list for extension type_name
+	89, // [89:89] is the sub-list for extension extendee
+	0,  // [0:89] is the sub-list for field type_name
 }
 
 func init() { file_agentloop_events_v1_event_proto_init() }
@@ -3363,6 +3489,7 @@ func file_agentloop_events_v1_event_proto_init() {
 		(*Event_ApprovalRequested)(nil),
 		(*Event_StageRejected)(nil),
 		(*Event_FannedOut)(nil),
+		(*Event_Restored)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -3370,7 +3497,7 @@ func file_agentloop_events_v1_event_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_agentloop_events_v1_event_proto_rawDesc), len(file_agentloop_events_v1_event_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   41,
+			NumMessages:   42,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -507,6 +507,8 @@ type Task struct {
 	Language string                     `protobuf:"bytes,15,opt,name=language,proto3" json:"language,omitempty"`
 	// How what earlier loops harvested was answered.
 	ResponseRates []*eventsv1.ResponseRate `protobuf:"bytes,31,rep,name=response_rates,json=responseRates,proto3" json:"response_rates,omitempty"`
+	// The same whenever this work is handed out again after a fault, and new for a retry.
+	IdempotencyKey string `protobuf:"bytes,32,opt,name=idempotency_key,json=idempotencyKey,proto3" json:"idempotency_key,omitempty"`
 	// Unset for an empty workspace.
 	Snapshot *eventsv1.Snapshot `protobuf:"bytes,16,opt,name=snapshot,proto3" json:"snapshot,omitempty"`
 	// To be merged onto the snapshot, in this order. A worker agent gets one, merged already.
@@ -676,6 +678,13 @@ func (x *Task) GetResponseRates() []*eventsv1.ResponseRate {
 		return x.ResponseRates
 	}
 	return nil
+}
+
+func (x *Task) GetIdempotencyKey() string {
+	if x != nil {
+		return x.IdempotencyKey
+	}
+	return ""
 }
 
 func (x *Task) GetSnapshot() *eventsv1.Snapshot {
@@ -1486,7 +1495,7 @@ const file_agentloop_service_v1_dispatcher_proto_rawDesc = "" +
 	"\aholding\x18\x04 \x03(\tR\aholding\x12\x1b\n" +
 	"\tmax_tasks\x18\x05 \x01(\x05R\bmaxTasks\"A\n" +
 	"\rLeaseResponse\x120\n" +
-	"\x05tasks\x18\x01 \x03(\v2\x1a.agentloop.service.v1.TaskR\x05tasks\"\x8e\t\n" +
+	"\x05tasks\x18\x01 \x03(\v2\x1a.agentloop.service.v1.TaskR\x05tasks\"\xb7\t\n" +
 	"\x04Task\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05token\x18\x02 \x01(\tR\x05token\x12/\n" +
@@ -1505,7 +1514,8 @@ const file_agentloop_service_v1_dispatcher_proto_rawDesc = "" +
 	"\bfeedback\x18\r \x01(\tR\bfeedback\x12/\n" +
 	"\x05cases\x18\x0e \x03(\v2\x19.agentloop.events.v1.CaseR\x05cases\x12\x1a\n" +
 	"\blanguage\x18\x0f \x01(\tR\blanguage\x12H\n" +
-	"\x0eresponse_rates\x18\x1f \x03(\v2!.agentloop.events.v1.ResponseRateR\rresponseRates\x129\n" +
+	"\x0eresponse_rates\x18\x1f \x03(\v2!.agentloop.events.v1.ResponseRateR\rresponseRates\x12'\n" +
+	"\x0fidempotency_key\x18  \x01(\tR\x0eidempotencyKey\x129\n" +
 	"\bsnapshot\x18\x10 \x01(\v2\x1d.agentloop.events.v1.SnapshotR\bsnapshot\x12:\n" +
 	"\thand_offs\x18\x11 \x03(\v2\x1d.agentloop.service.v1.HandOffR\bhandOffs\x12B\n" +
 	"\venvironment\x18\x12 \x01(\v2 .agentloop.events.v1.EnvironmentR\venvironment\x123\n" +

@@ -909,6 +909,182 @@ func (*KeepHarvestsResponse) Descriptor() ([]byte, []int) {
 	return file_agentloop_service_v1_memory_proto_rawDescGZIP(), []int{12}
 }
 
+type ExportLedgerRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Namespace     string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExportLedgerRequest) Reset() {
+	*x = ExportLedgerRequest{}
+	mi := &file_agentloop_service_v1_memory_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExportLedgerRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExportLedgerRequest) ProtoMessage() {}
+
+func (x *ExportLedgerRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_service_v1_memory_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExportLedgerRequest.ProtoReflect.Descriptor instead.
+func (*ExportLedgerRequest) Descriptor() ([]byte, []int) {
+	return file_agentloop_service_v1_memory_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *ExportLedgerRequest) GetNamespace() string {
+	if x != nil {
+		return x.Namespace
+	}
+	return ""
+}
+
+type ExportLedgerResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Entry         *LedgerEntry           `protobuf:"bytes,1,opt,name=entry,proto3" json:"entry,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExportLedgerResponse) Reset() {
+	*x = ExportLedgerResponse{}
+	mi := &file_agentloop_service_v1_memory_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExportLedgerResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExportLedgerResponse) ProtoMessage() {}
+
+func (x *ExportLedgerResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_service_v1_memory_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExportLedgerResponse.ProtoReflect.Descriptor instead.
+func (*ExportLedgerResponse) Descriptor() ([]byte, []int) {
+	return file_agentloop_service_v1_memory_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *ExportLedgerResponse) GetEntry() *LedgerEntry {
+	if x != nil {
+		return x.Entry
+	}
+	return nil
+}
+
+type ImportLedgerRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Namespace     string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	Entry         *LedgerEntry           `protobuf:"bytes,2,opt,name=entry,proto3" json:"entry,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ImportLedgerRequest) Reset() {
+	*x = ImportLedgerRequest{}
+	mi := &file_agentloop_service_v1_memory_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ImportLedgerRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ImportLedgerRequest) ProtoMessage() {}
+
+func (x *ImportLedgerRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_service_v1_memory_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ImportLedgerRequest.ProtoReflect.Descriptor instead.
+func (*ImportLedgerRequest) Descriptor() ([]byte, []int) {
+	return file_agentloop_service_v1_memory_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *ImportLedgerRequest) GetNamespace() string {
+	if x != nil {
+		return x.Namespace
+	}
+	return ""
+}
+
+func (x *ImportLedgerRequest) GetEntry() *LedgerEntry {
+	if x != nil {
+		return x.Entry
+	}
+	return nil
+}
+
+type ImportLedgerResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ImportLedgerResponse) Reset() {
+	*x = ImportLedgerResponse{}
+	mi := &file_agentloop_service_v1_memory_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ImportLedgerResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ImportLedgerResponse) ProtoMessage() {}
+
+func (x *ImportLedgerResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_service_v1_memory_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ImportLedgerResponse.ProtoReflect.Descriptor instead.
+func (*ImportLedgerResponse) Descriptor() ([]byte, []int) {
+	return file_agentloop_service_v1_memory_proto_rawDescGZIP(), []int{16}
+}
+
 var File_agentloop_service_v1_memory_proto protoreflect.FileDescriptor
 
 const file_agentloop_service_v1_memory_proto_rawDesc = "" +
@@ -977,13 +1153,23 @@ const file_agentloop_service_v1_memory_proto_rawDesc = "" +
 	"\x13KeepHarvestsRequest\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x129\n" +
 	"\bharvests\x18\x02 \x03(\v2\x1d.agentloop.service.v1.HarvestR\bharvests\"\x16\n" +
-	"\x14KeepHarvestsResponse2\xf0\t\n" +
+	"\x14KeepHarvestsResponse\"3\n" +
+	"\x13ExportLedgerRequest\x12\x1c\n" +
+	"\tnamespace\x18\x01 \x01(\tR\tnamespace\"O\n" +
+	"\x14ExportLedgerResponse\x127\n" +
+	"\x05entry\x18\x01 \x01(\v2!.agentloop.service.v1.LedgerEntryR\x05entry\"l\n" +
+	"\x13ImportLedgerRequest\x12\x1c\n" +
+	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x127\n" +
+	"\x05entry\x18\x02 \x01(\v2!.agentloop.service.v1.LedgerEntryR\x05entry\"\x16\n" +
+	"\x14ImportLedgerResponse2\xc0\v\n" +
 	"\rMemoryService\x12M\n" +
 	"\x04Rank\x12!.agentloop.service.v1.RankRequest\x1a\".agentloop.service.v1.RankResponse\x12S\n" +
 	"\x06Select\x12#.agentloop.service.v1.SelectRequest\x1a$.agentloop.service.v1.SelectResponse\x12V\n" +
 	"\aCatalog\x12$.agentloop.service.v1.CatalogRequest\x1a%.agentloop.service.v1.CatalogResponse\x12M\n" +
 	"\x04Save\x12!.agentloop.service.v1.SaveRequest\x1a\".agentloop.service.v1.SaveResponse\x12e\n" +
-	"\fKeepHarvests\x12).agentloop.service.v1.KeepHarvestsRequest\x1a*.agentloop.service.v1.KeepHarvestsResponse\x12h\n" +
+	"\fKeepHarvests\x12).agentloop.service.v1.KeepHarvestsRequest\x1a*.agentloop.service.v1.KeepHarvestsResponse\x12g\n" +
+	"\fExportLedger\x12).agentloop.service.v1.ExportLedgerRequest\x1a*.agentloop.service.v1.ExportLedgerResponse0\x01\x12e\n" +
+	"\fImportLedger\x12).agentloop.service.v1.ImportLedgerRequest\x1a*.agentloop.service.v1.ImportLedgerResponse\x12h\n" +
 	"\rListCaseFiles\x12*.agentloop.service.v1.ListCaseFilesRequest\x1a+.agentloop.service.v1.ListCaseFilesResponse\x12e\n" +
 	"\fReadCaseFile\x12).agentloop.service.v1.ReadCaseFileRequest\x1a*.agentloop.service.v1.ReadCaseFileResponse\x12h\n" +
 	"\rWriteCaseFile\x12*.agentloop.service.v1.WriteCaseFileRequest\x1a+.agentloop.service.v1.WriteCaseFileResponse\x12k\n" +
@@ -1005,7 +1191,7 @@ func file_agentloop_service_v1_memory_proto_rawDescGZIP() []byte {
 	return file_agentloop_service_v1_memory_proto_rawDescData
 }
 
-var file_agentloop_service_v1_memory_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_agentloop_service_v1_memory_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
 var file_agentloop_service_v1_memory_proto_goTypes = []any{
 	(*Query)(nil),                  // 0: agentloop.service.v1.Query
 	(*Ranking)(nil),                // 1: agentloop.service.v1.Ranking
@@ -1020,73 +1206,84 @@ var file_agentloop_service_v1_memory_proto_goTypes = []any{
 	(*SaveResponse)(nil),           // 10: agentloop.service.v1.SaveResponse
 	(*KeepHarvestsRequest)(nil),    // 11: agentloop.service.v1.KeepHarvestsRequest
 	(*KeepHarvestsResponse)(nil),   // 12: agentloop.service.v1.KeepHarvestsResponse
-	(*eventsv1.Case)(nil),          // 13: agentloop.events.v1.Case
-	(*eventsv1.Guard)(nil),         // 14: agentloop.events.v1.Guard
-	(eventsv1.CaseType)(0),         // 15: agentloop.events.v1.CaseType
-	(*eventsv1.Lesson)(nil),        // 16: agentloop.events.v1.Lesson
-	(*eventsv1.SavedCase)(nil),     // 17: agentloop.events.v1.SavedCase
-	(*Harvest)(nil),                // 18: agentloop.service.v1.Harvest
-	(*ListCaseFilesRequest)(nil),   // 19: agentloop.service.v1.ListCaseFilesRequest
-	(*ReadCaseFileRequest)(nil),    // 20: agentloop.service.v1.ReadCaseFileRequest
-	(*WriteCaseFileRequest)(nil),   // 21: agentloop.service.v1.WriteCaseFileRequest
-	(*DeleteCaseFileRequest)(nil),  // 22: agentloop.service.v1.DeleteCaseFileRequest
-	(*AddCaseRequest)(nil),         // 23: agentloop.service.v1.AddCaseRequest
-	(*MarkCaseRequest)(nil),        // 24: agentloop.service.v1.MarkCaseRequest
-	(*GetCaseStatsRequest)(nil),    // 25: agentloop.service.v1.GetCaseStatsRequest
-	(*RecordOutcomesRequest)(nil),  // 26: agentloop.service.v1.RecordOutcomesRequest
-	(*ListCaseFilesResponse)(nil),  // 27: agentloop.service.v1.ListCaseFilesResponse
-	(*ReadCaseFileResponse)(nil),   // 28: agentloop.service.v1.ReadCaseFileResponse
-	(*WriteCaseFileResponse)(nil),  // 29: agentloop.service.v1.WriteCaseFileResponse
-	(*DeleteCaseFileResponse)(nil), // 30: agentloop.service.v1.DeleteCaseFileResponse
-	(*AddCaseResponse)(nil),        // 31: agentloop.service.v1.AddCaseResponse
-	(*MarkCaseResponse)(nil),       // 32: agentloop.service.v1.MarkCaseResponse
-	(*GetCaseStatsResponse)(nil),   // 33: agentloop.service.v1.GetCaseStatsResponse
-	(*RecordOutcomesResponse)(nil), // 34: agentloop.service.v1.RecordOutcomesResponse
+	(*ExportLedgerRequest)(nil),    // 13: agentloop.service.v1.ExportLedgerRequest
+	(*ExportLedgerResponse)(nil),   // 14: agentloop.service.v1.ExportLedgerResponse
+	(*ImportLedgerRequest)(nil),    // 15: agentloop.service.v1.ImportLedgerRequest
+	(*ImportLedgerResponse)(nil),   // 16: agentloop.service.v1.ImportLedgerResponse
+	(*eventsv1.Case)(nil),          // 17: agentloop.events.v1.Case
+	(*eventsv1.Guard)(nil),         // 18: agentloop.events.v1.Guard
+	(eventsv1.CaseType)(0),         // 19: agentloop.events.v1.CaseType
+	(*eventsv1.Lesson)(nil),        // 20: agentloop.events.v1.Lesson
+	(*eventsv1.SavedCase)(nil),     // 21: agentloop.events.v1.SavedCase
+	(*Harvest)(nil),                // 22: agentloop.service.v1.Harvest
+	(*LedgerEntry)(nil),            // 23: agentloop.service.v1.LedgerEntry
+	(*ListCaseFilesRequest)(nil),   // 24: agentloop.service.v1.ListCaseFilesRequest
+	(*ReadCaseFileRequest)(nil),    // 25: agentloop.service.v1.ReadCaseFileRequest
+	(*WriteCaseFileRequest)(nil),   // 26: agentloop.service.v1.WriteCaseFileRequest
+	(*DeleteCaseFileRequest)(nil),  // 27: agentloop.service.v1.DeleteCaseFileRequest
+	(*AddCaseRequest)(nil),         // 28: agentloop.service.v1.AddCaseRequest
+	(*MarkCaseRequest)(nil),        // 29: agentloop.service.v1.MarkCaseRequest
+	(*GetCaseStatsRequest)(nil),    // 30: agentloop.service.v1.GetCaseStatsRequest
+	(*RecordOutcomesRequest)(nil),  // 31: agentloop.service.v1.RecordOutcomesRequest
+	(*ListCaseFilesResponse)(nil),  // 32: agentloop.service.v1.ListCaseFilesResponse
+	(*ReadCaseFileResponse)(nil),   // 33: agentloop.service.v1.ReadCaseFileResponse
+	(*WriteCaseFileResponse)(nil),  // 34: agentloop.service.v1.WriteCaseFileResponse
+	(*DeleteCaseFileResponse)(nil), // 35: agentloop.service.v1.DeleteCaseFileResponse
+	(*AddCaseResponse)(nil),        // 36: agentloop.service.v1.AddCaseResponse
+	(*MarkCaseResponse)(nil),       // 37: agentloop.service.v1.MarkCaseResponse
+	(*GetCaseStatsResponse)(nil),   // 38: agentloop.service.v1.GetCaseStatsResponse
+	(*RecordOutcomesResponse)(nil), // 39: agentloop.service.v1.RecordOutcomesResponse
 }
 var file_agentloop_service_v1_memory_proto_depIdxs = []int32{
-	13, // 0: agentloop.service.v1.Ranking.cases:type_name -> agentloop.events.v1.Case
+	17, // 0: agentloop.service.v1.Ranking.cases:type_name -> agentloop.events.v1.Case
 	0,  // 1: agentloop.service.v1.RankRequest.queries:type_name -> agentloop.service.v1.Query
 	1,  // 2: agentloop.service.v1.RankResponse.rankings:type_name -> agentloop.service.v1.Ranking
 	0,  // 3: agentloop.service.v1.SelectRequest.queries:type_name -> agentloop.service.v1.Query
 	1,  // 4: agentloop.service.v1.SelectResponse.rankings:type_name -> agentloop.service.v1.Ranking
-	13, // 5: agentloop.service.v1.SelectResponse.cases:type_name -> agentloop.events.v1.Case
-	14, // 6: agentloop.service.v1.SelectResponse.guards:type_name -> agentloop.events.v1.Guard
+	17, // 5: agentloop.service.v1.SelectResponse.cases:type_name -> agentloop.events.v1.Case
+	18, // 6: agentloop.service.v1.SelectResponse.guards:type_name -> agentloop.events.v1.Guard
 	8,  // 7: agentloop.service.v1.CatalogResponse.cases:type_name -> agentloop.service.v1.CaseSummary
-	15, // 8: agentloop.service.v1.CaseSummary.type:type_name -> agentloop.events.v1.CaseType
-	16, // 9: agentloop.service.v1.SaveRequest.lesson:type_name -> agentloop.events.v1.Lesson
-	17, // 10: agentloop.service.v1.SaveResponse.case:type_name -> agentloop.events.v1.SavedCase
-	18, // 11: agentloop.service.v1.KeepHarvestsRequest.harvests:type_name -> agentloop.service.v1.Harvest
-	2,  // 12: agentloop.service.v1.MemoryService.Rank:input_type -> agentloop.service.v1.RankRequest
-	4,  // 13: agentloop.service.v1.MemoryService.Select:input_type -> agentloop.service.v1.SelectRequest
-	6,  // 14: agentloop.service.v1.MemoryService.Catalog:input_type -> agentloop.service.v1.CatalogRequest
-	9,  // 15: agentloop.service.v1.MemoryService.Save:input_type -> agentloop.service.v1.SaveRequest
-	11, // 16: agentloop.service.v1.MemoryService.KeepHarvests:input_type -> agentloop.service.v1.KeepHarvestsRequest
-	19, // 17: agentloop.service.v1.MemoryService.ListCaseFiles:input_type -> agentloop.service.v1.ListCaseFilesRequest
-	20, // 18: agentloop.service.v1.MemoryService.ReadCaseFile:input_type -> agentloop.service.v1.ReadCaseFileRequest
-	21, // 19: agentloop.service.v1.MemoryService.WriteCaseFile:input_type -> agentloop.service.v1.WriteCaseFileRequest
-	22, // 20: agentloop.service.v1.MemoryService.DeleteCaseFile:input_type -> agentloop.service.v1.DeleteCaseFileRequest
-	23, // 21: agentloop.service.v1.MemoryService.AddCase:input_type -> agentloop.service.v1.AddCaseRequest
-	24, // 22: agentloop.service.v1.MemoryService.MarkCase:input_type -> agentloop.service.v1.MarkCaseRequest
-	25, // 23: agentloop.service.v1.MemoryService.GetCaseStats:input_type -> agentloop.service.v1.GetCaseStatsRequest
-	26, // 24: agentloop.service.v1.MemoryService.RecordOutcomes:input_type -> agentloop.service.v1.RecordOutcomesRequest
-	3,  // 25: agentloop.service.v1.MemoryService.Rank:output_type -> agentloop.service.v1.RankResponse
-	5,  // 26: agentloop.service.v1.MemoryService.Select:output_type -> agentloop.service.v1.SelectResponse
-	7,  // 27: agentloop.service.v1.MemoryService.Catalog:output_type -> agentloop.service.v1.CatalogResponse
-	10, // 28: agentloop.service.v1.MemoryService.Save:output_type -> agentloop.service.v1.SaveResponse
-	12, // 29: agentloop.service.v1.MemoryService.KeepHarvests:output_type -> agentloop.service.v1.KeepHarvestsResponse
-	27, // 30: agentloop.service.v1.MemoryService.ListCaseFiles:output_type -> agentloop.service.v1.ListCaseFilesResponse
-	28, // 31: agentloop.service.v1.MemoryService.ReadCaseFile:output_type -> agentloop.service.v1.ReadCaseFileResponse
-	29, // 32: agentloop.service.v1.MemoryService.WriteCaseFile:output_type -> agentloop.service.v1.WriteCaseFileResponse
-	30, // 33: agentloop.service.v1.MemoryService.DeleteCaseFile:output_type -> agentloop.service.v1.DeleteCaseFileResponse
-	31, // 34: agentloop.service.v1.MemoryService.AddCase:output_type -> agentloop.service.v1.AddCaseResponse
-	32, // 35: agentloop.service.v1.MemoryService.MarkCase:output_type -> agentloop.service.v1.MarkCaseResponse
-	33, // 36: agentloop.service.v1.MemoryService.GetCaseStats:output_type -> agentloop.service.v1.GetCaseStatsResponse
-	34, // 37: agentloop.service.v1.MemoryService.RecordOutcomes:output_type -> agentloop.service.v1.RecordOutcomesResponse
-	25, // [25:38] is the sub-list for method output_type
-	12, // [12:25] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	19, // 8: agentloop.service.v1.CaseSummary.type:type_name -> agentloop.events.v1.CaseType
+	20, // 9: agentloop.service.v1.SaveRequest.lesson:type_name -> agentloop.events.v1.Lesson
+	21, // 10: agentloop.service.v1.SaveResponse.case:type_name -> agentloop.events.v1.SavedCase
+	22, // 11: agentloop.service.v1.KeepHarvestsRequest.harvests:type_name -> agentloop.service.v1.Harvest
+	23, // 12: agentloop.service.v1.ExportLedgerResponse.entry:type_name -> agentloop.service.v1.LedgerEntry
+	23, // 13: agentloop.service.v1.ImportLedgerRequest.entry:type_name -> agentloop.service.v1.LedgerEntry
+	2,  // 14: agentloop.service.v1.MemoryService.Rank:input_type -> agentloop.service.v1.RankRequest
+	4,  // 15: agentloop.service.v1.MemoryService.Select:input_type -> agentloop.service.v1.SelectRequest
+	6,  // 16: agentloop.service.v1.MemoryService.Catalog:input_type -> agentloop.service.v1.CatalogRequest
+	9,  // 17: agentloop.service.v1.MemoryService.Save:input_type -> agentloop.service.v1.SaveRequest
+	11, // 18: agentloop.service.v1.MemoryService.KeepHarvests:input_type -> agentloop.service.v1.KeepHarvestsRequest
+	13, // 19: agentloop.service.v1.MemoryService.ExportLedger:input_type -> agentloop.service.v1.ExportLedgerRequest
+	15, // 20: agentloop.service.v1.MemoryService.ImportLedger:input_type -> agentloop.service.v1.ImportLedgerRequest
+	24, // 21: agentloop.service.v1.MemoryService.ListCaseFiles:input_type -> agentloop.service.v1.ListCaseFilesRequest
+	25, // 22: agentloop.service.v1.MemoryService.ReadCaseFile:input_type -> agentloop.service.v1.ReadCaseFileRequest
+	26, // 23: agentloop.service.v1.MemoryService.WriteCaseFile:input_type -> agentloop.service.v1.WriteCaseFileRequest
+	27, // 24: agentloop.service.v1.MemoryService.DeleteCaseFile:input_type -> agentloop.service.v1.DeleteCaseFileRequest
+	28, // 25: agentloop.service.v1.MemoryService.AddCase:input_type -> agentloop.service.v1.AddCaseRequest
+	29, // 26: agentloop.service.v1.MemoryService.MarkCase:input_type -> agentloop.service.v1.MarkCaseRequest
+	30, // 27: agentloop.service.v1.MemoryService.GetCaseStats:input_type -> agentloop.service.v1.GetCaseStatsRequest
+	31, // 28: agentloop.service.v1.MemoryService.RecordOutcomes:input_type -> agentloop.service.v1.RecordOutcomesRequest
+	3,  // 29: agentloop.service.v1.MemoryService.Rank:output_type -> agentloop.service.v1.RankResponse
+	5,  // 30: agentloop.service.v1.MemoryService.Select:output_type -> agentloop.service.v1.SelectResponse
+	7,  // 31: agentloop.service.v1.MemoryService.Catalog:output_type -> agentloop.service.v1.CatalogResponse
+	10, // 32: agentloop.service.v1.MemoryService.Save:output_type -> agentloop.service.v1.SaveResponse
+	12, // 33: agentloop.service.v1.MemoryService.KeepHarvests:output_type -> agentloop.service.v1.KeepHarvestsResponse
+	14, // 34: agentloop.service.v1.MemoryService.ExportLedger:output_type -> agentloop.service.v1.ExportLedgerResponse
+	16, // 35: agentloop.service.v1.MemoryService.ImportLedger:output_type -> agentloop.service.v1.ImportLedgerResponse
+	32, // 36: agentloop.service.v1.MemoryService.ListCaseFiles:output_type -> agentloop.service.v1.ListCaseFilesResponse
+	33, // 37: agentloop.service.v1.MemoryService.ReadCaseFile:output_type -> agentloop.service.v1.ReadCaseFileResponse
+	34, // 38: agentloop.service.v1.MemoryService.WriteCaseFile:output_type -> agentloop.service.v1.WriteCaseFileResponse
+	35, // 39: agentloop.service.v1.MemoryService.DeleteCaseFile:output_type -> agentloop.service.v1.DeleteCaseFileResponse
+	36, // 40: agentloop.service.v1.MemoryService.AddCase:output_type -> agentloop.service.v1.AddCaseResponse
+	37, // 41: agentloop.service.v1.MemoryService.MarkCase:output_type -> agentloop.service.v1.MarkCaseResponse
+	38, // 42: agentloop.service.v1.MemoryService.GetCaseStats:output_type -> agentloop.service.v1.GetCaseStatsResponse
+	39, // 43: agentloop.service.v1.MemoryService.RecordOutcomes:output_type -> agentloop.service.v1.RecordOutcomesResponse
+	29, // [29:44] is the sub-list for method output_type
+	14, // [14:29] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_agentloop_service_v1_memory_proto_init() }
@@ -1102,7 +1299,7 @@ func file_agentloop_service_v1_memory_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_agentloop_service_v1_memory_proto_rawDesc), len(file_agentloop_service_v1_memory_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   13,
+			NumMessages:   17,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

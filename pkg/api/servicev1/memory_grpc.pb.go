@@ -24,6 +24,8 @@ const (
 	MemoryService_Catalog_FullMethodName        = "/agentloop.service.v1.MemoryService/Catalog"
 	MemoryService_Save_FullMethodName           = "/agentloop.service.v1.MemoryService/Save"
 	MemoryService_KeepHarvests_FullMethodName   = "/agentloop.service.v1.MemoryService/KeepHarvests"
+	MemoryService_ExportLedger_FullMethodName   = "/agentloop.service.v1.MemoryService/ExportLedger"
+	MemoryService_ImportLedger_FullMethodName   = "/agentloop.service.v1.MemoryService/ImportLedger"
 	MemoryService_ListCaseFiles_FullMethodName  = "/agentloop.service.v1.MemoryService/ListCaseFiles"
 	MemoryService_ReadCaseFile_FullMethodName   = "/agentloop.service.v1.MemoryService/ReadCaseFile"
 	MemoryService_WriteCaseFile_FullMethodName  = "/agentloop.service.v1.MemoryService/WriteCaseFile"
@@ -50,6 +52,9 @@ type MemoryServiceClient interface {
 	Save(ctx context.Context, in *SaveRequest, opts ...grpc.CallOption) (*SaveResponse, error)
 	// KeepHarvests records what a loop made, for outcomes that come later. It is safe to repeat.
 	KeepHarvests(ctx context.Context, in *KeepHarvestsRequest, opts ...grpc.CallOption) (*KeepHarvestsResponse, error)
+	// These are the record of harvests and outcomes, for BackupService.
+	ExportLedger(ctx context.Context, in *ExportLedgerRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ExportLedgerResponse], error)
+	ImportLedger(ctx context.Context, in *ImportLedgerRequest, opts ...grpc.CallOption) (*ImportLedgerResponse, error)
 	// The gateway passes CaseService's calls on to these.
 	ListCaseFiles(ctx context.Context, in *ListCaseFilesRequest, opts ...grpc.CallOption) (*ListCaseFilesResponse, error)
 	ReadCaseFile(ctx context.Context, in *ReadCaseFileRequest, opts ...grpc.CallOption) (*ReadCaseFileResponse, error)
@@ -113,6 +118,35 @@ func (c *memoryServiceClient) KeepHarvests(ctx context.Context, in *KeepHarvests
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(KeepHarvestsResponse)
 	err := c.cc.Invoke(ctx, MemoryService_KeepHarvests_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *memoryServiceClient) ExportLedger(ctx context.Context, in *ExportLedgerRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ExportLedgerResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &MemoryService_ServiceDesc.Streams[0], MemoryService_ExportLedger_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[ExportLedgerRequest, ExportLedgerResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type MemoryService_ExportLedgerClient = grpc.ServerStreamingClient[ExportLedgerResponse]
+
+func (c *memoryServiceClient) ImportLedger(ctx context.Context, in *ImportLedgerRequest, opts ...grpc.CallOption) (*ImportLedgerResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ImportLedgerResponse)
+	err := c.cc.Invoke(ctx, MemoryService_ImportLedger_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -215,6 +249,9 @@ type MemoryServiceServer interface {
 	Save(context.Context, *SaveRequest) (*SaveResponse, error)
 	// KeepHarvests records what a loop made, for outcomes that come later. It is safe to repeat.
 	KeepHarvests(context.Context, *KeepHarvestsRequest) (*KeepHarvestsResponse, error)
+	// These are the record of harvests and outcomes, for BackupService.
+	ExportLedger(*ExportLedgerRequest, grpc.ServerStreamingServer[ExportLedgerResponse]) error
+	ImportLedger(context.Context, *ImportLedgerRequest) (*ImportLedgerResponse, error)
 	// The gateway passes CaseService's calls on to these.
 	ListCaseFiles(context.Context, *ListCaseFilesRequest) (*ListCaseFilesResponse, error)
 	ReadCaseFile(context.Context, *ReadCaseFileRequest) (*ReadCaseFileResponse, error)
@@ -248,6 +285,12 @@ func (UnimplementedMemoryServiceServer) Save(context.Context, *SaveRequest) (*Sa
 }
 func (UnimplementedMemoryServiceServer) KeepHarvests(context.Context, *KeepHarvestsRequest) (*KeepHarvestsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method KeepHarvests not implemented")
+}
+func (UnimplementedMemoryServiceServer) ExportLedger(*ExportLedgerRequest, grpc.ServerStreamingServer[ExportLedgerResponse]) error {
+	return status.Error(codes.Unimplemented, "method ExportLedger not implemented")
+}
+func (UnimplementedMemoryServiceServer) ImportLedger(context.Context, *ImportLedgerRequest) (*ImportLedgerResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ImportLedger not implemented")
 }
 func (UnimplementedMemoryServiceServer) ListCaseFiles(context.Context, *ListCaseFilesRequest) (*ListCaseFilesResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListCaseFiles not implemented")
@@ -380,6 +423,35 @@ func _MemoryService_KeepHarvests_Handler(srv interface{}, ctx context.Context, d
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(MemoryServiceServer).KeepHarvests(ctx, req.(*KeepHarvestsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _MemoryService_ExportLedger_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(ExportLedgerRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(MemoryServiceServer).ExportLedger(m, &grpc.GenericServerStream[ExportLedgerRequest, ExportLedgerResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type MemoryService_ExportLedgerServer = grpc.ServerStreamingServer[ExportLedgerResponse]
+
+func _MemoryService_ImportLedger_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ImportLedgerRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MemoryServiceServer).ImportLedger(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MemoryService_ImportLedger_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MemoryServiceServer).ImportLedger(ctx, req.(*ImportLedgerRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -556,6 +628,10 @@ var MemoryService_ServiceDesc = grpc.ServiceDesc{
 			Handler:    _MemoryService_KeepHarvests_Handler,
 		},
 		{
+			MethodName: "ImportLedger",
+			Handler:    _MemoryService_ImportLedger_Handler,
+		},
+		{
 			MethodName: "ListCaseFiles",
 			Handler:    _MemoryService_ListCaseFiles_Handler,
 		},
@@ -588,6 +664,12 @@ var MemoryService_ServiceDesc = grpc.ServiceDesc{
 			Handler:    _MemoryService_RecordOutcomes_Handler,
 		},
 	},
-	Streams:  []grpc.StreamDesc{},
+	Streams: []grpc.StreamDesc{
+		{
+			StreamName:    "ExportLedger",
+			Handler:       _MemoryService_ExportLedger_Handler,
+			ServerStreams: true,
+		},
+	},
 	Metadata: "agentloop/service/v1/memory.proto",
 }

@@ -343,7 +343,9 @@ type LedgerEntry struct {
 	Outcomes map[uint64]bool `protobuf:"bytes,2,rep,name=outcomes,proto3" json:"outcomes,omitempty" protobuf_key:"varint,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	Metric   string          `protobuf:"bytes,3,opt,name=metric,proto3" json:"metric,omitempty"`
 	// The best known of the rates, as last worked out.
-	Rates         []*eventsv1.ResponseRate `protobuf:"bytes,4,rep,name=rates,proto3" json:"rates,omitempty"`
+	Rates []*eventsv1.ResponseRate `protobuf:"bytes,4,rep,name=rates,proto3" json:"rates,omitempty"`
+	// The outcomes come from a backup, and replace none that is known.
+	Restored      bool `protobuf:"varint,5,opt,name=restored,proto3" json:"restored,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -406,6 +408,13 @@ func (x *LedgerEntry) GetRates() []*eventsv1.ResponseRate {
 	return nil
 }
 
+func (x *LedgerEntry) GetRestored() bool {
+	if x != nil {
+		return x.Restored
+	}
+	return false
+}
+
 var File_agentloop_service_v1_outcomes_proto protoreflect.FileDescriptor
 
 const file_agentloop_service_v1_outcomes_proto_rawDesc = "" +
@@ -441,12 +450,13 @@ const file_agentloop_service_v1_outcomes_proto_rawDesc = "" +
 	"\n" +
 	"TextsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xa3\x02\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xbf\x02\n" +
 	"\vLedgerEntry\x129\n" +
 	"\bharvests\x18\x01 \x03(\v2\x1d.agentloop.service.v1.HarvestR\bharvests\x12K\n" +
 	"\boutcomes\x18\x02 \x03(\v2/.agentloop.service.v1.LedgerEntry.OutcomesEntryR\boutcomes\x12\x16\n" +
 	"\x06metric\x18\x03 \x01(\tR\x06metric\x127\n" +
-	"\x05rates\x18\x04 \x03(\v2!.agentloop.events.v1.ResponseRateR\x05rates\x1a;\n" +
+	"\x05rates\x18\x04 \x03(\v2!.agentloop.events.v1.ResponseRateR\x05rates\x12\x1a\n" +
+	"\brestored\x18\x05 \x01(\bR\brestored\x1a;\n" +
 	"\rOutcomesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x04R\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\bR\x05value:\x028\x01B6Z4github.com/agentloop-dev/agentloop/pkg/api/servicev1b\x06proto3"

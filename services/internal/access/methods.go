@@ -66,6 +66,9 @@ var methods = map[string]rule{
 	ours + "CaseService/MarkCase":       admins,
 	ours + "CaseService/RecordOutcomes": admins,
 
+	ours + "BackupService/Export": admins,
+	ours + "BackupService/Import": admins,
+
 	ours + "ArtifactService/Get": members,
 	ours + "ArtifactService/Has": members,
 	ours + "ArtifactService/Put": uploaders,
@@ -83,6 +86,9 @@ var methods = map[string]rule{
 	ours + "MemoryService/Catalog":      {scope: services},
 	ours + "MemoryService/Save":         {scope: services},
 	ours + "MemoryService/KeepHarvests": {scope: services},
+
+	ours + "MemoryService/ExportLedger": {scope: services},
+	ours + "MemoryService/ImportLedger": {scope: services},
 
 	ours + "MemoryService/ListCaseFiles":  {scope: services},
 	ours + "MemoryService/ReadCaseFile":   {scope: services},

@@ -78,19 +78,20 @@ func Rebind(namespace *tenancy.Namespace, submitted *eventsv1.Submitted, project
 	if err != nil || namespace.Open {
 		return rebound, err
 	}
-	before := settingsOf(submitted)
+	before := SettingsOf(submitted)
 	after := proto.CloneOf(cmp.Or(rebound, before))
 	resumed := &eventsv1.Submitted{
 		Pipeline: &eventsv1.Pipeline{Stages: submitted.GetPipeline().GetStages(), Agents: after.GetAgents(), Environment: after.GetEnvironment()},
 		Planner:  after.GetPlanner(), Distiller: after.GetDistiller(),
 	}
-	if err := Admit(namespace, resumed); err != nil || proto.Equal(before, settingsOf(resumed)) {
+	if err := Admit(namespace, resumed); err != nil || proto.Equal(before, SettingsOf(resumed)) {
 		return nil, err
 	}
-	return settingsOf(resumed), nil
+	return SettingsOf(resumed), nil
 }
 
-func settingsOf(submitted *eventsv1.Submitted) *eventsv1.Settings {
+// SettingsOf returns what a loop took from its project.
+func SettingsOf(submitted *eventsv1.Submitted) *eventsv1.Settings {
 	spec := submitted.GetPipeline()
 	return &eventsv1.Settings{Agents: spec.GetAgents(), Environment: spec.GetEnvironment(), Planner: submitted.GetPlanner(), Distiller: submitted.GetDistiller()}
 }

@@ -68,6 +68,17 @@ func Of(ctx context.Context, blobs *blob.Store, state *loop.State, step *loop.St
 	return task, nil
 }
 
+// IdempotencyKey counts the work that was handed in, and not cycles, since resuming after an outage starts a cycle too.
+func IdempotencyKey(loopID string, state *loop.State, step *loop.Step) string {
+	var delivered [2]int32
+	if stage := state.Stage(step.Stage); stage != nil {
+		delivered = [2]int32{stage.Attempts, state.Unit(step.Stage, step.Item).Attempts}
+	}
+	// A hash of the nanosecond would give away the gates' nonce.
+	return blob.Hash(fmt.Appendf(nil, "%q %d %s %q %d %v %s%s",
+		loopID, state.Created.Unix(), state.Request.GetFingerprint(), step.Stage, step.Item, delivered, step.Check.GetKey(), step.Question.GetKey()))[:32]
+}
+
 func describeStage(task *servicev1.Task, state *loop.State, stage *loop.Stage) error {
 	for _, needed := range state.Upstream(stage.Spec.GetId()) {
 		task.HandOffs = append(task.HandOffs, handOffs(needed)...)

@@ -11,6 +11,8 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/agentloop-dev/agentloop/services/internal/storeformat"
 )
 
 // syncQueue holds the largest page that anyone reads. Each read allocates one, and the default is 512 KB.
@@ -28,6 +30,10 @@ type Broker struct {
 // Start runs a server that listens on no socket. NATS does not lock dir: the caller must.
 // Writes are synced before they are acknowledged.
 func Start(dir string) (*Broker, error) {
+	// A later NATS may have written the files, so this one must not so much as open them.
+	if err := storeformat.Claim(dir); err != nil {
+		return nil, err
+	}
 	srv, err := server.NewServer(&server.Options{
 		DontListen: true,
 		NoSigs:     true,

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 	"sync"
 	"time"
 
@@ -17,12 +18,15 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/broker"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
+	"github.com/agentloop-dev/agentloop/services/internal/storeformat"
 )
 
 // StreamName is the stream that holds the log.
 const StreamName = "loops"
 
 const (
+	// formatKey, in the stream's metadata, speaks for every stream of the account.
+	formatKey = "agentloop.format"
 	// Each namespace has a consumer for every service and pool. NATS allows 1,000 unless told.
 	maxConsumers = 100_000
 	// maxLag bounds the wait for a follower to have what its leader has.
@@ -61,6 +65,7 @@ func Open(ctx context.Context, js jetstream.JetStream, blobs *blob.Buckets, repl
 			Name:               StreamName,
 			Subjects:           []string{"loops.>", "timers.>", namespacePrefix + "*"},
 			Replicas:           replicas,
+			Metadata:           map[string]string{formatKey: strconv.Itoa(storeformat.Current)},
 			MaxConsumers:       maxConsumers,
 			AllowDirect:        true,
 			AllowAtomicPublish: true,
@@ -70,6 +75,9 @@ func Open(ctx context.Context, js jetstream.JetStream, blobs *blob.Buckets, repl
 	}
 	if err != nil {
 		return nil, fmt.Errorf("opening the event log: %w", err)
+	}
+	if err := storeformat.Check("the stream "+StreamName, stream.CachedInfo().Config.Metadata[formatKey]); err != nil {
+		return nil, err
 	}
 	cache := newCache()
 	_, err = js.Conn().Subscribe(trimmedNotice, func(*nats.Msg) { cache.purge() })
@@ -137,20 +145,12 @@ func (l *Log) catchUp(ctx context.Context, ref Ref, entry *cached, position uint
 }
 
 func (l *Log) readTail(ctx context.Context, ref Ref, entry *cached) error {
-	events, folded, broken := entry.events, len(entry.events), false
+	events, folded := entry.events, len(entry.events)
 	head, err := l.readTransitions(ctx, ref.filter(), entry.head, func(transition Transition) error {
-		switch more := transition.Events; {
-		case len(transition.History) > 0:
-			events, folded, broken = transition.History, 0, false
-		case len(more) == 0:
-		case more[0].GetSeq() == 1:
-			// Whatever came before had expired, and the ID is in use again.
-			events, folded, broken = more, 0, false
-		case more[0].GetSeq() == uint64(len(events))+1 && !broken:
-			events = append(events, more...)
-		default:
-			// A trim has taken the start of the loop. Unless its history follows, it has expired.
-			events, folded, broken = nil, 0, true
+		before := len(events)
+		// A history replaces the events, and so does a new loop with the ID of an expired one.
+		if events = extended(events, transition); len(events) != before+len(transition.Events) || len(transition.History) > 0 {
+			folded = 0
 		}
 		return nil
 	})
@@ -164,5 +164,20 @@ func (l *Log) readTail(ctx context.Context, ref Ref, entry *cached) error {
 	entry.advance(head, events, loop.Replay(from, events[folded:]))
 	l.settleDoubts(ctx, ref, entry)
 	l.cache.retire(ref, entry)
+	return nil
+}
+
+// extended returns a loop's events after a transition, or none if a trim has taken its start.
+func extended(events []*eventsv1.Event, transition Transition) []*eventsv1.Event {
+	switch more := transition.Events; {
+	case len(transition.History) > 0:
+		return transition.History
+	case len(more) == 0:
+		return events
+	case more[0].GetSeq() == 1:
+		return more
+	case more[0].GetSeq() == uint64(len(events))+1:
+		return append(events, more...)
+	}
 	return nil
 }

@@ -13,23 +13,28 @@ import (
 // Tally returns known, which may be nil, with what loops have reported since, on
 // ending or calling a person. It leaves known as it is.
 func (l *Log) Tally(ctx context.Context, namespace string, known *eventsv1.Tally) (*eventsv1.Tally, error) {
+	return l.tallyThrough(ctx, namespace, known, latest)
+}
+
+// tallyThrough leaves out the reports after a position, though its own positions pass them.
+func (l *Log) tallyThrough(ctx context.Context, namespace string, known *eventsv1.Tally, through uint64) (*eventsv1.Tally, error) {
 	start, err := l.Start(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if min(known.GetPosition(), known.GetEscalatedPosition())+1 < start {
-		declaration, _, err := l.declaration(ctx, namespace)
-		if err != nil {
-			return nil, err
-		}
-		if kept := declaration.GetTally(); kept.GetPosition() > known.GetPosition() || kept.GetEscalatedPosition() > known.GetEscalatedPosition() {
-			known = kept
-		}
+	declaration, _, err := l.declaration(ctx, namespace)
+	if err != nil {
+		return nil, err
+	}
+	kept, trimmed := declaration.GetTally(), min(known.GetPosition(), known.GetEscalatedPosition())+1 < start
+	if trimmed && (kept.GetPosition() > known.GetPosition() || kept.GetEscalatedPosition() > known.GetEscalatedPosition()) ||
+		len(kept.GetRestored()) > len(known.GetRestored()) {
+		known = kept
 	}
 	var reports []map[string]*eventsv1.CaseUse
 	collect := func(transition Transition) error {
-		for _, event := range transition.Events {
-			reports = append(reports, event.GetEnded().GetUses(), event.GetEscalated().GetUses())
+		if transition.Position <= through {
+			reports = append(reports, reportsIn(transition.Events)...)
 		}
 		return nil
 	}
@@ -38,7 +43,20 @@ func (l *Log) Tally(ctx context.Context, namespace string, known *eventsv1.Tally
 		return nil, err
 	}
 	ended, err := l.readTransitions(ctx, quietFilter(nextEnded, namespace), known.GetPosition(), collect)
-	return &eventsv1.Tally{Position: max(ended, start-1), EscalatedPosition: max(escalated, start-1), Uses: loop.AddUses(known.GetUses(), reports...)}, err
+	return &eventsv1.Tally{
+		Position: max(ended, start-1), EscalatedPosition: max(escalated, start-1), Uses: loop.AddUses(known.GetUses(), reports...), Restored: known.GetRestored(),
+	}, err
+}
+
+func reportsIn(events []*eventsv1.Event) (reports []map[string]*eventsv1.CaseUse) {
+	for _, event := range events {
+		for _, uses := range []map[string]*eventsv1.CaseUse{event.GetEnded().GetUses(), event.GetEscalated().GetUses()} {
+			if len(uses) > 0 {
+				reports = append(reports, uses)
+			}
+		}
+	}
+	return reports
 }
 
 // EachEnded visits how each stored loop of a namespace ended, oldest first.
@@ -76,8 +94,8 @@ func (l *Log) declaration(ctx context.Context, namespace string) (*eventsv1.Entr
 	return entry, position, err
 }
 
-// redeclare moves a namespace's message to the log's end, with its tally.
-func (l *Log) redeclare(ctx context.Context, namespace string) error {
+// redeclare moves a namespace's message to the log's end, with its tally as amend leaves it.
+func (l *Log) redeclare(ctx context.Context, namespace string, amend func(*eventsv1.Tally)) error {
 	_, position, err := l.declaration(ctx, namespace)
 	if err != nil {
 		return err
@@ -86,6 +104,7 @@ func (l *Log) redeclare(ctx context.Context, namespace string) error {
 	if err != nil {
 		return err
 	}
+	amend(tally)
 	body, err := l.encode(ctx, namespace, &eventsv1.Entry{Tally: tally})
 	if err == nil {
 		_, err = l.js.Publish(ctx, namespacePrefix+namespace, body, jetstream.WithExpectLastSequencePerSubject(position))

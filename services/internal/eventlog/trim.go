@@ -75,7 +75,7 @@ func (l *Log) Trim(ctx context.Context, expiry Expiry) (bool, error) {
 	}
 	namespaces, err := l.Namespaces(ctx)
 	for _, namespace := range namespaces {
-		err = cmp.Or(err, l.redeclare(ctx, namespace))
+		err = cmp.Or(err, l.redeclare(ctx, namespace, func(*eventsv1.Tally) {}))
 	}
 	if refusedWith(err, jetstream.JSErrCodeStreamWrongLastSequence, errWriteInFlight) {
 		return false, nil // another process is at it

@@ -129,6 +129,8 @@ func (s *State) applyTo(stage *Stage, e *eventsv1.Event, previous time.Time) {
 		s.dropSteps()
 	case *eventsv1.Event_Resumed:
 		s.resume(kind.Resumed, previous)
+	case *eventsv1.Event_Restored:
+		s.restore(kind.Restored, previous)
 	case *eventsv1.Event_CancelRequested:
 		s.Status, s.Escalation, s.Cancelled = eventsv1.Status_STATUS_RUNNING, nil, true
 		s.dropSteps()

@@ -60,6 +60,9 @@ func (s *State) Spent(now time.Time) string {
 	return ""
 }
 
+// Budget returns the loop's bounds, as people have raised them.
+func (s *State) Budget() *eventsv1.Budget { return s.budget }
+
 // Affordable returns as much of a wait as the budget has time for.
 func (s *State) Affordable(wait time.Duration, now time.Time) time.Duration {
 	if limit := s.budget.GetDuration().AsDuration(); limit > 0 {

@@ -34,17 +34,12 @@ func (s *State) dropSteps() {
 func (s *State) resume(resumed *eventsv1.Resumed, idleSince time.Time) {
 	s.Pool, s.budget = cmp.Or(resumed.GetPool(), s.Pool), raised(s.budget, resumed.GetBudget())
 	if settings := resumed.GetSettings(); settings != nil {
-		s.Request = proto.CloneOf(s.Request)
-		s.Request.Pipeline.Agents, s.Request.Pipeline.Environment = settings.GetAgents(), settings.GetEnvironment()
-		s.Request.Planner, s.Request.Distiller = settings.GetPlanner(), settings.GetDistiller()
+		s.adoptSettings(settings)
 	}
 	if hint := resumed.GetFeedback(); hint != "" && !slices.Contains(s.Hints, hint) {
 		s.Hints = append(s.Hints, hint)
 	}
-	for i := range s.Steps {
-		step := &s.Steps[i]
-		step.Worker, step.NotBefore, step.Woken, step.Since = "", time.Time{}, s.Seq, s.Updated
-	}
+	s.wakeAll()
 	if s.Escalation != nil {
 		idleSince = s.EscalatedAt
 		// A verdict on waiting work is no grant of retries.
@@ -57,4 +52,18 @@ func (s *State) resume(resumed *eventsv1.Resumed, idleSince time.Time) {
 		}
 	}
 	s.idle += s.Updated.Sub(idleSince)
+}
+
+func (s *State) adoptSettings(settings *eventsv1.Settings) {
+	s.Request = proto.CloneOf(s.Request)
+	s.Request.Pipeline.Agents, s.Request.Pipeline.Environment = settings.GetAgents(), settings.GetEnvironment()
+	s.Request.Planner, s.Request.Distiller = settings.GetPlanner(), settings.GetDistiller()
+}
+
+// wakeAll offers every open step anew, whoever held it.
+func (s *State) wakeAll() {
+	for i := range s.Steps {
+		step := &s.Steps[i]
+		step.Worker, step.NotBefore, step.Woken, step.Since = "", time.Time{}, s.Seq, s.Updated
+	}
 }

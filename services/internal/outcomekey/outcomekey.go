@@ -20,11 +20,11 @@ var Address = lazy.Regexp(`[A-Za-z0-9][\w.%+'-]*@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)+
 
 // Of hashes the one email address in text, or else all of a short text, whatever
 // its letter case, width and spacing. It reports false if text names nothing.
-func Of(namespace, text string) (uint64, bool) {
+func Of(text string) (uint64, bool) {
 	name := strings.Join(strings.Fields(strings.ToLower(norm.NFKC.String(text))), " ")
 	if addresses := slices.Compact(Address().FindAllString(name, -1)); len(addresses) == 1 {
 		name = addresses[0]
 	}
-	sum := sha256.Sum256([]byte(namespace + "\x00" + name))
+	sum := sha256.Sum256([]byte(name))
 	return binary.BigEndian.Uint64(sum[:]), name != "" && len(name) <= maxBytes
 }

@@ -77,6 +77,11 @@ func (s *Story) Add(e *eventsv1.Event) []*Interval {
 		s.escalate(kind.Escalated)
 	case *eventsv1.Event_Resumed:
 		s.resume(kind.Resumed, previous)
+	case *eventsv1.Event_Restored:
+		moved := &eventsv1.Resumed{Pool: kind.Restored.GetPool(), Settings: kind.Restored.GetSettings()}
+		if s.recast(moved); s.person == nil {
+			s.resume(moved, previous)
+		}
 	case *eventsv1.Event_CancelRequested:
 		s.answer(kind.CancelRequested.GetBy())
 		s.dropLanes()

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/agentloop-dev/agentloop/services/internal/storeformat"
 	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
 )
 
@@ -19,7 +20,7 @@ func (a *app) versionCommand() *cobra.Command {
 		RunE: func(*cobra.Command, []string) error {
 			platform := runtime.GOOS + "/" + runtime.GOARCH
 			if a.json {
-				return a.printJSON(map[string]string{"version": version(), "go": runtime.Version(), "platform": platform})
+				return a.printJSON(map[string]any{"version": version(), "store_format": storeformat.Current, "go": runtime.Version(), "platform": platform})
 			}
 			_, err := fmt.Fprintf(a.out, "agentloop %s (%s, %s)\n", version(), runtime.Version(), platform)
 			return err

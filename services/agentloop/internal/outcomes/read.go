@@ -65,7 +65,7 @@ func read(table *rows.Table, options Options) (file File, err error) {
 		if file.Rows++; row.Problem != "" {
 			return file, fmt.Errorf("line %d: %s", row.Line, row.Problem)
 		}
-		identity, named := outcomekey.Of("", row.Cells[key])
+		identity, named := outcomekey.Of(row.Cells[key])
 		if !named {
 			file.Keyless++
 			continue

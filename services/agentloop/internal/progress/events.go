@@ -119,6 +119,8 @@ func narrate(event *eventsv1.Event) []line {
 			return say(plain, "resumed, with the agents and environment now in agentloop.yaml")
 		}
 		return say(plain, "resumed")
+	case *eventsv1.Event_Restored:
+		return say(plain, "restored from a backup by %s", kind.Restored.GetBy())
 	case *eventsv1.Event_CancelRequested:
 		return say(yellow, "cancelled by %s", kind.CancelRequested.GetBy())
 	case *eventsv1.Event_Ended:

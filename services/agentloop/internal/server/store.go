@@ -20,6 +20,7 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/broker"
 	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
 	"github.com/agentloop-dev/agentloop/services/internal/roster"
+	"github.com/agentloop-dev/agentloop/services/internal/storeformat"
 	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
 )
 
@@ -96,7 +97,9 @@ func (s *server) openStore(ctx context.Context, w *node.Wiring) (err error) {
 		w.LeaseKey, err = leaseKey(ctx, js, replicas)
 		return err
 	})
-	if err != nil {
+	if _, newer := errors.AsType[*storeformat.NewerError](err); newer {
+		return err
+	} else if err != nil {
 		return fmt.Errorf("%w; check that NATS has JetStream with storage on at least --replicas (%d) servers, and that this account may use it", err, replicas)
 	}
 	return nil

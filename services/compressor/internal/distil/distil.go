@@ -54,7 +54,7 @@ type Distilled struct {
 }
 
 // Distil may be repeated, and gives the same answer.
-func Distil(ctx context.Context, blobs *blob.Store, namespace, id string, state *loop.State, now time.Time) (out Distilled, err error) {
+func Distil(ctx context.Context, blobs *blob.Store, id string, state *loop.State, now time.Time) (out Distilled, err error) {
 	d := distiller{blobs: blobs, state: state, words: wordings[state.Request.GetLanguage()]}
 	private, err := situation.PrivateMask(ctx, blobs, state.Request.GetInputs(), situation.PrivateItems(state)...)
 	if err != nil {
@@ -74,7 +74,7 @@ func Distil(ctx context.Context, blobs *blob.Store, namespace, id string, state 
 	if out.Question, err = d.generalise(ctx, out.Lessons, now); err != nil || out.Question != nil {
 		return out, err
 	}
-	out.Harvests, err = d.records(ctx, namespace, id)
+	out.Harvests, err = d.records(ctx, id)
 	return out, err
 }
 

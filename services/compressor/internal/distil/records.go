@@ -21,7 +21,7 @@ const mostKeys, mostTexts, mostLabelBytes = 100, 50, 200
 
 // records returns what a completed loop harvested, for outcomes that come
 // later: one record for its plain stages, and one for each item of a fan-out.
-func (d distiller) records(ctx context.Context, namespace, id string) ([]*servicev1.Harvest, error) {
+func (d distiller) records(ctx context.Context, id string) ([]*servicev1.Harvest, error) {
 	if d.state.Ending != eventsv1.Status_STATUS_COMPLETED {
 		return nil, nil
 	}
@@ -32,7 +32,7 @@ func (d distiller) records(ctx context.Context, namespace, id string) ([]*servic
 		if len(texts) > 0 && byItem[item] == nil {
 			byItem[item] = &servicev1.Harvest{
 				LoopId: id, Time: timestamppb.New(d.state.Created), Number: int32(len(records)), Domain: d.state.Pipeline().GetDomain(),
-				Trigger: withoutAddresses(d.trigger()), Keys: keysOf(namespace, names), Texts: map[string]string{},
+				Trigger: withoutAddresses(d.trigger()), Keys: keysOf(names), Texts: map[string]string{},
 			}
 			records = append(records, byItem[item])
 		}
@@ -107,10 +107,10 @@ func itemNames(item string) map[string]string {
 	return names
 }
 
-func keysOf(namespace string, names map[string]string) map[string]uint64 {
+func keysOf(names map[string]string) map[string]uint64 {
 	keys := map[string]uint64{}
 	for _, name := range slices.Sorted(maps.Keys(names)) {
-		if key, ok := outcomekey.Of(namespace, names[name]); ok && len(keys) < mostKeys && len(name) <= mostLabelBytes {
+		if key, ok := outcomekey.Of(names[name]); ok && len(keys) < mostKeys && len(name) <= mostLabelBytes {
 			keys[name] = key
 		}
 	}

@@ -30,19 +30,21 @@ func (l *Ledger) Join(ctx context.Context, request *servicev1.RecordOutcomesRequ
 	namespace := request.GetNamespace()
 	keys, yes := make([]uint64, len(request.GetOutcomes())), map[uint64]bool{}
 	for i, outcome := range request.GetOutcomes() {
-		keys[i], _ = outcomekey.Of(namespace, outcome.GetKey()) // no harvest has a key that names nothing
+		keys[i], _ = outcomekey.Of(outcome.GetKey()) // no harvest has a key that names nothing
 		yes[keys[i]] = yes[keys[i]] || outcome.GetYes()
 	}
-	// By input and then by key, the ID of a harvest.
-	latest := map[string]map[uint64]uint64{}
+	// By input and then by key. A restore may add older harvests after newer ones.
+	latest := map[string]map[uint64]*servicev1.Harvest{}
 	err = l.scan(ctx, namespace, harvests, func(entry *servicev1.LedgerEntry) {
 		for _, harvest := range entry.GetHarvests() {
 			for name, key := range harvest.GetKeys() {
 				if _, asked := yes[key]; asked && cmp.Or(request.GetInput(), name) == name {
 					if latest[name] == nil {
-						latest[name] = map[uint64]uint64{}
+						latest[name] = map[uint64]*servicev1.Harvest{}
 					}
-					latest[name][key] = idOf(harvest)
+					if !harvest.GetTime().AsTime().Before(latest[name][key].GetTime().AsTime()) {
+						latest[name][key] = &servicev1.Harvest{LoopId: harvest.GetLoopId(), Time: harvest.GetTime(), Number: harvest.GetNumber()}
+					}
 				}
 			}
 		}
@@ -55,8 +57,8 @@ func (l *Ledger) Join(ctx context.Context, request *servicev1.RecordOutcomesRequ
 	}
 	joined := &servicev1.LedgerEntry{Metric: request.GetMetric(), Outcomes: map[uint64]bool{}}
 	for i, key := range keys {
-		if id, found := latest[input][key]; found {
-			joined.Outcomes[id] = yes[key]
+		if harvest := latest[input][key]; harvest != nil {
+			joined.Outcomes[idOf(harvest)] = yes[key]
 		} else {
 			unmatched = append(unmatched, int32(i))
 		}
@@ -75,12 +77,8 @@ type Answered struct {
 
 // Answers returns the harvests that have an outcome for a metric, oldest first.
 func (l *Ledger) Answers(ctx context.Context, namespace, metric string) (answered []Answered, err error) {
-	known := map[uint64]bool{}
-	err = l.scan(ctx, namespace, outcomes, func(entry *servicev1.LedgerEntry) {
-		if entry.GetMetric() == metric {
-			maps.Copy(known, entry.GetOutcomes())
-		}
-	})
+	all, err := l.outcomes(ctx, namespace)
+	known := all[metric]
 	if err != nil || len(known) == 0 {
 		return nil, err
 	}
@@ -93,4 +91,21 @@ func (l *Ledger) Answers(ctx context.Context, namespace, metric string) (answere
 		}
 	})
 	return answered, err
+}
+
+// outcomes returns the last word on each harvest, by metric.
+func (l *Ledger) outcomes(ctx context.Context, namespace string) (map[string]map[uint64]bool, error) {
+	byMetric := map[string]map[uint64]bool{}
+	err := l.scan(ctx, namespace, outcomes, func(entry *servicev1.LedgerEntry) {
+		if byMetric[entry.GetMetric()] == nil {
+			byMetric[entry.GetMetric()] = map[uint64]bool{}
+		}
+		known := byMetric[entry.GetMetric()]
+		for id, yes := range entry.GetOutcomes() {
+			if _, found := known[id]; !found || !entry.GetRestored() {
+				known[id] = yes
+			}
+		}
+	})
+	return byMetric, err
 }

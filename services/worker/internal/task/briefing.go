@@ -37,6 +37,7 @@ type taskJSON struct {
 	Cases    []caseJSON           `json:"cases"`
 	Language string               `json:"language"`
 	Rates    []situation.RateJSON `json:"response_rates"`
+	Key      string               `json:"idempotency_key"`
 }
 
 type caseJSON struct {
@@ -53,6 +54,7 @@ func (r *run) briefing() ([]*eventsv1.FileChange, error) {
 		LoopID: task.GetLoopId(), Stage: task.GetStage(), Role: task.GetRole(), Cycle: task.GetCycle(), Goal: task.GetGoal(),
 		Inputs: r.values().Inputs, Outputs: append([]string{}, r.declared()...), Notes: append([]string{}, task.GetNotes()...),
 		Feedback: task.GetFeedback(), Cases: []caseJSON{}, Language: task.GetLanguage(), Rates: situation.RatesJSON(task.GetResponseRates()),
+		Key: task.GetIdempotencyKey(),
 	}
 	if task.Index != nil {
 		described.Item, described.Index = json.RawMessage(task.GetItem()), new(task.GetIndex())

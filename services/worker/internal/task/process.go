@@ -74,6 +74,7 @@ func (r *run) command(space *workspace.Workspace, argv []string) sandbox.Command
 		"AGENTLOOP_LOOP_ID="+r.task.GetLoopId(),
 		"AGENTLOOP_STAGE="+r.task.GetStage(),
 		"AGENTLOOP_CYCLE="+strconv.Itoa(int(r.task.GetCycle())),
+		"AGENTLOOP_IDEMPOTENCY_KEY="+r.task.GetIdempotencyKey(),
 		"TRACEPARENT="+r.task.GetTraceparent(),
 	)
 	return sandbox.Command{
