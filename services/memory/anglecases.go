@@ -55,33 +55,60 @@ func (c angleCases) write(ctx context.Context, rate *eventsv1.ResponseRate, angl
 	own, others := angle.Own, angle.Others
 	save := &servicev1.SaveRequest{
 		Domain: rate.GetDomain(), Language: c.request.GetLanguage(), LoopId: from.GetLoopId(), Evidence: fmt.Sprintf(words.evidence, rate.GetMetric()),
-		Key: blob.Hash(fmt.Appendf(nil, "%q %q %q %q", rate.GetDomain(), rate.GetHarvest(), rate.GetMetric(), angle.Text))[:12],
+		Key: angleKey(rate, angle.Wordings[0]),
 		Lesson: &eventsv1.Lesson{
 			Type: eventsv1.CaseType_CASE_TYPE_NEGATIVE, Title: fmt.Sprintf(words.title, name, opening(angle.Text, titleRunes)), Trigger: from.GetTrigger(),
 			Pattern:  fmt.Sprintf(words.pattern, rate.GetMetric(), own.Yes, own.Loops, name, 100*own.Rate(), others.Yes, others.Loops, 100*others.Rate()),
 			Artifact: angle.Text, Do: []string{fmt.Sprintf(words.do, name)}, Dont: []string{fmt.Sprintf(words.dont, name, rate.GetAngle())},
 		},
 	}
-	saved, err := c.library.Save(ctx, save, time.Now())
-	if err != nil {
+	held, err := c.holder(ctx, rate, angle)
+	switch {
+	case err != nil:
 		return "", err
+	case held != nil:
+		return held.File, c.update(ctx, held, save)
 	}
-	var stale bool
-	_, err = c.library.Edit(ctx, saved.GetFile(), func(content []byte) ([]byte, error) {
-		held, err := casefile.Parse(content)
-		if stale = held.Pattern != save.GetLesson().GetPattern(); err != nil || held.Retired != outlived {
-			return content, err
-		}
-		return casefile.Restore(content)
-	})
-	if err == nil && stale {
-		// Only a file that is as Save wrote it comes back with a hash.
-		saved, err = c.library.Save(ctx, save, time.Now())
-		if save.AmendSha256 = saved.GetSha256(); save.GetAmendSha256() != "" {
-			saved, err = c.library.Save(ctx, save, time.Now())
-		}
-	}
+	saved, err := c.library.Save(ctx, save, time.Now())
 	return saved.GetFile(), err
+}
+
+func angleKey(rate *eventsv1.ResponseRate, wording string) string {
+	return blob.Hash(fmt.Appendf(nil, "%q %q %q %q", rate.GetDomain(), rate.GetHarvest(), rate.GetMetric(), wording))[:12]
+}
+
+// holder returns the case of any of an angle's texts, since later outcomes may put another at its head.
+func (c angleCases) holder(ctx context.Context, rate *eventsv1.ResponseRate, angle angles.Rated) (*library.Entry, error) {
+	view, err := c.library.View(ctx)
+	if err != nil {
+		return nil, err
+	}
+	keys := map[string]bool{}
+	for _, wording := range angle.Wordings {
+		keys[angleKey(rate, wording)] = true
+	}
+	for _, entry := range view.Cases() {
+		if entry.Type == eventsv1.CaseType_CASE_TYPE_NEGATIVE && keys[entry.Key()] {
+			return &entry, nil
+		}
+	}
+	return nil, nil
+}
+
+// update restores a case that outcomes retired, and gives it the new figures if nobody has edited it.
+func (c angleCases) update(ctx context.Context, held *library.Entry, save *servicev1.SaveRequest) error {
+	if held.Retired == outlived {
+		if _, err := c.library.Edit(ctx, held.File, casefile.Restore); err != nil {
+			return err
+		}
+	}
+	view, err := c.library.View(ctx)
+	if err != nil || held.Pattern == save.GetLesson().GetPattern() || !view.Untouched(held.File) {
+		return err
+	}
+	save.Key, save.AmendSha256 = held.Key(), blob.Hash([]byte(view.Case(held.File).Text))
+	_, err = c.library.Save(ctx, save, time.Now())
+	return err
 }
 
 // retireRest withdraws the cases of angles that no longer underperform, unless a person has edited them.

@@ -85,6 +85,24 @@ func TestLateOutcomesReachLearnAndBlameAnAngle(t *testing.T) {
 	})
 }
 
+func TestAnAngleKeepsItsCaseAsMoreLeadsAnswer(t *testing.T) {
+	everywhere(t, outreachFiles, func(p *project, sync func(string)) {
+		p.run(0, append(sendOutreach, "--concurrency", "1")...)
+		// The earliest leads with the second hook are the last to be known.
+		for _, known := range []int{17, 18, 20} {
+			rows := replies(func(i int) bool { return i%2 == 0 })
+			for i := 1; i < 2*(20-known); i += 2 {
+				rows = strings.Replace(rows, fmt.Sprintf("Lead%d@Example.com;false", i), fmt.Sprintf("Lead%d@Example.com;pending", i), 1)
+			}
+			p.write("crm.csv", rows)
+			p.run(0, joinReplies...)
+			sync("pull")
+			equal(p, len(p.cases("negative")), 1)
+			contains(p, p.cases("negative")[0], fmt.Sprintf("0 of the %d loops", known))
+		}
+	})
+}
+
 func TestOutcomesOutliveTheirLoops(t *testing.T) {
 	p := newProject(t, outreachFiles)
 	p.run(0, sendOutreach...)

@@ -26,6 +26,8 @@ type Angle struct {
 	// Loops are positions in what Group was given, in order. First is one that has Text.
 	Loops []int
 	First int
+	// Wordings are all its texts, without letter case and punctuation. The first is Text's.
+	Wordings []string
 
 	terms []string
 }
@@ -51,7 +53,7 @@ func Group(texts []string) []*Angle {
 		switch best := slices.Max(cosines[:max(1, len(angles))]); {
 		case best >= alike && len(group.Loops) < verbatim:
 			nearest := angles[slices.Index(cosines, best)]
-			nearest.Loops = append(nearest.Loops, group.Loops...)
+			nearest.Loops, nearest.Wordings = append(nearest.Loops, group.Loops...), append(nearest.Wordings, group.Wordings...)
 		case len(angles) < mostAngles:
 			for i, term := range terms {
 				postings[term] = append(postings[term], posting{len(angles), weights[i]})
@@ -77,7 +79,7 @@ func exactGroups(texts []string) (groups []*Angle, holders map[string]int) {
 			wording, terms := analyse(part)
 			group := byWording[wording]
 			if group == nil {
-				group = &Angle{Text: part, First: loop, terms: terms}
+				group = &Angle{Text: part, First: loop, Wordings: []string{wording}, terms: terms}
 				byWording[wording], groups = group, append(groups, group)
 			}
 			if len(group.Loops) == 0 || group.Loops[len(group.Loops)-1] != loop {
