@@ -30,7 +30,7 @@ func (s *Service) KeepHarvests(ctx context.Context, request *servicev1.KeepHarve
 }
 
 // RecordOutcomes joins outcomes to harvests, and works out the metric's rates again.
-func (s *Service) RecordOutcomes(ctx context.Context, request *servicev1.RecordOutcomesRequest) (_ *servicev1.RecordOutcomesResponse, err error) {
+func (s *Service) RecordOutcomes(ctx context.Context, request *servicev1.RecordOutcomesRequest) (*servicev1.RecordOutcomesResponse, error) {
 	request.Metric = strings.ToLower(strings.Join(strings.Fields(request.GetMetric()), " "))
 	switch metric := request.GetMetric(); {
 	case metric == "" || len(metric) > maxMetricBytes || strings.ContainsFunc(metric, unicode.IsControl):
@@ -40,8 +40,8 @@ func (s *Service) RecordOutcomes(ctx context.Context, request *servicev1.RecordO
 	case angleWordings[cmp.Or(request.GetLanguage(), "en")] == nil:
 		return nil, rpc.BadField("language", "use en or ja")
 	}
-	response := &servicev1.RecordOutcomesResponse{}
-	if response.Input, response.Unmatched, err = s.ledger.Join(ctx, request); err != nil || request.GetMore() {
+	response, err := s.ledger.Join(ctx, request)
+	if err != nil || request.GetMore() || request.GetDryRun() {
 		return response, err
 	}
 	err = s.ledger.Revise(ctx, request.GetNamespace(), func(old []*eventsv1.ResponseRate) ([]*eventsv1.ResponseRate, error) {

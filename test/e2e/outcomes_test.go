@@ -115,6 +115,17 @@ func TestOutcomesOutliveTheirLoops(t *testing.T) {
 	contains(t, p.cases("negative")[0], "# ケース: 成果の低い hook", `20 件のうち、"replied" は 1 件（5%）だった。ほかの 20 件では 10 件（50%）`)
 }
 
+func TestALongExportIsMatchedByTheInputThatMostOfItFits(t *testing.T) {
+	p := newProject(t, outreachFiles)
+	p.run(0, append(sendOutreach, "--input", "sender=team@example.com")...)
+	var strangers strings.Builder
+	for i := range 25000 {
+		fmt.Fprintf(&strangers, "\r\nother%d@elsewhere.example;false", i)
+	}
+	p.write("crm.csv", strings.Replace(outreachFiles["crm.csv"], "nobody@elsewhere.example;true", "team@example.com;true"+strangers.String(), 1))
+	contains(t, p.run(0, joinReplies...).out(), "40 outcomes joined to loops, by their email", "(10 of 20)", "(1 of 20, underperforms)")
+}
+
 func TestEachItemOfAFanOutHasItsOwnOutcome(t *testing.T) {
 	list := leadRows("[", func(i int) string { return fmt.Sprintf(`{"to": "lead%d@example.com", "hook": %q},`, i, hooks[i%2]) })
 	p := newProject(t, map[string]string{

@@ -37,7 +37,9 @@ type RecordOutcomesRequest struct {
 	// Further calls follow, so the rates are not worked out yet.
 	More bool `protobuf:"varint,6,opt,name=more,proto3" json:"more,omitempty"`
 	// The language of new cases: "en", the default, or "ja".
-	Language      string `protobuf:"bytes,7,opt,name=language,proto3" json:"language,omitempty"`
+	Language string `protobuf:"bytes,7,opt,name=language,proto3" json:"language,omitempty"`
+	// Record nothing, and only say what matches. Several calls use it to agree on `input`.
+	DryRun        bool `protobuf:"varint,8,opt,name=dry_run,json=dryRun,proto3" json:"dry_run,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -121,6 +123,13 @@ func (x *RecordOutcomesRequest) GetLanguage() string {
 	return ""
 }
 
+func (x *RecordOutcomesRequest) GetDryRun() bool {
+	if x != nil {
+		return x.DryRun
+	}
+	return false
+}
+
 type LateOutcome struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Such as an email address. Letter case and width are ignored.
@@ -181,7 +190,9 @@ type RecordOutcomesResponse struct {
 	// The positions, from 0, of the outcomes that no loop has the key of.
 	Unmatched []int32 `protobuf:"varint,2,rep,packed,name=unmatched,proto3" json:"unmatched,omitempty"`
 	// Every rate of this metric, best first within each harvest.
-	Rates         []*eventsv1.ResponseRate `protobuf:"bytes,3,rep,name=rates,proto3" json:"rates,omitempty"`
+	Rates []*eventsv1.ResponseRate `protobuf:"bytes,3,rep,name=rates,proto3" json:"rates,omitempty"`
+	// By input, how many of the keys are values of it.
+	Matches       map[string]int32 `protobuf:"bytes,4,rep,name=matches,proto3" json:"matches,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -233,6 +244,13 @@ func (x *RecordOutcomesResponse) GetUnmatched() []int32 {
 func (x *RecordOutcomesResponse) GetRates() []*eventsv1.ResponseRate {
 	if x != nil {
 		return x.Rates
+	}
+	return nil
+}
+
+func (x *RecordOutcomesResponse) GetMatches() map[string]int32 {
+	if x != nil {
+		return x.Matches
 	}
 	return nil
 }
@@ -419,7 +437,7 @@ var File_agentloop_service_v1_outcomes_proto protoreflect.FileDescriptor
 
 const file_agentloop_service_v1_outcomes_proto_rawDesc = "" +
 	"\n" +
-	"#agentloop/service/v1/outcomes.proto\x12\x14agentloop.service.v1\x1a agentloop/events/v1/memory.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x80\x02\n" +
+	"#agentloop/service/v1/outcomes.proto\x12\x14agentloop.service.v1\x1a agentloop/events/v1/memory.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x99\x02\n" +
 	"\x15RecordOutcomesRequest\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x16\n" +
 	"\x06metric\x18\x02 \x01(\tR\x06metric\x12=\n" +
@@ -427,15 +445,20 @@ const file_agentloop_service_v1_outcomes_proto_rawDesc = "" +
 	"\x05input\x18\x04 \x01(\tR\x05input\x12\x1f\n" +
 	"\bunwanted\x18\x05 \x01(\bH\x00R\bunwanted\x88\x01\x01\x12\x12\n" +
 	"\x04more\x18\x06 \x01(\bR\x04more\x12\x1a\n" +
-	"\blanguage\x18\a \x01(\tR\blanguageB\v\n" +
+	"\blanguage\x18\a \x01(\tR\blanguage\x12\x17\n" +
+	"\adry_run\x18\b \x01(\bR\x06dryRunB\v\n" +
 	"\t_unwanted\"1\n" +
 	"\vLateOutcome\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x10\n" +
-	"\x03yes\x18\x02 \x01(\bR\x03yes\"\x85\x01\n" +
+	"\x03yes\x18\x02 \x01(\bR\x03yes\"\x96\x02\n" +
 	"\x16RecordOutcomesResponse\x12\x14\n" +
 	"\x05input\x18\x01 \x01(\tR\x05input\x12\x1c\n" +
 	"\tunmatched\x18\x02 \x03(\x05R\tunmatched\x127\n" +
-	"\x05rates\x18\x03 \x03(\v2!.agentloop.events.v1.ResponseRateR\x05rates\"\x8c\x03\n" +
+	"\x05rates\x18\x03 \x03(\v2!.agentloop.events.v1.ResponseRateR\x05rates\x12S\n" +
+	"\amatches\x18\x04 \x03(\v29.agentloop.service.v1.RecordOutcomesResponse.MatchesEntryR\amatches\x1a:\n" +
+	"\fMatchesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x05R\x05value:\x028\x01\"\x8c\x03\n" +
 	"\aHarvest\x12\x17\n" +
 	"\aloop_id\x18\x01 \x01(\tR\x06loopId\x12.\n" +
 	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x16\n" +
@@ -473,33 +496,35 @@ func file_agentloop_service_v1_outcomes_proto_rawDescGZIP() []byte {
 	return file_agentloop_service_v1_outcomes_proto_rawDescData
 }
 
-var file_agentloop_service_v1_outcomes_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_agentloop_service_v1_outcomes_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_agentloop_service_v1_outcomes_proto_goTypes = []any{
 	(*RecordOutcomesRequest)(nil),  // 0: agentloop.service.v1.RecordOutcomesRequest
 	(*LateOutcome)(nil),            // 1: agentloop.service.v1.LateOutcome
 	(*RecordOutcomesResponse)(nil), // 2: agentloop.service.v1.RecordOutcomesResponse
 	(*Harvest)(nil),                // 3: agentloop.service.v1.Harvest
 	(*LedgerEntry)(nil),            // 4: agentloop.service.v1.LedgerEntry
-	nil,                            // 5: agentloop.service.v1.Harvest.KeysEntry
-	nil,                            // 6: agentloop.service.v1.Harvest.TextsEntry
-	nil,                            // 7: agentloop.service.v1.LedgerEntry.OutcomesEntry
-	(*eventsv1.ResponseRate)(nil),  // 8: agentloop.events.v1.ResponseRate
-	(*timestamppb.Timestamp)(nil),  // 9: google.protobuf.Timestamp
+	nil,                            // 5: agentloop.service.v1.RecordOutcomesResponse.MatchesEntry
+	nil,                            // 6: agentloop.service.v1.Harvest.KeysEntry
+	nil,                            // 7: agentloop.service.v1.Harvest.TextsEntry
+	nil,                            // 8: agentloop.service.v1.LedgerEntry.OutcomesEntry
+	(*eventsv1.ResponseRate)(nil),  // 9: agentloop.events.v1.ResponseRate
+	(*timestamppb.Timestamp)(nil),  // 10: google.protobuf.Timestamp
 }
 var file_agentloop_service_v1_outcomes_proto_depIdxs = []int32{
-	1, // 0: agentloop.service.v1.RecordOutcomesRequest.outcomes:type_name -> agentloop.service.v1.LateOutcome
-	8, // 1: agentloop.service.v1.RecordOutcomesResponse.rates:type_name -> agentloop.events.v1.ResponseRate
-	9, // 2: agentloop.service.v1.Harvest.time:type_name -> google.protobuf.Timestamp
-	5, // 3: agentloop.service.v1.Harvest.keys:type_name -> agentloop.service.v1.Harvest.KeysEntry
-	6, // 4: agentloop.service.v1.Harvest.texts:type_name -> agentloop.service.v1.Harvest.TextsEntry
-	3, // 5: agentloop.service.v1.LedgerEntry.harvests:type_name -> agentloop.service.v1.Harvest
-	7, // 6: agentloop.service.v1.LedgerEntry.outcomes:type_name -> agentloop.service.v1.LedgerEntry.OutcomesEntry
-	8, // 7: agentloop.service.v1.LedgerEntry.rates:type_name -> agentloop.events.v1.ResponseRate
-	8, // [8:8] is the sub-list for method output_type
-	8, // [8:8] is the sub-list for method input_type
-	8, // [8:8] is the sub-list for extension type_name
-	8, // [8:8] is the sub-list for extension extendee
-	0, // [0:8] is the sub-list for field type_name
+	1,  // 0: agentloop.service.v1.RecordOutcomesRequest.outcomes:type_name -> agentloop.service.v1.LateOutcome
+	9,  // 1: agentloop.service.v1.RecordOutcomesResponse.rates:type_name -> agentloop.events.v1.ResponseRate
+	5,  // 2: agentloop.service.v1.RecordOutcomesResponse.matches:type_name -> agentloop.service.v1.RecordOutcomesResponse.MatchesEntry
+	10, // 3: agentloop.service.v1.Harvest.time:type_name -> google.protobuf.Timestamp
+	6,  // 4: agentloop.service.v1.Harvest.keys:type_name -> agentloop.service.v1.Harvest.KeysEntry
+	7,  // 5: agentloop.service.v1.Harvest.texts:type_name -> agentloop.service.v1.Harvest.TextsEntry
+	3,  // 6: agentloop.service.v1.LedgerEntry.harvests:type_name -> agentloop.service.v1.Harvest
+	8,  // 7: agentloop.service.v1.LedgerEntry.outcomes:type_name -> agentloop.service.v1.LedgerEntry.OutcomesEntry
+	9,  // 8: agentloop.service.v1.LedgerEntry.rates:type_name -> agentloop.events.v1.ResponseRate
+	9,  // [9:9] is the sub-list for method output_type
+	9,  // [9:9] is the sub-list for method input_type
+	9,  // [9:9] is the sub-list for extension type_name
+	9,  // [9:9] is the sub-list for extension extendee
+	0,  // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_agentloop_service_v1_outcomes_proto_init() }
@@ -514,7 +539,7 @@ func file_agentloop_service_v1_outcomes_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_agentloop_service_v1_outcomes_proto_rawDesc), len(file_agentloop_service_v1_outcomes_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   8,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -4,6 +4,7 @@ package outcomekey
 import (
 	"crypto/sha256"
 	"encoding/binary"
+	"maps"
 	"slices"
 	"strings"
 
@@ -27,4 +28,15 @@ func Of(text string) (uint64, bool) {
 	}
 	sum := sha256.Sum256([]byte(name))
 	return binary.BigEndian.Uint64(sum[:]), name != "" && len(name) <= maxBytes
+}
+
+// Input returns the input that most keys match. One serves for a whole export,
+// so that a stray row cannot match the sender that every loop shares.
+func Input(matches map[string]int32) (input string) {
+	for _, name := range slices.Sorted(maps.Keys(matches)) {
+		if matches[name] > matches[input] {
+			input = name
+		}
+	}
+	return input
 }

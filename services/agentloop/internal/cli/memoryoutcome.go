@@ -12,6 +12,7 @@ import (
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/outcomes"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/progress"
+	"github.com/agentloop-dev/agentloop/services/internal/outcomekey"
 	"github.com/agentloop-dev/agentloop/services/internal/rpc"
 	"github.com/agentloop-dev/agentloop/services/internal/situation"
 )
@@ -70,15 +71,17 @@ func (a *app) recordOutcomes(ctx context.Context, path string, options outcomes.
 	if err := a.connectToWrite(ctx); err != nil {
 		return err
 	}
+	if request.GetInput() == "" && len(file.Outcomes) > outcomesPerCall {
+		if request.Input, err = a.commonestInput(ctx, request.GetMetric(), file.Outcomes); err != nil {
+			return err
+		}
+	}
 	report := outcomesJSON{Rows: file.Rows, Pending: file.Pending, Keyless: file.Keyless, Unmatched: []int{}}
 	var response *servicev1.RecordOutcomesResponse
 	left := len(file.Outcomes)
 	for part := range slices.Chunk(file.Outcomes, outcomesPerCall) {
 		left -= len(part)
-		request.Outcomes, request.More, request.Language = nil, left > 0, a.settings.Language
-		for _, outcome := range part {
-			request.Outcomes = append(request.Outcomes, &servicev1.LateOutcome{Key: outcome.Key, Yes: outcome.Yes})
-		}
+		request.Outcomes, request.More, request.Language = lateOutcomes(part), left > 0, a.settings.Language
 		if response, err = a.cases().RecordOutcomes(ctx, request); err != nil {
 			return err
 		}
@@ -108,4 +111,26 @@ func (a *app) recordOutcomes(ctx context.Context, path string, options outcomes.
 	}
 	a.showRates(response.GetRates())
 	return nil
+}
+
+// commonestInput asks of all the outcomes before any is recorded, since the first call's may mislead.
+func (a *app) commonestInput(ctx context.Context, metric string, all []outcomes.Outcome) (string, error) {
+	matches := map[string]int32{}
+	for part := range slices.Chunk(all, outcomesPerCall) {
+		response, err := a.cases().RecordOutcomes(ctx, &servicev1.RecordOutcomesRequest{Metric: metric, Outcomes: lateOutcomes(part), DryRun: true})
+		if err != nil {
+			return "", err
+		}
+		for input, count := range response.GetMatches() {
+			matches[input] += count
+		}
+	}
+	return outcomekey.Input(matches), nil
+}
+
+func lateOutcomes(all []outcomes.Outcome) (late []*servicev1.LateOutcome) {
+	for _, outcome := range all {
+		late = append(late, &servicev1.LateOutcome{Key: outcome.Key, Yes: outcome.Yes})
+	}
+	return late
 }

@@ -6,8 +6,6 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/internal/outcomekey"
@@ -26,7 +24,7 @@ func idOf(harvest *servicev1.Harvest) uint64 {
 
 // Join records each outcome against the latest harvest that has its key. Of
 // several outcomes with one key, a yes wins.
-func (l *Ledger) Join(ctx context.Context, request *servicev1.RecordOutcomesRequest) (input string, unmatched []int32, err error) {
+func (l *Ledger) Join(ctx context.Context, request *servicev1.RecordOutcomesRequest) (*servicev1.RecordOutcomesResponse, error) {
 	namespace := request.GetNamespace()
 	keys, yes := make([]uint64, len(request.GetOutcomes())), map[uint64]bool{}
 	for i, outcome := range request.GetOutcomes() {
@@ -35,7 +33,7 @@ func (l *Ledger) Join(ctx context.Context, request *servicev1.RecordOutcomesRequ
 	}
 	// By input and then by key. A restore may add older harvests after newer ones.
 	latest := map[string]map[uint64]*servicev1.Harvest{}
-	err = l.scan(ctx, namespace, harvests, func(entry *servicev1.LedgerEntry) {
+	err := l.scan(ctx, namespace, harvests, func(entry *servicev1.LedgerEntry) {
 		for _, harvest := range entry.GetHarvests() {
 			for name, key := range harvest.GetKeys() {
 				if _, asked := yes[key]; asked && cmp.Or(request.GetInput(), name) == name {
@@ -49,24 +47,23 @@ func (l *Ledger) Join(ctx context.Context, request *servicev1.RecordOutcomesRequ
 			}
 		}
 	})
-	// One input serves for all, so that a stray row cannot match the sender that every loop shares.
-	for _, name := range slices.Sorted(maps.Keys(latest)) {
-		if len(latest[name]) > len(latest[input]) {
-			input = name
-		}
+	response := &servicev1.RecordOutcomesResponse{Matches: map[string]int32{}}
+	for name, found := range latest {
+		response.Matches[name] = int32(len(found))
 	}
+	response.Input = outcomekey.Input(response.GetMatches())
 	joined := &servicev1.LedgerEntry{Metric: request.GetMetric(), Outcomes: map[uint64]bool{}}
 	for i, key := range keys {
-		if harvest := latest[input][key]; harvest != nil {
+		if harvest := latest[response.GetInput()][key]; harvest != nil {
 			joined.Outcomes[idOf(harvest)] = yes[key]
 		} else {
-			unmatched = append(unmatched, int32(i))
+			response.Unmatched = append(response.Unmatched, int32(i))
 		}
 	}
-	if err == nil && input != "" {
+	if err == nil && response.GetInput() != "" && !request.GetDryRun() {
 		err = l.append(ctx, namespace, outcomes, joined)
 	}
-	return input, unmatched, err
+	return response, err
 }
 
 // Answered is a harvest whose outcome is known.
