@@ -75,6 +75,36 @@ func TestOnlyAClearGapIsBlamed(t *testing.T) {
 	}
 }
 
+func TestBadAnglesDoNotHideEachOther(t *testing.T) {
+	// Each angle has 20 loops, and so many yeses.
+	for _, c := range []struct {
+		yeses, blamed []int
+		unwanted      bool
+	}{
+		{yeses: []int{10, 1, 1}, blamed: []int{1, 1}},
+		{yeses: []int{12, 0, 0, 0}, blamed: []int{0, 0, 0}},
+		{yeses: []int{10, 10, 1}, blamed: []int{1}},
+		{yeses: []int{0, 9, 9}, blamed: []int{9, 9}, unwanted: true},
+		// One that shines does not make the ordinary ones bad.
+		{yeses: []int{19, 8, 8, 8, 8, 8}},
+	} {
+		var texts []string
+		var yes []bool
+		for i := range 20 * len(c.yeses) {
+			texts, yes = append(texts, fmt.Sprint("angle", i/20)), append(yes, i%20 < c.yeses[i/20])
+		}
+		var blamed []int
+		for _, rated := range Rate(texts, yes, c.unwanted) {
+			if rated.Underperforms {
+				blamed = append(blamed, rated.Own.Yes)
+			}
+		}
+		if !slices.Equal(blamed, c.blamed) {
+			t.Errorf("of %v, %v were blamed", c.yeses, blamed)
+		}
+	}
+}
+
 func TestEqualAnglesAreRarelyBlamed(t *testing.T) {
 	random, blamed := rand.New(rand.NewPCG(1, 2)), 0 //nolint:gosec // a seeded simulation
 	texts := slices.Repeat([]string{"price", "speed", "trust", "fear"}, 50)

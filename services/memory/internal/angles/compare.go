@@ -1,6 +1,9 @@
 package angles
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 const (
 	// Fewest is the number of loops from which an angle's rate means something.
@@ -20,10 +23,35 @@ func (c Count) Rate() float64 { return float64(c.Yes) / float64(max(1, c.Loops))
 // Less returns the other loops.
 func (c Count) Less(part Count) Count { return Count{c.Loops - part.Loops, c.Yes - part.Yes} }
 
+// underperforms reports whether an angle does clearly worse than the other loops. Among
+// those, a second bad angle would hide it, so it is also tested against each angle alone.
+// The two kinds of test then share falseAlarm.
+func underperforms(own, others Count, angles []Count, unwanted bool) bool {
+	order := func(other Count) (low, high Count) {
+		if unwanted {
+			return other, own
+		}
+		return own, other
+	}
+	worse := func(other Count, tests int) bool {
+		low, high := order(other)
+		return Below(low, high, tests)
+	}
+	n := len(angles)
+	if n <= 2 {
+		return worse(others, n)
+	}
+	return worse(others, 2*n) || apart(order(others)) && slices.ContainsFunc(angles, func(other Count) bool { return worse(other, 2*n*(n-1)) })
+}
+
+func apart(low, high Count) bool {
+	return min(low.Loops, high.Loops) >= Fewest && low.Rate()*leastRatio <= high.Rate()
+}
+
 // Below reports whether low's rate is clearly below high's, by Fisher's exact
-// test, corrected for the number of angles that are compared.
+// test, corrected for the number of comparisons.
 func Below(low, high Count, compared int) bool {
-	if min(low.Loops, high.Loops) < Fewest || low.Rate()*leastRatio > high.Rate() {
+	if !apart(low, high) {
 		return false
 	}
 	loops, yes, chance := low.Loops+high.Loops, low.Yes+high.Yes, 0.0

@@ -25,22 +25,21 @@ func Rate(texts []string, yes []bool, unwanted bool) []Rated {
 	}
 	groups := Group(texts)
 	slices.SortStableFunc(groups, func(a, b *Angle) int { return cmp.Compare(len(b.Loops), len(a.Loops)) })
-	compared := len(slices.DeleteFunc(slices.Clone(groups), func(angle *Angle) bool { return len(angle.Loops) < Fewest }))
-	var shown []Rated
-	for _, angle := range groups {
-		rated := Rated{Angle: angle, Own: Count{Loops: len(angle.Loops)}}
+	counts := make([]Count, len(groups))
+	for i, angle := range groups {
+		counts[i].Loops = len(angle.Loops)
 		for _, loop := range angle.Loops {
 			if yes[loop] {
-				rated.Own.Yes++
+				counts[i].Yes++
 			}
 		}
-		rated.Others = all.Less(rated.Own)
-		low, high := rated.Own, rated.Others
-		if unwanted {
-			low, high = high, low
-		}
+	}
+	compared := slices.DeleteFunc(slices.Clone(counts), func(count Count) bool { return count.Loops < Fewest })
+	var shown []Rated
+	for i, angle := range groups {
+		rated := Rated{Angle: angle, Own: counts[i], Others: all.Less(counts[i])}
 		// Sections that always come together are one finding.
-		rated.Underperforms = Below(low, high, compared) &&
+		rated.Underperforms = underperforms(rated.Own, rated.Others, compared, unwanted) &&
 			!slices.ContainsFunc(shown, func(other Rated) bool { return slices.Equal(other.Loops, angle.Loops) })
 		if len(shown) < mostShown || rated.Underperforms && len(shown) < 2*mostShown {
 			shown = append(shown, rated)
