@@ -103,6 +103,17 @@ func TestAnAngleKeepsItsCaseAsMoreLeadsAnswer(t *testing.T) {
 	})
 }
 
+func TestThePartsOfAPrivateInputStayOutOfCases(t *testing.T) {
+	p := newProject(t, map[string]string{
+		"p.yaml":    strings.Replace(outreach, "{email:", "{lead: {private: true}, to: {private: true}, other:", 1),
+		"lead.json": `{"company" : "Acme Holdings"}`,
+	})
+	p.run(0, "run", "p.yaml", "sell rota software", "--input", "lead=@lead.json", "--input", "to=Ann Lee <ann@acme.example>",
+		"--input", "hook=Hello to your company", "--input", "company=Acme Holdings", "--input", "email=ann@acme.example")
+	contains(t, p.cases("positive")[0], "Hello to your company, [private] ([private])")
+	lacks(t, strings.ToLower(p.cases("positive")[0]), "acme")
+}
+
 func TestOutcomesOutliveTheirLoops(t *testing.T) {
 	p := newProject(t, outreachFiles)
 	p.run(0, sendOutreach...)

@@ -12,6 +12,7 @@ import (
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
+	"github.com/agentloop-dev/agentloop/services/internal/outcomekey"
 )
 
 const (
@@ -34,8 +35,8 @@ func PrivateItems(state *loop.State) (items []string) {
 }
 
 // PrivateMask returns a function that removes the private inputs from text:
-// each value, each line of a longer value or a file, and each part of a list's items,
-// in any letter case.
+// each value, each line of a longer value or a file, each value in its JSON, and
+// each email address, in any letter case.
 func PrivateMask(ctx context.Context, blobs *blob.Store, inputs map[string]*eventsv1.Input, items ...string) (func(string) string, error) {
 	var secrets []string
 	addLines := func(text string) {
@@ -46,7 +47,9 @@ func PrivateMask(ctx context.Context, blobs *blob.Store, inputs map[string]*even
 		}
 	}
 	addAll := func(text string) {
-		if addLines(text); strings.HasPrefix(strings.TrimSpace(text), "[") {
+		addLines(text)
+		secrets = append(secrets, outcomekey.Address().FindAllString(text, -1)...)
+		if text = strings.TrimSpace(text); strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{") {
 			eachString(text, addLines)
 		}
 	}
@@ -90,7 +93,7 @@ func eachString(item string, visit func(string)) {
 	for token, err := decoder.Token(); err == nil; token, err = decoder.Token() {
 		if number, ok := token.(json.Number); ok {
 			visit(number.String())
-		} else if text, ok := token.(string); ok && !strings.HasPrefix(item[decoder.InputOffset():], ":") {
+		} else if text, ok := token.(string); ok && !strings.HasPrefix(strings.TrimSpace(item[decoder.InputOffset():]), ":") {
 			visit(text)
 		}
 	}
