@@ -90,6 +90,13 @@ func TestNoGuardSpellsOutAPrivateInput(t *testing.T) {
 	lacks(t, p.cases("negative")[0], "Acme", "Proposed guard")
 }
 
+func TestAGuardIsProposedForALineWithWideSpaces(t *testing.T) {
+	p := newProject(t, map[string]string{"p.yaml": appends, "app.js": "start()\n"})
+	p.appending("p.yaml", "page.innerHTML = '山田\u3000様'")
+	contains(t, p.cases("negative")[0], "- **Proposed guard:** `\\bpage\\.innerHTML\\s+=\\s+'山田\u3000様'`")
+	contains(t, p.appending("p.yaml", "page.innerHTML = '山田\u3000様'").err(), "a proposed guard warns")
+}
+
 func TestPinnedCasesAreAlwaysGivenInTheirDomain(t *testing.T) {
 	files := oneStage("echo good > out.txt", "domain: sales", "")
 	files["agentloop.yaml"] = "case_budget: 1KiB\ncases_per_stage: 1\n"

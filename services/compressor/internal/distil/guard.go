@@ -108,7 +108,8 @@ func (d distiller) propose(both attempts, failure *loop.Failure) string {
 
 // literal matches text as whole words, however they are spaced.
 func literal(text string) string {
-	words := strings.Fields(text)
+	// \s is no match for a wide space, so that stays in its word.
+	words := strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || r == '\t' })
 	for i, word := range words {
 		words[i] = regexp.QuoteMeta(word)
 	}
