@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -95,6 +96,15 @@ func TestAGuardIsProposedForALineWithWideSpaces(t *testing.T) {
 	p.appending("p.yaml", "page.innerHTML = '山田\u3000様'")
 	contains(t, p.cases("negative")[0], "- **Proposed guard:** `\\bpage\\.innerHTML\\s+=\\s+'山田\u3000様'`")
 	contains(t, p.appending("p.yaml", "page.innerHTML = '山田\u3000様'").err(), "a proposed guard warns")
+}
+
+func TestThousandsOfGuardsAreAllEnforced(t *testing.T) {
+	var guards strings.Builder
+	for i := range 5000 {
+		fmt.Fprintf(&guards, "- **Guard:** `forbidden%d\\(`\n", i)
+	}
+	p := newProject(t, map[string]string{"p.yaml": appends, "app.js": "start()\n", ".loop-memory/" + tokenGuard: "# Case: Old calls\n" + guards.String()})
+	contains(t, p.appending("p.yaml", strings.Repeat("allowed()\n", 3000)+"forbidden4999()").err(), "guard failed", "app.js:3002")
 }
 
 func TestPinnedCasesAreAlwaysGivenInTheirDomain(t *testing.T) {

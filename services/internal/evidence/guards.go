@@ -18,12 +18,20 @@ import (
 // compiled holds nil for a pattern that cannot serve, of which Learn has warned.
 var compiled, _ = lru.New[string, *regexp.Regexp](4096) // it refuses only a size below one
 
-func matches(guard *eventsv1.Guard, line string) bool {
-	pattern, known := compiled.Get(guard.GetPattern())
-	if !known {
-		pattern, _ = casefile.CompileGuard(guard.GetPattern())
-		compiled.Add(guard.GetPattern(), pattern)
+// patternsOf asks the cache once for each guard, since there may be more than it holds.
+func patternsOf(guards []*eventsv1.Guard) []*regexp.Regexp {
+	patterns := make([]*regexp.Regexp, len(guards))
+	for i, guard := range guards {
+		var known bool
+		if patterns[i], known = compiled.Get(guard.GetPattern()); !known {
+			patterns[i], _ = casefile.CompileGuard(guard.GetPattern())
+			compiled.Add(guard.GetPattern(), patterns[i])
+		}
 	}
+	return patterns
+}
+
+func matches(pattern *regexp.Regexp, line string) bool {
 	return pattern != nil && pattern.MatchString(line)
 }
 
@@ -37,16 +45,17 @@ func guardVerdicts(ctx context.Context, judged work) ([]*eventsv1.Verdict, error
 	}
 	refusal, warning := &eventsv1.Verdict{Gate: loop.GuardVerdict}, &eventsv1.Verdict{Gate: loop.GuardVerdict, Passed: true}
 	cited := map[*eventsv1.Verdict][]any{}
+	patterns := patternsOf(guards)
 	wanted := func(line string) bool {
-		return slices.ContainsFunc(guards, func(guard *eventsv1.Guard) bool { return matches(guard, line) })
+		return slices.ContainsFunc(patterns, func(pattern *regexp.Regexp) bool { return matches(pattern, line) })
 	}
 	err := patch.EachAdded(ctx, judged.blobs, judged.stage.Work.GetFiles(), wanted, func(line patch.Line) bool {
-		for _, guard := range guards {
+		for i, guard := range guards {
 			verdict, file := refusal, guard.GetCase().GetFile()
 			if guard.GetProposed() {
 				verdict = warning
 			}
-			if len(verdict.GetFindings()) == maxFindings || !matches(guard, line.Raw) {
+			if len(verdict.GetFindings()) == maxFindings || !matches(patterns[i], line.Raw) {
 				continue
 			}
 			verdict.Findings = append(verdict.Findings, &eventsv1.Finding{Path: line.Path, Line: int32(line.Number), Message: guardMessage(guard)})

@@ -2,6 +2,7 @@ package patch
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -100,7 +101,7 @@ func eachLine(ctx context.Context, blobs *blob.Store, content *eventsv1.Content,
 		if errors.Is(err, io.EOF) {
 			return nil
 		}
-		if err != nil || !visit(number, string(line)) {
+		if err = cmp.Or(err, ctx.Err()); err != nil || !visit(number, string(line)) {
 			return err
 		}
 		if !partial {

@@ -1,6 +1,8 @@
 package patch_test
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -40,5 +42,15 @@ func TestOnlyNewLinesAreAdded(t *testing.T) {
 		if err != nil || got != c.want {
 			t.Errorf("%s: got %q, %v", name, got, err)
 		}
+	}
+}
+
+func TestReadingStopsWithItsContext(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	files, read := []*eventsv1.FileChange{{Path: "a", After: content(regular, "a\nb\nc\n")}}, 0
+	err := patch.EachAdded(ctx, nil, files, func(string) bool { read++; cancel(); return false }, nil)
+	if !errors.Is(err, context.Canceled) || read != 1 {
+		t.Errorf("read %d lines: %v", read, err)
 	}
 }
