@@ -58,7 +58,7 @@ func read(table *rows.Table, options Options) (file File, err error) {
 	}
 	var answers []answer
 	positions, saysNo := map[uint64]int{}, false
-	for row, err := range table.All() {
+	for row, err := range withoutFooter(table.All()) {
 		if err != nil {
 			return file, err
 		}

@@ -64,3 +64,17 @@ func TestRowsThatSayLessOrSayItTwice(t *testing.T) {
 		t.Errorf("with --yes: %s", got)
 	}
 }
+
+func TestOnlyAFooterIsPassedOver(t *testing.T) {
+	const table, refused = "name,email,replied\nAnn,a@x.example,1\n", "it has one cell"
+	for rest, want := range map[string]string{
+		"\n\n\"Leads report\"\n\"Copyright (c) Acme, Inc.\"\n": "[a=true] pending 0 keyless 0",
+		"\nA note\nBob,b@x.example,0\n":                        ": line 4: " + refused,
+		"\nBob;b@x.example;0\n":                                ": line 4: " + refused,
+		"Bob\n":                                                ": line 3: " + refused,
+	} {
+		if got := readText(t, table+rest); !strings.HasPrefix(got, want) {
+			t.Errorf("%q gave %s", rest, got)
+		}
+	}
+}

@@ -112,6 +112,7 @@ func (t *Table) fit(row Row) Row {
 	case cells > len(t.Columns) && !t.ragged:
 		row.Problem = fmt.Sprintf("it has %d cells, and the header %d; name every column, and put quotes round a cell that holds the separator", cells, len(t.Columns))
 	case len(row.Cells) == 1 && width(t.Columns) > 2 && !t.ragged:
+		row.Note = row.Cells[0]
 		row.Problem = fmt.Sprintf("it has one cell, and the header %d; delete it if it is a note, or add its separators", len(t.Columns))
 	case slices.ContainsFunc(row.Cells, func(cell string) bool { return !utf8.ValidString(cell) }):
 		row.Problem = damaged

@@ -27,6 +27,8 @@ type Row struct {
 	Cells []string
 	// Problem says why the row cannot be read, in which case it has no cells.
 	Problem string
+	// Note is the text of a row whose problem is that it has only one cell.
+	Note string
 }
 
 // Options say how to find the table in a file.
