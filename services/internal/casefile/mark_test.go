@@ -62,3 +62,10 @@ func TestAGuardMustNameSomething(t *testing.T) {
 		}
 	}
 }
+
+func TestAReasonThatTheEncodingCannotHoldIsExplained(t *testing.T) {
+	_, err := Retire([]byte("# Case: Caf\xe9 au lait\n"), "古い")
+	if err == nil || !strings.Contains(err.Error(), "save the file as UTF-8") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -21,7 +21,11 @@ func Splice(content []byte, from, to int, with string) ([]byte, error) {
 		return nil, errors.New("its encoding cannot be kept; save it as UTF-8")
 	}
 	with = strings.ReplaceAll(with, "\n", cmp.Or(lineEnd.FindString(raw), "\n"))
-	return own.NewEncoder().Bytes([]byte(raw[:rawOffset(raw, from)] + with + raw[rawOffset(raw, to):]))
+	spliced, err := own.NewEncoder().Bytes([]byte(raw[:rawOffset(raw, from)] + with + raw[rawOffset(raw, to):]))
+	if err != nil {
+		return nil, errors.New("its encoding lacks a character of the new text; reword that, or save the file as UTF-8")
+	}
+	return spliced, nil
 }
 
 func rawOffset(raw string, decoded int) int {
