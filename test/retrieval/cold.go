@@ -29,18 +29,21 @@ func coldRun(ctx context.Context, p project, set dataSet) error {
 	if err := errors.Join(os.Mkdir(empty.dir, 0o755), os.WriteFile(file, []byte(pipeline), 0o644)); err != nil {
 		return err
 	}
-	times := map[project][]time.Duration{}
+	times, work := map[project][]time.Duration{}, map[project][]time.Duration{}
 	for i := range coldRuns {
 		goal, _, _ := strings.Cut(set.queries[i%len(set.queries)].Text, "\n")
 		for _, in := range []project{empty, full} {
-			began := time.Now()
-			err := in.run(ctx, "run", file, "--", goal)
-			times[in] = append(times[in], time.Since(began))
-			if err := errors.Join(err, os.RemoveAll(filepath.Join(in.dir, ".agentloop")), os.RemoveAll(filepath.Join(in.dir, ".loop-memory/positive-cases"))); err != nil {
+			began, run := time.Now(), in.command(ctx, "run", file, "--", goal)
+			if output, err := run.CombinedOutput(); err != nil {
+				return fmt.Errorf("agentloop run: %w: %s", err, output)
+			}
+			times[in], work[in] = append(times[in], time.Since(began)), append(work[in], run.ProcessState.UserTime()+run.ProcessState.SystemTime())
+			if err := errors.Join(os.RemoveAll(filepath.Join(in.dir, ".agentloop")), os.RemoveAll(filepath.Join(in.dir, ".loop-memory/positive-cases"))); err != nil {
 				return err
 			}
 		}
 	}
-	fmt.Printf("cold run: median %v without cases, %v with %d\n", quantile(times[empty], 0.5), quantile(times[full], 0.5), coldCases)
+	fmt.Printf("cold run: median %v without cases and %v with %d; of CPU, %v and %v\n",
+		quantile(times[empty], 0.5), quantile(times[full], 0.5), coldCases, quantile(work[empty], 0.5), quantile(work[full], 0.5))
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -30,9 +31,10 @@ type listing struct {
 	changed bool
 	// watch is nil if every file must be looked at.
 	watch *watch
-	// unsure names the files that a watch cannot vouch for: links, which change
-	// through another folder, and those that have no version yet.
+	// unsure names the files that a watch cannot vouch for: links, which may change through another folder.
 	unsure []string
+	// edits makes versions for files that are too new to have one.
+	edits int
 }
 
 func (l *listing) refresh() error {
@@ -62,7 +64,7 @@ func (l *listing) scan() error {
 	l.unsure = nil
 	for i := 0; i < len(entries) && err == nil; i++ {
 		var file library.Listing
-		if file, err = l.look(entries[i].Name()); file.File != "" {
+		if file, err = l.look(entries[i].Name(), started != nil); file.File != "" {
 			files, l.changed = append(files, file), l.changed || file.Version == ""
 		}
 	}
@@ -79,7 +81,7 @@ func (l *listing) update(names []string) error {
 	names, l.unsure = append(names, l.unsure...), nil
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		file, err := l.look(name)
+		file, err := l.look(name, true)
 		if err != nil {
 			return err
 		}
@@ -100,7 +102,7 @@ func (l *listing) update(names []string) error {
 }
 
 // look returns nothing for a file that is not there, or is no case.
-func (l *listing) look(name string) (library.Listing, error) {
+func (l *listing) look(name string, watched bool) (library.Listing, error) {
 	if !casefile.IsCaseName(name) {
 		return library.Listing{}, nil
 	}
@@ -120,8 +122,12 @@ func (l *listing) look(name string) (library.Listing, error) {
 	if err == nil {
 		file.Version = version(&stat, now)
 	}
-	if linked || stat.Nlink > 1 || file.Version == "" {
+	if linked || err != nil || stat.Nlink > 1 {
 		l.unsure = append(l.unsure, name)
+	} else if watched && file.Version == "" {
+		// The next edit will be reported too, whatever its time stamp.
+		l.edits++
+		file.Version = strconv.Itoa(l.edits)
 	}
 	return file, nil
 }

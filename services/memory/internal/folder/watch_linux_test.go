@@ -45,6 +45,7 @@ func TestAWatchedFolderShowsEveryEditAtOnce(t *testing.T) {
 		make func()
 	}{
 		{"an edit", func() { write(in("1.md")) }},
+		{"another at once", func() { write(in("1.md")) }},
 		{"a new file", func() { write(in("10.md")) }},
 		{"a removal", func() { must(t, os.Remove(in("2.md"))) }},
 		{"a rename", func() { must(t, os.Rename(in("3.md"), in("z.md"))) }},
@@ -71,7 +72,8 @@ func TestAWatchedFolderShowsEveryEditAtOnce(t *testing.T) {
 		if after.Revision == before.Revision || slices.Equal(after.Files, kept) || !slices.Equal(before.Files, kept) {
 			t.Errorf("%s was missed, or changed an earlier snapshot", edit.name)
 		}
-		if got, want := settled(t, s).Files, settled(t, New(s.dir, s.lockFile, 100)).Files; !slices.Equal(got, want) {
+		sameName := func(a, b library.Listing) bool { return a.File == b.File }
+		if got, want := after.Files, settled(t, New(s.dir, s.lockFile, 100)).Files; !slices.EqualFunc(got, want, sameName) {
 			t.Errorf("after %s, got %q, want %q", edit.name, got, want)
 		}
 	}

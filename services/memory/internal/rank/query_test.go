@@ -102,3 +102,16 @@ func TestMeaningReordersAndAddsButGivesNothingFar(t *testing.T) {
 		t.Errorf("with nothing near, got %v", got)
 	}
 }
+
+func TestLongTextsOfOneFieldAreNotRelatedByThatAlone(t *testing.T) {
+	words := func(prefix string, n int) (text string) {
+		for i := range n {
+			text += fmt.Sprintf("%s%d ", prefix, i)
+		}
+		return text
+	}
+	documents := []Document{{Title: "Other", Body: words("field", 12) + words("other", 80)}, {Title: words("field", 5)}}
+	if got := search(documents, words("field", 12)+words("goal", 80), ""); !slices.Equal(got, []int{1}) {
+		t.Errorf("got %v", got)
+	}
+}

@@ -8,10 +8,12 @@ const (
 	// hold. Longer queries meet more words by chance, so they ask for more: by
 	// the square root of their length.
 	overlap = 0.45
+	// perTenfold is how much more is needed for each tenfold of documents.
+	perTenfold = 0.25
+	// longQuery is the evidence in about a sentence.
+	longQuery = 8
 	// faintShare of what is needed still makes a faint match.
 	faintShare = 0.25
-	// bodyShare discounts evidence found only in a document's body.
-	bodyShare = 0.5
 	// A query of any length is also about a document if it holds this share of
 	// the document's subject, and at least this much evidence.
 	subjectShare, leastSubject = 0.5, 1.5
@@ -19,8 +21,22 @@ const (
 	neededForFiles = 0.75
 )
 
-func neededForText(asked float64) float64 {
-	return overlap * min(asked, math.Sqrt(asked))
+func (x *Index) evidenceIn(facet bag) (evidence float64) {
+	for _, term := range facet.terms {
+		evidence += substance(term) * x.rarity(x.idf(x.holders(idOf(term))))
+	}
+	return evidence
+}
+
+// neededForText also grows with the number of documents, each of which is another chance.
+func neededForText(asked float64, documents int) float64 {
+	return overlap * min(asked, math.Sqrt(asked)*(1+perTenfold*math.Log10(max(1, float64(documents)/10))))
+}
+
+// bodyShare discounts evidence found only in a document's body, the more for a
+// long query: two long texts of one field always have words in common.
+func bodyShare(asked float64) float32 {
+	return float32(0.5 * min(1, math.Sqrt(longQuery/asked)))
 }
 
 // neededForFailure asks for more, since unrelated failures share their tools' wording.

@@ -89,9 +89,9 @@ func zeroed[T any](spare []T, n int) []T {
 }
 
 func (s *tallying) matchText(text, context bag, near []Neighbour) {
-	asked := 0.0
+	asked := s.evidenceIn(text)
 	for _, term := range text.terms {
-		asked += s.add(term, text.weight(term), substance(term), bodyShare)
+		s.add(term, text.weight(term), substance(term), bodyShare(asked))
 	}
 	// A long prompt must not outvote a short goal by its bulk.
 	weight := contextWeight * math.Sqrt(min(1, float64(len(text.terms))/float64(len(context.terms))))
@@ -100,18 +100,17 @@ func (s *tallying) matchText(text, context bag, near []Neighbour) {
 			s.add(term, weight, 0, 0)
 		}
 	}
-	s.fold(1, neededForText(asked))
+	s.fold(1, neededForText(asked, len(s.documents)))
 	s.fuse(near, textLift)
 }
 
 // matchFailure trusts a body fully, since that is where a case quotes its failure.
 func (s *tallying) matchFailure(failure bag, near []Neighbour) {
 	clear(s.tallies)
-	asked := 0.0
 	for _, term := range failure.terms {
-		asked += s.add(term, failure.weight(term), substance(term), 1)
+		s.add(term, failure.weight(term), substance(term), 1)
 	}
-	s.fold(1, neededForFailure(asked))
+	s.fold(1, neededForFailure(s.evidenceIn(failure)))
 	s.fuse(near, failureLift)
 }
 
@@ -124,8 +123,8 @@ func (s *tallying) matchFiles(files bag) {
 	s.fold(filesWeight, neededForFiles)
 }
 
-// add scores a term by BM25, and returns the evidence that sharing it is.
-func (s *tallying) add(term string, weight, worth float64, inBodyShare float32) float64 {
+// add scores a term by BM25, and counts the evidence that sharing it is.
+func (s *tallying) add(term string, weight, worth float64, inBodyShare float32) {
 	id := idOf(term)
 	idf := s.idf(s.holders(id))
 	evidence := worth * s.rarity(idf)
@@ -149,7 +148,6 @@ func (s *tallying) add(term string, weight, worth float64, inBodyShare float32) 
 			}
 		}
 	}
-	return evidence
 }
 
 // fold adds a facet's tallies to the totals. Its best document gains as much as
