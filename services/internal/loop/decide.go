@@ -81,7 +81,7 @@ func (t *transition) take(input Input) error {
 	if err := cmp.Or(input.decide(t), t.broken); err != nil {
 		return err
 	}
-	return t.saysWhatItWaitsFor()
+	return holdsBetweenTransitions(t.State)
 }
 
 // transition is a Decision being made. After an event is refused, it emits no more.

@@ -25,6 +25,8 @@ var invariants = []invariant{
 	boundedRetries,
 }
 
+var holdsBetweenTransitions = (*State).saysWhatItWaitsFor
+
 func (s *State) admit(e *eventsv1.Event) error {
 	for _, holds := range invariants {
 		if why := holds(s, e); why != "" {
@@ -202,7 +204,6 @@ func oneResultPerStep(s *State, e *eventsv1.Event) string {
 	return ""
 }
 
-// saysWhatItWaitsFor holds between transitions.
 func (s *State) saysWhatItWaitsFor() error {
 	if !s.Ended() && s.Escalation == nil && len(s.Steps) == 0 {
 		return fmt.Errorf("%w: an unfinished loop always waits for something", ErrInvariant)

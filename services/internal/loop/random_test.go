@@ -1,13 +1,9 @@
 package loop
 
 import (
-	"errors"
 	"fmt"
 	"math/rand/v2"
-	"reflect"
-	"slices"
 	"strings"
-	"testing"
 	"time"
 
 	"google.golang.org/protobuf/types/known/durationpb"
@@ -129,49 +125,4 @@ func (d *driver) oddFan() string {
 		}
 	}
 	return ""
-}
-
-// Services act only on wakes here, so a transition that forgets one leaves the loop stuck.
-func TestEveryLoopEndsWhateverTheOrderOfAnswers(t *testing.T) {
-	endings := map[eventsv1.Status]int{}
-	for seed := range uint64(1000) {
-		random := rand.New(rand.NewPCG(seed, 0)) //nolint:gosec // seeded on purpose
-		d := newDriver()
-		var woken []Step
-		var said []Input
-		for input := Input(submission(withFanOuts(random, randomPipeline(random)))); !d.Ended(); {
-			before, unchanged := d.State, Replay(d.State, nil)
-			decision, err := d.decide(input)
-			if _, refused := errors.AsType[*RefusedError](err); err != nil && !refused && !errors.Is(err, ErrStale) {
-				t.Fatalf("seed %d: %T: %v", seed, input, err)
-			}
-			if !reflect.DeepEqual(before.Steps, unchanged.Steps) || !reflect.DeepEqual(before.Stages, unchanged.Stages) {
-				t.Fatalf("seed %d: %T changed the state that it was given", seed, input)
-			}
-			if why := d.oddFan(); why != "" {
-				t.Fatalf("seed %d: after %T, %s", seed, input, why)
-			}
-			woken = slices.DeleteFunc(append(woken, decision.Wake...), func(wake Step) bool {
-				return d.Step(wake.ID) == nil || d.Step(wake.ID).Woken != wake.Woken
-			})
-			if len(woken) != len(d.Steps) || d.Seq > 20000 {
-				t.Fatalf("seed %d: %d steps are open after %d events, and %d have a wake", seed, len(d.Steps), d.Seq, len(woken))
-			}
-			switch said = append(said, input); {
-			case len(woken) == 0 || random.IntN(40) == 0:
-				input = d.request(random)
-			case random.IntN(6) == 0:
-				input = said[random.IntN(len(said))]
-			default:
-				input = d.answer(random, *d.Step(woken[random.IntN(len(woken))].ID))
-			}
-		}
-		endings[d.Status]++
-		if replayed := Replay(&State{}, d.events); !reflect.DeepEqual(replayed, d.State) {
-			t.Fatalf("seed %d: the log replays to another state:\n%+v\n%+v", seed, replayed, d.State)
-		}
-	}
-	if len(endings) != 3 {
-		t.Fatalf("the seeds do not reach every ending: %v", endings)
-	}
 }

@@ -29,7 +29,7 @@ func Audit(events []*eventsv1.Event) (state *State, err error) {
 		}
 		state.apply(event)
 	}
-	return state, state.saysWhatItWaitsFor()
+	return state, holdsBetweenTransitions(state)
 }
 
 // Restore gives a loop from a backup its new home. An ended loop needs none.
