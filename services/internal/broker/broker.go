@@ -3,9 +3,8 @@
 package broker
 
 import (
+	"context"
 	"errors"
-	"fmt"
-	"sync"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
@@ -24,7 +23,10 @@ type Broker struct {
 	// Replicas is how many copies a new stream should have.
 	Replicas int
 	// server is nil for an external one.
-	server *server.Server
+	server     *server.Server
+	unwritable <-chan error
+	// sealStore follows a clean stop.
+	sealStore func()
 }
 
 // Start runs a server that listens on no socket. NATS does not lock dir: the caller must.
@@ -34,17 +36,23 @@ func Start(dir string) (*Broker, error) {
 	if err := storeformat.Claim(dir); err != nil {
 		return nil, err
 	}
+	listed, err := checkInventory(dir)
+	if err != nil {
+		return nil, err
+	}
 	srv, err := server.NewServer(&server.Options{
 		DontListen: true,
 		NoSigs:     true,
 		JetStream:  true,
 		StoreDir:   dir,
 		SyncAlways: true,
+		// The default is a share of the space that is free now, against which what is stored already counts too.
+		JetStreamMaxStore: 1 << 60,
 	})
 	if err != nil {
 		return nil, err
 	}
-	log := &fatalLog{}
+	log := &serverLog{stopped: make(chan error, 1)}
 	srv.SetLogger(log, false, false)
 	srv.Start()
 	if err := log.err(); err != nil {
@@ -66,7 +74,28 @@ func Start(dir string) (*Broker, error) {
 		srv.Shutdown()
 		return nil, err
 	}
-	return &Broker{JetStream: js, Replicas: 1, server: srv}, nil
+	b := &Broker{JetStream: js, Replicas: 1, unwritable: log.stopped, server: srv, sealStore: func() {}}
+	if err := checkRecovered(dir, b.has); err != nil {
+		b.Stop()
+		return nil, err
+	}
+	b.sealStore = func() { listed.write(dir) }
+	return b, nil
+}
+
+// Watch returns an error if the embedded server gives up writing, as it does until it is started again.
+func (b *Broker) Watch(ctx context.Context) error {
+	select {
+	case err := <-b.unwritable:
+		return err
+	case <-ctx.Done():
+		return nil
+	}
+}
+
+func (b *Broker) has(stream string) bool {
+	_, err := b.JetStream.Stream(context.Background(), stream)
+	return !errors.Is(err, jetstream.ErrStreamNotFound)
 }
 
 // Stop delivers what was published and closes the store.
@@ -76,29 +105,6 @@ func (b *Broker) Stop() {
 	if b.server != nil {
 		b.server.Shutdown()
 		b.server.WaitForShutdown()
+		b.sealStore()
 	}
 }
-
-// fatalLog keeps the reason why the server could not start, which it only logs.
-type fatalLog struct {
-	mu    sync.Mutex
-	fatal error
-}
-
-func (l *fatalLog) Fatalf(format string, args ...any) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.fatal = errors.Join(l.fatal, fmt.Errorf(format, args...))
-}
-
-func (l *fatalLog) err() error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.fatal
-}
-
-func (*fatalLog) Noticef(string, ...any) {}
-func (*fatalLog) Warnf(string, ...any)   {}
-func (*fatalLog) Errorf(string, ...any)  {}
-func (*fatalLog) Debugf(string, ...any)  {}
-func (*fatalLog) Tracef(string, ...any)  {}

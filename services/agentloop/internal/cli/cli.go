@@ -38,8 +38,14 @@ func Main(args []string) int {
 	if err != nil && ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
-	a.close()
 	code, message := explain(err)
+	// Closing frees some space, so the disk is looked at first.
+	if message != "" && (code == exitUnreachable || errors.Is(err, syscall.ENOSPC)) && a.store != "" && !a.onServer() {
+		if fault := a.store.DiskFault(); fault != nil {
+			code, message = exitUnreachable, fault.Error()
+		}
+	}
+	a.close()
 	if message != "" {
 		a.display.Say("agentloop: " + message)
 	}

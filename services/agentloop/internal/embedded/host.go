@@ -91,6 +91,7 @@ func startHost(ctx context.Context, config Config, socket string) (_ *host, err 
 	for name, run := range node.Wire(w, node.Names()) {
 		start(name, run)
 	}
+	start("store", nats.Watch)
 	start("server", func(context.Context) error { return server.Serve(listener) })
 	h.stops = append(h.stops, func() {
 		cancel()

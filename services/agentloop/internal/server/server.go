@@ -158,6 +158,7 @@ func (s *server) start(ctx context.Context, w node.Wiring, port *port, probes *P
 	}
 	w.Server, w.Memory = doors, servicev1.NewMemoryServiceClient(memory)
 	runs := node.Wire(w, s.Services)
+	runs["store"] = w.NATS.Watch
 	runs["watch on the config"] = func(ctx context.Context) error { //nolint:unparam // a node.Run
 		s.tenants.Watch(ctx)
 		return nil
