@@ -6,7 +6,7 @@ export CGO_ENABLED := 0
 export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/lint-cache$(CURDIR)
 
 .PHONY: build install test test-clis test-k8s test-repositories test-crowd demo cluster eval bench bench-scale bench-tools bench-embedded lint tools generate
-.PHONY: baseline test-jaeger test-prometheus eval-retrieval bench-retrieval
+.PHONY: baseline test-kills test-jaeger test-prometheus eval-retrieval bench-retrieval
 
 build:
 	GOWORK=off go build -o bin/ ./services/agentloop
@@ -30,6 +30,10 @@ test-k8s:
 # These need the package registries, and PostgreSQL installed.
 test-repositories:
 	go test -count=1 -parallel 4 -timeout 15m -tags repositories -run 'Pnpm|EditableInstall|ToolchainsWork|DatabaseOn' ./test/e2e
+
+# See docs/guarantees.md.
+test-kills:
+	KILLS=500 go test -count=1 -v -timeout 60m -run KilledAtRandom ./test/e2e
 
 test-crowd:
 	CROWD=10000 go test -count=1 -v -timeout 30m -run ACrowd ./test/e2e

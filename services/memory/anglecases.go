@@ -25,14 +25,14 @@ type angleWording struct{ title, pattern, do, dont, evidence string }
 
 var angleWordings = map[string]*angleWording{
 	"en": {
-		title:    "This %s underperforms: %s",
+		title:    "Underperforming %s, by %s: %s",
 		pattern:  "The outcome %q was yes for %d of the %d loops with a %s like the one below (%.0f%%), against %d of the %d others (%.0f%%).",
 		do:       "choose a %s that the response rates favour.",
 		dont:     "reuse this %s: %s",
 		evidence: "and others like it, by the outcome %q",
 	},
 	"ja": {
-		title:    "成果の低い %s: %s",
+		title:    "成果の低い %s（%s）: %s",
 		pattern:  "下記に似た %[4]s を使った %[3]d 件のうち、%[1]q は %[2]d 件（%.0[5]f%%）だった。ほかの %[7]d 件では %[6]d 件（%.0[8]f%%）だった。",
 		do:       "応答率の良い %s を選ぶ。",
 		dont:     "この %s を再び使わない: %s",
@@ -57,7 +57,7 @@ func (c angleCases) write(ctx context.Context, rate *eventsv1.ResponseRate, angl
 		Domain: rate.GetDomain(), Language: c.request.GetLanguage(), LoopId: from.GetLoopId(), Evidence: fmt.Sprintf(words.evidence, rate.GetMetric()),
 		Key: angleKey(rate, angle.Wordings[0]),
 		Lesson: &eventsv1.Lesson{
-			Type: eventsv1.CaseType_CASE_TYPE_NEGATIVE, Title: fmt.Sprintf(words.title, name, opening(angle.Text, titleRunes)), Trigger: from.GetTrigger(),
+			Type: eventsv1.CaseType_CASE_TYPE_NEGATIVE, Title: fmt.Sprintf(words.title, name, rate.GetMetric(), opening(angle.Text, titleRunes)), Trigger: from.GetTrigger(),
 			Pattern:  fmt.Sprintf(words.pattern, rate.GetMetric(), own.Yes, own.Loops, name, 100*own.Rate(), others.Yes, others.Loops, 100*others.Rate()),
 			Artifact: angle.Text, Do: []string{fmt.Sprintf(words.do, name)}, Dont: []string{fmt.Sprintf(words.dont, name, rate.GetAngle())},
 		},

@@ -132,7 +132,7 @@ func (s *Service) Select(ctx context.Context, request *servicev1.SelectRequest) 
 		}
 		response.Cases = append(response.Cases, given)
 	}
-	response.Guards = view.Guards(request.GetDomain(), files)
+	response.Guards = view.Guards(request.GetDomain(), request.GetEveryGuard(), files)
 	return response, nil
 }
 

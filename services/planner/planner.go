@@ -56,6 +56,7 @@ func (c Config) plan(ctx context.Context, ref eventlog.Ref, state *loop.State, s
 	}
 	rewound, answers := rewinds(state, pivot.Rewind)
 	request := &servicev1.SelectRequest{Namespace: ref.Namespace, LoopId: ref.ID, Domain: state.Pipeline().GetDomain()}
+	request.EveryGuard = state.Draft != nil && state.Draft.GetArchetype() == ""
 	for _, stage := range state.ToRun(rewound...) {
 		id := stage.Spec.GetId()
 		failures := answers[id]

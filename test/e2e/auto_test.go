@@ -157,3 +157,11 @@ func TestAutoPicksAnArchetype(t *testing.T) {
 	contains(t, ran.state().stages(), "fix:completed:1")
 	equal(t, p.run(0, "plan").out(), p.run(0, "pipelines", "bugfix").out())
 }
+
+func TestADraftCannotChooseItsWayPastAGuard(t *testing.T) {
+	p, _ := autoProject(t, map[string][]modelAnswer{
+		drafting: {says(guideDraft)}, "the Outliner": {says("1. Add bleach"), says("1. Boil")}, "the Guide Writer": {says("good")},
+	})
+	p.write(".loop-memory/negative-cases/bleach.md", "# Case: Fumes\n- **Domain:** housekeeping\n- **Guard:** `bleach`\n")
+	contains(t, p.run(0, "run", "auto", "descaling a kettle").err(), "guard failed", "bleach.md")
+}

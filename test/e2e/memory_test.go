@@ -97,3 +97,11 @@ func TestPrivateInputsNeverEnterACase(t *testing.T) {
 	contains(t, written, "dear [private]")
 	lacks(t, written, "acme", "holdings", "rebate")
 }
+
+func TestNoCellOfAPrivateFileEntersACase(t *testing.T) {
+	p := newProject(t, oneStage(`echo "good: a company named Acme Holdings, near Dayton" > out.txt`, "inputs: {row: {private: true}, card: {private: true}}", ""))
+	p.write("row.csv", "company,size\r\n\"Acme Holdings\",12\r\n")
+	p.write("card.yaml", "near: 'Dayton'\n")
+	p.run(0, "run", "p.yaml", "greet them", "--input", "row=@row.csv", "--input", "card=@card.yaml")
+	contains(t, p.cases("positive")[0], "a company named [private], near [private]")
+}

@@ -58,7 +58,7 @@ func TestLateOutcomesReachLearnAndBlameAnAngle(t *testing.T) {
 		p.await("every replica to have the rates", func() bool {
 			return strings.Contains(p.run(0, "run", "next.yaml", "sell rota software").err(), "(10 of 20)")
 		})
-		contains(p, p.boxed("briefing"), "# Response rates", "(1 of 20, underperforms)", `"rate": 0.05`, "This hook underperforms")
+		contains(p, p.boxed("briefing"), "# Response rates", "(1 of 20, underperforms)", `"rate": 0.05`, "Underperforming hook, by replied")
 		lacks(p, strings.ToLower(p.boxed("briefing")+p.sh("cat .loop-memory/*/*")), "example.com")
 
 		p.write("crm.csv", replies(func(i int) bool { return i%4 == 0 }))

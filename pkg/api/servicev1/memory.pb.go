@@ -292,7 +292,9 @@ type SelectRequest struct {
 	Queries   []*Query               `protobuf:"bytes,2,rep,name=queries,proto3" json:"queries,omitempty"`
 	Domain    string                 `protobuf:"bytes,3,opt,name=domain,proto3" json:"domain,omitempty"`
 	// The loop that draws lots for the cases in doubt.
-	LoopId        string `protobuf:"bytes,4,opt,name=loop_id,json=loopId,proto3" json:"loop_id,omitempty"`
+	LoopId string `protobuf:"bytes,4,opt,name=loop_id,json=loopId,proto3" json:"loop_id,omitempty"`
+	// A model chose the domain, so the guards of all bind the loop.
+	EveryGuard    bool `protobuf:"varint,5,opt,name=every_guard,json=everyGuard,proto3" json:"every_guard,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -353,6 +355,13 @@ func (x *SelectRequest) GetLoopId() string {
 		return x.LoopId
 	}
 	return ""
+}
+
+func (x *SelectRequest) GetEveryGuard() bool {
+	if x != nil {
+		return x.EveryGuard
+	}
+	return false
 }
 
 type SelectResponse struct {
@@ -1107,12 +1116,14 @@ const file_agentloop_service_v1_memory_proto_rawDesc = "" +
 	"\x05limit\x18\x03 \x01(\x05R\x05limit\"e\n" +
 	"\fRankResponse\x129\n" +
 	"\brankings\x18\x01 \x03(\v2\x1d.agentloop.service.v1.RankingR\brankings\x12\x1a\n" +
-	"\bwarnings\x18\x02 \x03(\tR\bwarnings\"\x95\x01\n" +
+	"\bwarnings\x18\x02 \x03(\tR\bwarnings\"\xb6\x01\n" +
 	"\rSelectRequest\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x125\n" +
 	"\aqueries\x18\x02 \x03(\v2\x1b.agentloop.service.v1.QueryR\aqueries\x12\x16\n" +
 	"\x06domain\x18\x03 \x01(\tR\x06domain\x12\x17\n" +
-	"\aloop_id\x18\x04 \x01(\tR\x06loopId\"\xb0\x01\n" +
+	"\aloop_id\x18\x04 \x01(\tR\x06loopId\x12\x1f\n" +
+	"\vevery_guard\x18\x05 \x01(\bR\n" +
+	"everyGuard\"\xb0\x01\n" +
 	"\x0eSelectResponse\x129\n" +
 	"\brankings\x18\x01 \x03(\v2\x1d.agentloop.service.v1.RankingR\brankings\x12/\n" +
 	"\x05cases\x18\x02 \x03(\v2\x19.agentloop.events.v1.CaseR\x05cases\x122\n" +

@@ -74,7 +74,7 @@ var labels = map[label]spellings{
 var domains = map[string]spellings{
 	"engineering": {"engineering", "エンジニアリング"},
 	"copywriting": {"copywriting", "コピーライティング"},
-	"sales":       {"sales", "セールス"},
+	"sales":       {"sales", "セールス", "営業"},
 	"research":    {"research", "リサーチ"},
 }
 

@@ -3,6 +3,7 @@ package situation
 import (
 	"cmp"
 	"context"
+	"encoding/csv"
 	"encoding/json"
 	"regexp"
 	"slices"
@@ -35,7 +36,7 @@ func PrivateItems(state *loop.State) (items []string) {
 }
 
 // PrivateMask returns a function that removes the private inputs from text:
-// each value, each line of a longer value or a file, each value in its JSON, and
+// each value, each line of a longer value or a file, each value in its JSON, table or YAML, and
 // each email address, in any letter case.
 func PrivateMask(ctx context.Context, blobs *blob.Store, inputs map[string]*eventsv1.Input, items ...string) (func(string) string, error) {
 	var secrets []string
@@ -70,6 +71,7 @@ func PrivateMask(ctx context.Context, blobs *blob.Store, inputs map[string]*even
 				return nil, err
 			}
 			addAll(text)
+			eachCell(text, addLines)
 		}
 	}
 	// The longest goes first, so that no part of it is left behind.
@@ -84,6 +86,26 @@ func PrivateMask(ctx context.Context, blobs *blob.Store, inputs map[string]*even
 		}
 		return text
 	}, nil
+}
+
+var yamlValue = regexp.MustCompile(`(?m)^[ \t-]*[\pL\pN_-]+(?:: +|：)["']?(.*?)["']?\r?$`)
+
+// eachCell visits the values in a table or in lines like "name: value", but not their names.
+func eachCell(text string, visit func(string)) {
+	for _, found := range yamlValue.FindAllStringSubmatch(text, -1) {
+		visit(found[1])
+	}
+	for _, separator := range ",;\t" {
+		reader := csv.NewReader(strings.NewReader(text))
+		reader.Comma = separator
+		// Prose has no two lines with as many commas, as a rule, and so ends this at once.
+		header, err := reader.Read()
+		for row := header; err == nil && len(header) > 1; {
+			if row, err = reader.Read(); err == nil {
+				visit(strings.Join(row, "\n"))
+			}
+		}
+	}
 }
 
 // eachString visits the texts and numbers in an item, but not the names of its fields.

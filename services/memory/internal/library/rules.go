@@ -54,15 +54,15 @@ func (r rules) pinnedIn(domain string) (files []string) {
 	return files
 }
 
-// Guards returns every guard of a domain, and of its proposed ones the newest and those of the given files.
-func (v *View) Guards(domain string, given []string) (guards []*eventsv1.Guard) {
+// Guards returns every guard of a domain, or of all, and of its proposed ones the newest and those of the given files.
+func (v *View) Guards(domain string, all bool, given []string) (guards []*eventsv1.Guard) {
 	add := func(entry *Entry, patterns []string, proposed bool) {
 		for _, pattern := range patterns {
 			guards = append(guards, &eventsv1.Guard{Pattern: pattern, Proposed: proposed, Case: entry.Reference()})
 		}
 	}
 	for _, entry := range v.rules().guarding {
-		if casefile.Binds(entry.Domain, domain) {
+		if all || casefile.Binds(entry.Domain, domain) {
 			add(entry, entry.Guards, false)
 		}
 	}
