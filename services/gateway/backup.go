@@ -94,13 +94,13 @@ func (b backups) importLoop(ctx context.Context, who caller, by string, history 
 	state, err := loop.Audit(history.GetEvents())
 	if err = cmp.Or(checkID(history.GetId()), err, blob.CheckInline(history)); err != nil {
 		result.Refusal = rpc.Text(status.Convert(err).Message() + "; the backup is damaged")
-		return nil //nolint:nilerr // it is in result
+		return nil
 	}
 	home := &eventsv1.Restored{By: by}
 	if !state.Ended() {
 		if err := b.house(who, state, home); err != nil {
 			result.Refusal = rpc.Text(err.Error() + ", and restore again")
-			return nil
+			return nil //nolint:nilerr // it is in result
 		}
 	}
 	state, result.Added, err = b.gateway.Log.Import(ctx, eventlog.Ref{Namespace: who.namespace.Name, ID: history.GetId()}, history.GetEvents(), state, loop.Restore{Request: home})

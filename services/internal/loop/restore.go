@@ -37,7 +37,7 @@ type Restore struct {
 	Request *eventsv1.Restored
 }
 
-func (in Restore) decide(t *transition) error { //nolint:unparam // an Input
+func (in Restore) decide(t *transition) error {
 	if !t.Ended() {
 		t.emit(&eventsv1.Event{Kind: &eventsv1.Event_Restored{Restored: in.Request}})
 	}

@@ -199,7 +199,7 @@ type Requeue struct {
 	Through uint64
 }
 
-func (in Requeue) decide(t *transition) error { //nolint:unparam // an Input
+func (in Requeue) decide(t *transition) error {
 	for _, step := range slices.Clone(t.Steps) {
 		unheld := step.Worker == "" || t.now.After(step.Deadline)
 		if t.Request.GetByPool() && step.Kind.IsTask() && step.Woken <= in.Through && unheld && !step.BackingOff() {

@@ -100,7 +100,8 @@ func eachCell(text string, visit func(string)) {
 		reader.Comma = separator
 		// Prose has no two lines with as many commas, as a rule, and so ends this at once.
 		header, err := reader.Read()
-		for row := header; err == nil && len(header) > 1; {
+		for err == nil && len(header) > 1 {
+			var row []string
 			if row, err = reader.Read(); err == nil {
 				visit(strings.Join(row, "\n"))
 			}

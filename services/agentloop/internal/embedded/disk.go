@@ -22,7 +22,7 @@ func (s Store) DiskFault() error {
 		return fmt.Errorf("%s cannot be written to (%w); nothing was changed, so make it writable, or work in a copy of the folder", dir, err)
 	}
 	var disk unix.Statfs_t
-	if unix.Statfs(dir, &disk) == nil && (disk.Blocks > 0 && disk.Bavail*uint64(disk.Bsize) < leastRoom || disk.Files > 0 && disk.Ffree == 0) { //nolint:gosec // a block size is positive
+	if unix.Statfs(dir, &disk) == nil && (disk.Blocks > 0 && disk.Bavail*uint64(disk.Bsize) < leastRoom || disk.Files > 0 && disk.Ffree == 0) {
 		return fmt.Errorf("the disk that holds %s is full; what was recorded is safe, so free some space, and `agentloop resume` any loop that had started", dir)
 	}
 	return nil
