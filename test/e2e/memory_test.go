@@ -105,3 +105,11 @@ func TestNoCellOfAPrivateFileEntersACase(t *testing.T) {
 	p.run(0, "run", "p.yaml", "greet them", "--input", "row=@row.csv", "--input", "card=@card.yaml")
 	contains(t, p.cases("positive")[0], "a company named [private], near [private]")
 }
+
+func TestACommandsComplaintIsTheLesson(t *testing.T) {
+	files := oneStage("echo draft > out.txt", "max_retries: 0", "")
+	files["p.yaml"] = strings.Replace(files["p.yaml"], "file: {path: out.txt, contains: good}", `command: {run: 'printf "checking\nA ticket %s name a queue.\n1 file\n" must; exit 1'}`, 1)
+	p := newProject(t, files)
+	p.run(3, "run", "p.yaml", "file a ticket")
+	contains(t, p.cases("negative")[0], "# Case: Refused work on out.txt: A ticket must name a queue\n", "shown above: A ticket must name a queue.\n")
+}

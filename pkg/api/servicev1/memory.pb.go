@@ -683,7 +683,7 @@ type SaveRequest struct {
 	LoopId    string                 `protobuf:"bytes,5,opt,name=loop_id,json=loopId,proto3" json:"loop_id,omitempty"`
 	// Where in the loop the evidence lies, in words.
 	Evidence string `protobuf:"bytes,6,opt,name=evidence,proto3" json:"evidence,omitempty"`
-	// Equal for lessons that say the same thing.
+	// Equal for lessons that say the same thing. If it is empty, their wording is compared.
 	Key string `protobuf:"bytes,7,opt,name=key,proto3" json:"key,omitempty"`
 	// Rewrite the case that holds the lesson, if the file still has this hash.
 	AmendSha256 string `protobuf:"bytes,8,opt,name=amend_sha256,json=amendSha256,proto3" json:"amend_sha256,omitempty"`

@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
+
+	"github.com/charmbracelet/x/ansi"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
@@ -30,6 +33,10 @@ func (d distiller) failure(ctx context.Context, failure *loop.Failure, mended bo
 	reason, remedy := refusal.GetGate(), ""
 	if len(refusal.GetFindings()) > 0 {
 		reason, remedy, _ = strings.Cut(refusal.GetFindings()[0].GetMessage(), "; ")
+	}
+	// An exit status teaches nothing, and the rules are the last of a case to be cut.
+	if said := complaints(output); refusal.GetGate() == "command" && said != "" {
+		reason = said
 	}
 
 	pattern := []string{fmt.Sprintf(d.words.refused, stage.Spec.GetRole(), failure.Stage, d.state.Pipeline().GetName()) + "\n" + d.list(findings)}
@@ -80,6 +87,16 @@ func (d distiller) failure(ctx context.Context, failure *loop.Failure, mended bo
 		Evidence:  fmt.Sprintf(d.words.failureEvidence, failure.Cycle, failure.Stage, refusal.GetGate()),
 		contrasts: mended && refusal.GetGate() != loop.AgentVerdict, attempts: both, Guard: d.propose(both, failure),
 	}, nil
+}
+
+// complaints returns the first lines of a command's output that read as errors, or else its last.
+func complaints(output string) string {
+	const kept = 2
+	lines := slices.DeleteFunc(strings.Split(ansi.Strip(output), "\n"), func(line string) bool { return !strings.ContainsFunc(line, unicode.IsLetter) })
+	if telling := slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !complaint.MatchString(line) }); len(telling) > 0 {
+		lines = telling[:min(len(telling), kept)]
+	}
+	return strings.TrimRight(strings.Join(lines[max(0, len(lines)-kept):], " / "), ". ")
 }
 
 // mend contrasts a refused attempt with the one that passed.
