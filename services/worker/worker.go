@@ -12,6 +12,7 @@ import (
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	sdk "github.com/agentloop-dev/agentloop/pkg/worker"
 	"github.com/agentloop-dev/agentloop/services/internal/rpc"
+	"github.com/agentloop-dev/agentloop/services/internal/sandbox"
 	"github.com/agentloop-dev/agentloop/services/internal/settings"
 	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
 	"github.com/agentloop-dev/agentloop/services/internal/workspace"
@@ -33,6 +34,9 @@ type Config struct {
 	// Owner marks the processes that it starts.
 	Owner                  string
 	MaxArtifact, MaxOutput int64
+	// MaxDisk and MaxProcesses bound each command, unless they are zero.
+	MaxDisk      int64
+	MaxProcesses int
 	// Sandbox hides WorkDir too.
 	Sandbox settings.Sandbox
 	// Hide, if set, returns further paths to hide from the task that is starting.
@@ -62,6 +66,7 @@ func newRunner(config Config, dispatcher servicev1.DispatcherServiceClient) task
 	return task.Runner{
 		Blobs: rpc.Blobs(config.Conn, config.Namespace), Workspaces: workspace.NewPool(config.WorkDir, config.ProjectDir),
 		Dispatcher: dispatcher, ProjectDir: config.ProjectDir, Owner: config.Owner, MaxArtifact: config.MaxArtifact, MaxOutput: config.MaxOutput,
+		Limits:  sandbox.Limits{Disk: config.MaxDisk, Processes: config.MaxProcesses},
 		Tracing: config.Tracing, Sandbox: &task.Sandbox{Sandbox: config.Sandbox, Hide: config.Hide, Warn: config.Warn},
 	}
 }

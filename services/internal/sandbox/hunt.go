@@ -15,8 +15,8 @@ import (
 const killPatience = 5 * time.Second
 
 type process struct {
-	pid, parent, session int
-	zombie               bool
+	pid, parent, session, threads int
+	zombie                        bool
 }
 
 // Supervises reports whether pid descends from a supervisor, started by any

@@ -60,6 +60,12 @@ func endDescendants(_ string, grace time.Duration, childless <-chan struct{}) bo
 }
 
 func eachDescendant(visit func(pid int)) {
+	for pid := range descendants {
+		visit(pid)
+	}
+}
+
+func descendants(yield func(pid int) bool) {
 	self := os.Getpid()
 	children := listedChildren
 	if _, err := os.Stat(fmt.Sprintf("/proc/%d/task/%[1]d/children", self)); err != nil {
@@ -69,7 +75,9 @@ func eachDescendant(visit func(pid int)) {
 	for stack := children(self); len(stack) > 0; {
 		pid := stack[len(stack)-1]
 		stack = append(stack[:len(stack)-1], children(pid)...)
-		visit(pid)
+		if !yield(pid) {
+			return
+		}
 	}
 }
 
@@ -103,8 +111,7 @@ func scannedChildren() func(pid int) []int {
 func killNewborns(mark string) (found bool) {
 	const looks, width = 500, 8
 	for range looks {
-		load, _ := os.ReadFile("/proc/loadavg")
-		newest, _ := strconv.Atoi(string(bytes.TrimSpace(load[bytes.LastIndexByte(load, ' ')+1:])))
+		newest := newestPID()
 		for pid := newest; pid > max(newest-width, 1); pid-- {
 			if slices.Contains(environment(pid), mark) {
 				kill(pid)
@@ -142,6 +149,7 @@ func inspect(pid int) (process, bool) {
 	p := process{pid: pid, zombie: fields[state] == "Z" && fields[threads] == "1"}
 	p.parent, _ = strconv.Atoi(fields[parent])
 	p.session, _ = strconv.Atoi(fields[session])
+	p.threads, _ = strconv.Atoi(fields[threads])
 	return p, true
 }
 

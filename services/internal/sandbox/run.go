@@ -43,6 +43,7 @@ type Command struct {
 	// even if they are hidden otherwise.
 	Writable []string
 	Policy   Policy
+	Limits   Limits
 }
 
 // Exit is how a command ended.
@@ -63,7 +64,7 @@ const (
 )
 
 // Run runs command and returns once all its descendants are dead. The error is
-// ctx's, or says that supervision itself failed.
+// ctx's or a *LimitError, or says that supervision itself failed.
 func Run(ctx context.Context, command Command) (Exit, error) {
 	switch {
 	case ctx.Err() != nil:
@@ -89,6 +90,8 @@ func Run(ctx context.Context, command Command) (Exit, error) {
 		return Exit{}, fmt.Errorf("supervising %s: %w", command.Argv[0], errors.Join(err, ctx.Err()))
 	case result.Unconfined != "":
 		return Exit{}, confineError{result.Unconfined}
+	case result.PastLimit != "":
+		return result.Exit, &LimitError{result.PastLimit}
 	case result.Interrupted && ctx.Err() != nil:
 		return result.Exit, ctx.Err()
 	}
@@ -138,7 +141,7 @@ func startSupervisor(command Command) (*supervisor, error) {
 	// These writes fail only if the reader is gone, which wait finds out.
 	_ = gob.NewEncoder(s.orders).Encode(order{
 		Argv: command.Argv, Env: command.Env, Dir: dir, Mark: s.mark, OwnerTag: ownerTag(command.Owner),
-		HostPath: os.Getenv("PATH"), Confinement: command.Policy.resolve(command.Writable),
+		HostPath: os.Getenv("PATH"), Confinement: command.Policy.resolve(command.Writable), Limits: command.Limits,
 	})
 	go func() {
 		defer s.stdin.Close()

@@ -36,6 +36,7 @@ type order struct {
 	// HostPath finds bubblewrap, which the command's own PATH must not choose.
 	HostPath    string
 	Confinement confinement
+	Limits      Limits
 }
 
 // report is the supervisor's only answer.
@@ -48,6 +49,8 @@ type report struct {
 	Failure string
 	// Unconfined says why the sandbox could not be made.
 	Unconfined string
+	// PastLimit says which limit the command was killed for.
+	PastLimit string
 }
 
 // A process that was started as a part of the sandbox acts as that, and never
@@ -73,6 +76,7 @@ func supervise(orders *bufio.Reader) report {
 	if err := errors.Join(becomeSupervisor(), gob.NewDecoder(orders).Decode(&job)); err != nil {
 		return report{Clean: true, Failure: err.Error()}
 	}
+	runaway := job.Limits.watch(time.Now(), job.Mark)
 	var pid int
 	var failed Exit
 	var err error
@@ -98,6 +102,8 @@ func supervise(orders *bufio.Reader) report {
 	case code := <-exited:
 		result = report{Exit: Exit{Code: code}}
 	case <-signals:
+	case result.PastLimit = <-runaway:
+		grace = 0
 	case err := <-stopped:
 		if err != nil {
 			// Run's locks died with it, so its workspace is anyone's already.

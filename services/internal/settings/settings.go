@@ -5,6 +5,7 @@ package settings
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"math"
 	"os"
@@ -18,7 +19,10 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/yamlfile"
 )
 
-const fileName = "agentloop.yaml"
+const (
+	fileName     = "agentloop.yaml"
+	maxFileBytes = 1 << 20
+)
 
 // Settings has every default filled in.
 type Settings struct {
@@ -57,10 +61,11 @@ type Settings struct {
 	Fetch      source.Fetcher
 }
 
-// Limits are in bytes, but for Stages and Items.
+// Limits bound what a request, a command or a crowd of callers may take.
 type Limits struct {
-	Goal, Pipeline, Case, Artifact, Output int64
-	Stages, Items                          int
+	// These are in bytes.
+	Goal, Pipeline, Case, Artifact, Output, Disk, Backlog int64
+	Stages, Items, Processes, Calls                       int
 }
 
 var (
@@ -69,7 +74,7 @@ var (
 		"work_dir", "cases_per_stage", "case_budget", "limits", "prices", "budget", "sandbox", "detect_environment", "planner", "distiller", "fetch",
 		"embeddings",
 	}
-	limitKeys = []string{"goal", "pipeline", "case", "artifact", "output", "stages", "items"}
+	limitKeys = []string{"goal", "pipeline", "case", "artifact", "output", "stages", "items", "disk", "processes", "calls", "backlog"}
 )
 
 // Load reads the settings of the project in dir. The file may be missing or
@@ -79,9 +84,12 @@ func Load(dir string, getenv func(string) string) (Settings, error) {
 	if err != nil {
 		return Settings{}, fmt.Errorf("finding the project folder: %w", err)
 	}
-	content, err := os.ReadFile(filepath.Join(dir, fileName))
+	content, err := readHead(filepath.Join(dir, fileName))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return Settings{}, fmt.Errorf("reading the settings: %w; make %s a readable file, or remove it", err, fileName)
+	}
+	if len(content) > maxFileBytes {
+		return Settings{}, fmt.Errorf("%s is over the limit of %d MiB for settings; shorten it", fileName, maxFileBytes>>20)
 	}
 	var problems yamlfile.Problems
 	root, err := yamlfile.Parse(fileName, content, &problems)
@@ -119,6 +127,16 @@ func Load(dir string, getenv func(string) string) (Settings, error) {
 	return settings, nil
 }
 
+// readHead reads just enough to tell that a file is too large.
+func readHead(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, maxFileBytes+1))
+}
+
 // overridden returns a lookup in which a key's variable comes before the file.
 func overridden(fields yamlfile.Fields, prefix string, getenv func(string) string) func(key string) yamlfile.Value {
 	return func(key string) yamlfile.Value {
@@ -139,6 +157,11 @@ func readLimits(get func(key string) yamlfile.Value) Limits {
 		Output:   get("output").Size(16 << 20),
 		Stages:   readCount(get("stages"), pipeline.DefaultStages, 1),
 		Items:    readCount(get("items"), pipeline.DefaultItems, 1),
+
+		Disk:      get("disk").Size(16 << 30),
+		Processes: readCount(get("processes"), 8192, 1),
+		Backlog:   get("backlog").Size(32 << 20),
+		Calls:     readCount(get("calls"), 16384, 1),
 	}
 }
 

@@ -31,7 +31,7 @@ func TestDefaults(t *testing.T) {
 		want := Settings{
 			Project: filepath.Base(dir), Language: "en", Agents: got.Agents, DetectEnvironment: true, Concurrency: 16, Lease: 15 * time.Second, Redeliveries: 5,
 			CasesPerStage: 3, CaseBudget: 24 << 10,
-			Limits: Limits{Goal: 1 << 20, Pipeline: 1 << 20, Case: 1 << 20, Artifact: 1 << 30, Output: 16 << 20, Stages: 1000, Items: 100_000},
+			Limits: Limits{Goal: 1 << 20, Pipeline: 1 << 20, Case: 1 << 20, Artifact: 1 << 30, Output: 16 << 20, Stages: 1000, Items: 100_000, Disk: 16 << 30, Processes: 8192, Backlog: 32 << 20, Calls: 16384},
 			Fetch:  source.Fetcher{Timeout: time.Minute, MaxSize: 64 << 20},
 		}
 		if err != nil || len(got.Agents) > 0 || !reflect.DeepEqual(got, want) {
@@ -58,7 +58,7 @@ environment: {setup: make deps}
 	want := Settings{
 		Project: "007", Language: "ja", Agents: got.Agents, Environment: got.Environment, DetectEnvironment: true, Concurrency: 2, Lease: 100 * time.Millisecond,
 		WorkDir: filepath.Join(dir, "tmp/work"), CasesPerStage: 1, CaseBudget: 8 << 10,
-		Limits: Limits{Goal: 2 << 20, Pipeline: 1 << 20, Case: 2048, Artifact: 1 << 30, Output: 16 << 20, Stages: 5, Items: 100_000},
+		Limits: Limits{Goal: 2 << 20, Pipeline: 1 << 20, Case: 2048, Artifact: 1 << 30, Output: 16 << 20, Stages: 5, Items: 100_000, Disk: 16 << 30, Processes: 8192, Backlog: 32 << 20, Calls: 16384},
 		Fetch:  source.Fetcher{Timeout: time.Minute, MaxSize: 64 << 20},
 	}
 	if err != nil || !reflect.DeepEqual(got, want) {

@@ -108,10 +108,18 @@ func notAFile(name string) error {
 	return &Refusal{name, "is not a regular file", "remove it or put a file there"}
 }
 
+// checkOwnSize is for a limit that no setting moves.
+func checkOwnSize(name string, size, limit int64) error {
+	if limit > 0 && size > limit {
+		return &Refusal{name, fmt.Sprintf("has %d bytes, over the limit of %d", size, limit), "make it smaller"}
+	}
+	return nil
+}
+
 func checkSize(name string, size, limit int64) error {
 	if limit > 0 && size > limit {
 		cause := fmt.Sprintf("has %d bytes, over the limit of %d", size, limit)
-		return &Refusal{name, cause, "make it smaller, leave it out with .gitignore, or raise the limit"}
+		return &Refusal{name, cause, "make it smaller, leave it out with .gitignore, or raise limits.artifact in agentloop.yaml"}
 	}
 	return nil
 }

@@ -63,6 +63,9 @@ func (w *Workspace) Close() error {
 	return err
 }
 
+// Empty removes every file, so that the next task starts the folder afresh. Only Close may follow.
+func (w *Workspace) Empty() error { return w.discard() }
+
 // Write creates or replaces a file. An executable one stays executable.
 func (w *Workspace) Write(name string, content []byte) error {
 	name = path.Clean(name)
@@ -92,7 +95,7 @@ func (w *Workspace) Read(name string, limit int64) ([]byte, error) {
 		return nil, err
 	}
 	defer file.close()
-	if err := checkSize(name, file.size, limit); err != nil {
+	if err := checkOwnSize(name, file.size, limit); err != nil {
 		return nil, err
 	}
 	return io.ReadAll(io.LimitReader(file, file.size))

@@ -46,7 +46,7 @@ func (w Worker) Config() (worker.Config, error) {
 	return worker.Config{
 		Conn: w.Conn, Namespace: w.Namespace, Concurrency: chosen.Concurrency,
 		WorkDir: workDir, ProjectDir: w.ProjectDir, Owner: w.Store,
-		MaxArtifact: chosen.Limits.Artifact, MaxOutput: chosen.Limits.Output,
+		MaxArtifact: chosen.Limits.Artifact, MaxOutput: chosen.Limits.Output, MaxDisk: chosen.Limits.Disk, MaxProcesses: chosen.Limits.Processes,
 		Sandbox: chosen.Sandbox, Warn: w.Warn, Tracing: w.Tracing,
 	}, nil
 }

@@ -15,12 +15,12 @@ import (
 )
 
 // check makes one run for a gate, in a workspace rebuilt from the artifacts.
-func (r *run) check(ctx context.Context, check *eventsv1.Check, tree []*eventsv1.FileChange, outcome *eventsv1.Outcome) error {
+func (r *run) check(ctx context.Context, check *eventsv1.Check, tree []*eventsv1.FileChange, outcome *eventsv1.Outcome) (err error) {
 	space, err := r.open(ctx, tree)
 	if err != nil {
 		return err
 	}
-	defer space.Close()
+	defer func() { release(space, err) }()
 	if check.GetRun() != "" {
 		if err := r.runCheck(ctx, space, check, outcome); err != nil {
 			return err

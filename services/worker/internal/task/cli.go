@@ -17,7 +17,7 @@ import (
 )
 
 // cliAgent runs a coding agent's own program, with the prompt on its standard input.
-func (r *run) cliAgent(ctx context.Context, agent *eventsv1.CliAgent, tree []*eventsv1.FileChange, work *eventsv1.Work) error {
+func (r *run) cliAgent(ctx context.Context, agent *eventsv1.CliAgent, tree []*eventsv1.FileChange, work *eventsv1.Work) (err error) {
 	prompt, err := r.prompt(ctx)
 	if err != nil {
 		return err
@@ -26,7 +26,7 @@ func (r *run) cliAgent(ctx context.Context, agent *eventsv1.CliAgent, tree []*ev
 	if err != nil {
 		return err
 	}
-	defer space.Close()
+	defer func() { release(space, err) }()
 
 	command := r.command(space, nil)
 	command.Stdin = strings.NewReader(prompt)

@@ -22,16 +22,16 @@ func (r *run) commandAgent(ctx context.Context, agent *eventsv1.CommandAgent, tr
 	if err != nil {
 		return err
 	}
-	defer space.Close()
+	defer func() { release(space, err) }()
 
 	command := r.command(space, r.argv(space.Dir(), agent))
 	command.Stdin = strings.NewReader(prompt)
 	r.tracePrompt(ctx, prompt)
 	exit, err := sandbox.Run(ctx, command)
+	r.readResult(space, work)
 	if err != nil {
 		return err
 	}
-	r.readResult(space, work)
 	switch {
 	case exit.TimedOut:
 		work.Failure = loop.TimedOut(command.Timeout)

@@ -2,6 +2,7 @@ package task
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 
@@ -75,6 +76,26 @@ func (r *run) policy(space *workspace.Workspace, offline bool) sandbox.Policy {
 		Tmp:       space.SlashTmp(),
 		Offline:   offline,
 	}
+}
+
+// limits leaves out the caches, since other tasks write there too.
+func (r *run) limits(space *workspace.Workspace) sandbox.Limits {
+	limits := r.Limits
+	limits.Dirs = []string{space.Dir(), space.TempDir(), space.SlashTmp()}
+	return limits
+}
+
+func ranAway(err error) bool {
+	_, passed := errors.AsType[*sandbox.LimitError](err)
+	return passed
+}
+
+// release closes a workspace. What a runaway wrote goes at once, and not when the folder is next used.
+func release(space *workspace.Workspace, err error) {
+	if ranAway(err) {
+		_ = space.Empty() // The next task to use it tries again.
+	}
+	_ = space.Close()
 }
 
 // prepareCaches leaves an unconfined task the user's own.

@@ -42,7 +42,7 @@ func (r *run) modelAgent(ctx context.Context, agent *eventsv1.ModelAgent, tree [
 	if m.space, err = r.open(ctx, tree); err != nil {
 		return err
 	}
-	defer m.space.Close()
+	defer func() { release(m.space, err) }()
 	m.tools, err = toolbox.Open(m.space.Dir(), func(line string) sandbox.Command { return r.command(m.space, r.shell(m.space.Dir(), line)) })
 	if err != nil {
 		return err

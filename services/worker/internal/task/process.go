@@ -55,8 +55,12 @@ func (r *run) setup(ctx context.Context, space *workspace.Workspace) error {
 	output := sandbox.NewCapture(r.MaxOutput)
 	exit, err := sandbox.Run(ctx, sandbox.Command{
 		Argv: r.shell(space.Dir(), r.task.GetEnvironment().GetSetup()), Dir: space.Dir(), Env: r.sharedEnv(space, nil),
-		Stdout: output, Stderr: output, Timeout: r.task.GetTimeout().AsDuration(), Owner: r.Owner, Policy: r.policy(space, false),
+		Stdout: output, Stderr: output, Timeout: r.task.GetTimeout().AsDuration(), Owner: r.Owner, Policy: r.policy(space, false), Limits: r.limits(space),
 	})
+	if ranAway(err) {
+		// Like any failure of setup, it is not the work's.
+		return errors.Join(errors.New(err.Error()), space.Empty())
+	}
 	if err != nil || exit == (sandbox.Exit{}) {
 		return err
 	}
@@ -79,7 +83,7 @@ func (r *run) command(space *workspace.Workspace, argv []string) sandbox.Command
 	)
 	return sandbox.Command{
 		Argv: argv, Dir: space.Dir(), Env: env, Stdout: r.log, Stderr: r.log, Timeout: r.task.GetTimeout().AsDuration(), Owner: r.Owner,
-		Policy: r.policy(space, r.offline()),
+		Policy: r.policy(space, r.offline()), Limits: r.limits(space),
 	}
 }
 

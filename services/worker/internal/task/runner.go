@@ -13,6 +13,7 @@ import (
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
+	"github.com/agentloop-dev/agentloop/services/internal/sandbox"
 	"github.com/agentloop-dev/agentloop/services/internal/secret"
 	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
 	"github.com/agentloop-dev/agentloop/services/internal/workspace"
@@ -30,7 +31,9 @@ type Runner struct {
 	ProjectDir             string
 	Owner                  string
 	MaxArtifact, MaxOutput int64
-	Tracing                *telemetry.Tracing
+	// Limits lacks its Dirs.
+	Limits  sandbox.Limits
+	Tracing *telemetry.Tracing
 }
 
 // run is one task being done.
@@ -148,6 +151,9 @@ func (r *run) layers(ctx context.Context) ([]workspace.Layer, error) {
 func blame(err error) (failure string, fault error) {
 	if refusal, ok := errors.AsType[*workspace.Refusal](err); ok {
 		return refusal.Error(), nil
+	}
+	if ranAway(err) {
+		return err.Error(), nil
 	}
 	return "", err
 }
