@@ -60,7 +60,7 @@ func serve(n *tenant) *api {
 	if err != nil {
 		n.Fatal(err)
 	}
-	handler, err := HTTPHandler(n.Context(), conn)
+	handler, err := HTTPHandler(n.Context(), conn, 32<<20)
 	if err != nil {
 		n.Fatal(err)
 	}

@@ -16,6 +16,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/gateway/internal/overload"
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
 	"github.com/agentloop-dev/agentloop/services/internal/limits"
@@ -29,7 +30,11 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
 )
 
-const parsedPipelines = 32
+const (
+	parsedPipelines = 32
+	// Parsing YAML takes a hundred times its size in memory.
+	parsedAtOnce = 2
+)
 
 // Config is what a gateway needs.
 type Config struct {
@@ -52,6 +57,10 @@ type Config struct {
 
 // Register adds the gateway service to a server.
 func Register(server grpc.ServiceRegistrar, config Config) {
+	// A folder's own engine has only that folder's commands to serve.
+	if config.PoolAlive == nil && config.Limits.Calls > 0 {
+		server = overload.NewGuard(server, config.Limits.Calls, config.Limits.Backlog)
+	}
 	front := newGateway(config)
 	servicev1.RegisterGatewayServiceServer(server, front)
 	servicev1.RegisterBackupServiceServer(server, backups{gateway: front.gateway})
@@ -61,14 +70,15 @@ func Register(server grpc.ServiceRegistrar, config Config) {
 func newGateway(config Config) checked {
 	config.Limiter = cmp.Or(config.Limiter, limits.New(nil))
 	parsed, _ := lru.New[string, *pipeline.Pipeline](parsedPipelines) // it refuses only a size below one
-	return checked{&gateway{Config: config, parsed: parsed, index: listing.New(config.Log, config.Redis)}}
+	return checked{&gateway{Config: config, parsed: parsed, parsing: make(chan struct{}, parsedAtOnce), index: listing.New(config.Log, config.Redis)}}
 }
 
 type gateway struct {
 	servicev1.UnimplementedGatewayServiceServer
 	Config
-	index  listing.Index
-	parsed *lru.Cache[string, *pipeline.Pipeline]
+	index   listing.Index
+	parsed  *lru.Cache[string, *pipeline.Pipeline]
+	parsing chan struct{}
 }
 
 type namespaced interface{ GetNamespace() string }

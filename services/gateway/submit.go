@@ -148,6 +148,8 @@ func (g *gateway) parse(file string, source []byte) (*pipeline.Pipeline, error) 
 	if parsed, known := g.parsed.Get(key); known {
 		return parsed, nil
 	}
+	g.parsing <- struct{}{}
+	defer func() { <-g.parsing }()
 	parsed, err := pipeline.Parse(file, source, pipeline.Limits{FileBytes: g.Limits.Pipeline, Stages: g.Limits.Stages, Items: g.Limits.Items})
 	if err == nil {
 		g.parsed.Add(key, parsed)

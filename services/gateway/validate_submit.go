@@ -50,8 +50,8 @@ func (c checked) Submit(ctx context.Context, request *servicev1.SubmitRequest) (
 func (g *gateway) checkInputs(inputs map[string]*eventsv1.Input) error {
 	for _, name := range slices.Sorted(maps.Keys(inputs)) {
 		field, input := keyed("inputs", name), inputs[name]
-		if err := checkLength(field+".text", input.GetText(), max(g.Limits.Goal, maxTextBytes)); err != nil {
-			return err
+		if size, most := int64(len(input.GetText())), max(g.Limits.Goal, maxTextBytes); size > most {
+			return rpc.BadField(field+".text", "it is %d bytes, over the limit of %d; pass it as a file, or raise limits.goal", size, most)
 		}
 		if err := workspace.CheckInput(name, input); err != nil {
 			return rpc.BadField(field, "%v", err)

@@ -10,7 +10,9 @@ import (
 	"time"
 
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
@@ -98,6 +100,11 @@ func (c client) system() system {
 func (c client) run(ctx context.Context, request *servicev1.SubmitRequest) (*servicev1.Loop, error) {
 	request.Wait = durationpb.New(30 * time.Minute)
 	response, err := c.gateway.Submit(ctx, request, grpc.MaxCallRecvMsgSize(64<<20))
+	// The pause at a busy server counts in the loop's time.
+	for status.Code(err) == codes.ResourceExhausted && len(status.Convert(err).Details()) > 0 {
+		time.Sleep(time.Second)
+		response, err = c.gateway.Submit(ctx, request, grpc.MaxCallRecvMsgSize(64<<20))
+	}
 	if done := response.GetLoop(); err == nil && done.GetStatus() != eventsv1.Status_STATUS_COMPLETED {
 		err = fmt.Errorf("loop %s is %s: %v", done.GetId(), done.GetStatus(), done.GetWaiting())
 	}

@@ -6,18 +6,17 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"google.golang.org/genproto/googleapis/rpc/errdetails"
-	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/agentloop/internal/remote"
 )
 
-// submit waits for its turn under the namespace's limit, and says so once.
+// submit waits for its turn under the namespace's limit or at a busy server, and says so once.
 func (a *app) submit(ctx context.Context, request *servicev1.SubmitRequest) (*servicev1.SubmitResponse, error) {
 	for told := false; ; told = true {
 		response, err := a.engine.Gateway.Submit(ctx, request)
-		wait := retryDelay(err)
+		wait := remote.RetryDelay(err)
 		if wait <= 0 {
 			return response, err
 		}
@@ -30,15 +29,4 @@ func (a *app) submit(ctx context.Context, request *servicev1.SubmitRequest) (*se
 		case <-time.After(wait + rand.N(wait/10+1)): //nolint:gosec // jitter
 		}
 	}
-}
-
-func retryDelay(err error) time.Duration {
-	if refusal := status.Convert(err); refusal.Code() == codes.ResourceExhausted {
-		for _, detail := range refusal.Details() {
-			if retry, ok := detail.(*errdetails.RetryInfo); ok {
-				return retry.GetRetryDelay().AsDuration()
-			}
-		}
-	}
-	return 0
 }

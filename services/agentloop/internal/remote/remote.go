@@ -28,6 +28,7 @@ const (
 	firstAnswer = 10 * time.Second
 	// longestOutage is how long a command waits for a server that it had reached.
 	longestOutage = 2 * time.Minute
+	longestBusy   = 10 * time.Minute
 )
 
 // Config is the global flags that concern a server.
@@ -56,7 +57,7 @@ func Dial(config Config) (*grpc.ClientConn, error) {
 			return nil, fmt.Errorf("--ca: %w", err)
 		}
 	}
-	return rpc.DialAddress(address, source, append(rpc.InNamespace(config.Namespace), grpc.WithPerRPCCredentials(bearer(config)))...)
+	return rpc.DialAddress(address, source, append(rpc.InNamespace(config.Namespace), grpc.WithPerRPCCredentials(bearer(config)), grpc.WithChainUnaryInterceptor(waitOutBusy))...)
 }
 
 // Address returns the server as HOST:PORT, however it was spelt.

@@ -164,7 +164,7 @@ func (s *server) start(ctx context.Context, w node.Wiring, port *port, probes *P
 		return nil
 	}
 	if s.runs("gateway") {
-		api, err := gateway.HTTPHandler(ctx, doors.outer)
+		api, err := gateway.HTTPHandler(ctx, doors.outer, s.Settings.Limits.Backlog)
 		if err != nil {
 			return err
 		}

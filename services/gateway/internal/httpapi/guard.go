@@ -15,7 +15,9 @@ import (
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/status"
 
+	"github.com/agentloop-dev/agentloop/services/gateway/internal/overload"
 	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
 )
 
@@ -25,18 +27,20 @@ const (
 )
 
 // guarded refuses what no route should see, and notes the headers to pass on.
-func guarded(next http.Handler) http.Handler {
+func guarded(next http.Handler, backlog *overload.Backlog) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// An agent's file must never run as a page of this origin.
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Content-Security-Policy", "sandbox")
 		w.Header().Set("Cache-Control", "no-store")
+		claim := backlog.Claim()
+		defer claim.Release()
 		err := checkSender(r)
 		if err == nil {
 			err = checkText(r)
 		}
 		if err == nil && (r.Method == http.MethodPost || r.Method == http.MethodPut && !isUpload(r)) {
-			err = readJSON(w, r)
+			err = readJSON(w, r, claim)
 		}
 		if err != nil {
 			writeError(w, err)
@@ -88,7 +92,7 @@ func checkText(r *http.Request) error {
 }
 
 // readJSON demands a content type that no form can send, even with no body.
-func readJSON(w http.ResponseWriter, r *http.Request) error {
+func readJSON(w http.ResponseWriter, r *http.Request, claim *overload.Claim) error {
 	if kind, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); kind != jsonType {
 		return refusal(http.StatusUnsupportedMediaType, codes.InvalidArgument, "a %s needs Content-Type: application/json; with curl, use --json in place of -d", r.Method)
 	}
@@ -98,7 +102,13 @@ func readJSON(w http.ResponseWriter, r *http.Request) error {
 	// Not every connection takes a deadline.
 	control := http.NewResponseController(w)
 	_ = control.SetReadDeadline(time.Now().Add(bodyTime))
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
+	bounded := http.MaxBytesReader(w, r.Body, maxBody)
+	body, err := io.ReadAll(claim.Reader(bounded))
+	if status.Code(err) == codes.ResourceExhausted {
+		// A client that is cut off while it sends may never read the answer.
+		_, _ = io.Copy(io.Discard, bounded)
+		return err
+	}
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return refusal(http.StatusRequestEntityTooLarge, codes.InvalidArgument, "the body is over %d MiB; upload large inputs as artifacts", maxBody>>20)
 	} else if err != nil {

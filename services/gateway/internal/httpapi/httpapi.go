@@ -13,6 +13,7 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	routes "github.com/agentloop-dev/agentloop/services/gateway/internal/httpapi/servicev1"
+	"github.com/agentloop-dev/agentloop/services/gateway/internal/overload"
 )
 
 //go:embed openapi.json
@@ -23,6 +24,8 @@ type Config struct {
 	Conn grpc.ClientConnInterface
 	// NewID names a loop that is submitted without an ID.
 	NewID func() string
+	// Backlog holds the JSON bodies.
+	Backlog *overload.Backlog
 }
 
 // New returns the handler of /v1/ and /openapi.json.
@@ -51,7 +54,7 @@ func New(ctx context.Context, config Config) (http.Handler, error) {
 		routes.RegisterGatewayServiceHandlerClient(ctx, mux, files.gateway),
 		routes.RegisterCaseServiceHandlerClient(ctx, mux, servicev1.NewCaseServiceClient(conn)),
 	)
-	return guarded(mux), err
+	return guarded(mux, config.Backlog), err
 }
 
 func serveOpenAPI(w http.ResponseWriter, _ *http.Request, _ map[string]string) {
