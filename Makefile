@@ -19,6 +19,18 @@ test:
 	go test ./...
 	go test -count=1 -parallel 4 -timeout 15m ./test/e2e
 
+# See docs/limits.md.
+FUZZTIME := 20s
+.PHONY: fuzz growth
+fuzz:
+	@failed=0; for found in $$(grep -roE --include='*_test.go' '^func Fuzz\w+' services | sed 's/:func /:/'); do \
+		echo "$$found"; \
+		go test ./$$(dirname $$found) -run '^$$' -fuzz "^$${found#*:}$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 5s $(ARGS) || failed=1; \
+	done; exit $$failed
+
+growth: build
+	GOWORK=off go run ./services/agentloop/internal/growth $(ARGS)
+
 # See docs/coding-clis.md.
 test-clis:
 	sh test/clis.sh

@@ -77,7 +77,7 @@ func checkLists(ctx context.Context, blobs *blob.Store, submitted *eventsv1.Subm
 		if name == "" {
 			continue
 		}
-		items, err := itemlist.OfInput(ctx, blobs, name, submitted.GetInputs()[name])
+		items, err := itemlist.OfInput(ctx, blobs, stage, name, submitted.GetInputs()[name])
 		if err == nil {
 			err = itemlist.Check(items, stage, submitted.GetPipeline().GetAgents()[stage.GetAgent()], render.ValuesOf(submitted.GetGoal(), submitted.GetInputs()))
 		}

@@ -11,6 +11,12 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/prose"
 )
 
+// Each figure of a claim is held to each that it cites, so these bound the work on one claim.
+const (
+	maxChecked = 8 << 10
+	maxCited   = 100
+)
+
 // Report is how far a text's claims are traced.
 type Report struct {
 	// Claims counts the sentences that need a citation or have one, and Traced those that are sound.
@@ -44,6 +50,8 @@ func Check(document prose.Document, notes *Notes, rules Rules) Report {
 		switch {
 		case len(support.Undefined) > 0:
 			faults = append(faults, Undefined(support.Undefined[0]))
+		case len(support.Sources)+len(support.calculations) > maxCited:
+			faults = append(faults, fmt.Sprintf("%q cites over %d footnotes; split it", c.Excerpt(), maxCited))
 		case support.Broken:
 		case len(support.Sources) == 0:
 			report.Uncited = append(report.Uncited, Problem{c.Line, fmt.Sprintf(
@@ -80,6 +88,9 @@ func (s *Support) Untraced(text string) []string {
 
 // untraced says what is wrong with a claim's figures and arithmetic.
 func (s *Support) untraced(c claim) (faults []string) {
+	if c.size() > maxChecked {
+		return []string{fmt.Sprintf("%q is over the %d KiB that can be checked as one sentence or row; split it", c.Excerpt(), maxChecked>>10)}
+	}
 	quoted := s.Quoted()
 	for _, calculation := range s.calculations {
 		_, problems := s.Calculate(calculation)
@@ -95,14 +106,14 @@ func (s *Support) untraced(c claim) (faults []string) {
 		return faults
 	}
 	for i, p := range c.parts {
-		figures := Figures(p.text)
+		figures, falls := Figures(p.text), figure.Falls(p.heading+" "+p.text)
 		for _, f := range figure.Find(p.text) {
 			if f.Weak && s.Contradicts(f) {
 				figures = append(figures, f)
 			}
 		}
 		for _, f := range figures {
-			if !settled[i][f.Start] && !s.Holds(f.Under(p.heading), figure.Falls(p.heading+" "+p.text)) {
+			if !settled[i][f.Start] && !s.Holds(f.Under(p.heading), falls) {
 				faults = append(faults, fmt.Sprintf(
 					"the figure %s in %q is in no passage that it cites (%s); correct it, quote a passage that has it, or show the calculation, as in (120 - 100) / 100 = 20%%",
 					f.Text, c.Excerpt(), quoted))
@@ -114,9 +125,9 @@ func (s *Support) untraced(c claim) (faults []string) {
 
 // Quoted says which figures the passages hold.
 func (s *Support) Quoted() string {
-	texts := s.Texts()
+	texts := s.Texts(8)
 	if len(texts) == 0 {
 		return "the quoted words have no figure"
 	}
-	return "the quoted words have " + strings.Join(texts[:min(len(texts), 8)], "; ")
+	return "the quoted words have " + strings.Join(texts, "; ")
 }

@@ -53,9 +53,18 @@ func claimsOf(document prose.Document, skip []string) []claim {
 	return claims
 }
 
+func (c *claim) size() (size int) {
+	for _, p := range c.parts {
+		size += len(p.text)
+	}
+	return max(size, len(c.Text))
+}
+
 func (c *claim) addCell(cell, head prose.Block) {
-	c.Notes = slices.Concat(c.Notes, cell.Notes, head.Notes)
-	c.Text = strings.TrimPrefix(c.Text+" | "+cell.Text, " | ")
+	c.Notes = append(append(c.Notes, cell.Notes...), head.Notes...)
+	if len(c.Text) <= maxChecked {
+		c.Text = strings.TrimPrefix(c.Text+" | "+cell.Text, " | ")
+	}
 	heading := figure.Fold(head.Text)
 	if slices.Contains([]string{"#", "no", "no.", "id", "番号"}, strings.ToLower(heading)) {
 		return

@@ -12,6 +12,9 @@ import (
 )
 
 const (
+	// No file's name has more quotation marks than this.
+	maxReadings = 16
+
 	openers = `"“„«「『＂'‘`
 	closers = `"”“»」』＂'’`
 	pages   = `(?:\b(?:pp?\.?|pages?)[ =]*([0-9０-９]+)(?: *[-–〜~] *([0-9０-９]+))?|第?([0-9０-９]+)(?:[-–〜~]([0-9０-９]+))? *(?:ページ|頁)目?)`
@@ -49,7 +52,9 @@ func references(definition string) []reference {
 		name := link().ReplaceAllString(strings.TrimRight(definition[:at], " ,:：、，—–-"), "$1")
 		name = reading.takePage(pageBefore(), name)
 		reading.source = strings.Trim(name, "`<>*\" ,")
-		readings = append(readings, reading)
+		if readings = append(readings, reading); len(readings) == maxReadings {
+			break
+		}
 	}
 	return readings
 }

@@ -76,6 +76,9 @@ func Trace(ctx context.Context, text string, document prose.Document, library *s
 var betweenQuotes = lazy.Regexp(`["”」』] ?(?:[,;、]|and)? ?["“「『]`)
 
 func (t tracer) trace(ctx context.Context, definition string, traced *note) (problem string, err error) {
+	if len(definition) > maxChecked {
+		return fmt.Sprintf("is over %d KiB; quote only the words that support the claim", maxChecked>>10), nil
+	}
 	readings := references(definition)
 	if folded := figure.Fold(definition); len(readings) == 0 && strings.ContainsAny(folded, "=≈≒") && !strings.Contains(folded, "://") {
 		traced.calculation = folded
@@ -147,10 +150,14 @@ type Support struct {
 // Support gathers the footnotes with these labels.
 func (n *Notes) Support(labels []string) *Support {
 	var s Support
+	joined := map[*note]bool{}
 	for _, label := range labels {
-		switch traced := n.byLabel[strings.ToLower(label)]; {
+		traced := n.byLabel[strings.ToLower(label)]
+		again := joined[traced]
+		switch joined[traced] = true; {
 		case traced == nil:
 			s.Undefined, s.Broken = append(s.Undefined, label), true
+		case again:
 		case !traced.sound:
 			s.Broken = true
 		case traced.calculation != "":

@@ -29,7 +29,7 @@ func List(ctx context.Context, blobs *blob.Store, state *loop.State, stage *loop
 func itemsOf(ctx context.Context, w work) ([]string, error) {
 	source := w.stage.Spec.GetForEach()
 	if name := source.GetInput(); name != "" {
-		return itemlist.OfInput(ctx, w.blobs, name, w.state.Request.GetInputs()[name])
+		return itemlist.OfInput(ctx, w.blobs, w.stage.Spec, name, w.state.Request.GetInputs()[name])
 	}
 	path := source.GetFile()
 	file, err := w.Tree().File(ctx, path)
@@ -50,7 +50,7 @@ func itemsOf(ctx context.Context, w work) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return itemlist.Parse(path, content)
+	return itemlist.Parse(w.stage.Spec, path, content)
 }
 
 // maker returns the last needed stage that wrote or declares a fan-out's list, or "".

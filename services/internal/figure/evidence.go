@@ -13,9 +13,10 @@ type Evidence struct {
 
 // Add takes in a passage and the figures in it.
 func (e *Evidence) Add(passage string, figures []Figure) {
+	falls := Falls(passage)
 	for _, f := range figures {
 		e.figures = append(e.figures, f.readings()...)
-		if f.Value > 0 && f.trend <= 0 && Falls(passage) {
+		if f.Value > 0 && f.trend <= 0 && falls {
 			f.Value = -f.Value
 			e.figures = append(e.figures, f)
 		}
@@ -48,10 +49,13 @@ func (e *Evidence) Holds(f Figure, falls bool) bool {
 	})
 }
 
-// Texts returns the figures as the passages write them.
-func (e *Evidence) Texts() []string {
+// Texts returns the first few figures as the passages write them.
+func (e *Evidence) Texts(most int) []string {
 	var texts []string
 	for _, f := range e.figures {
+		if len(texts) == most {
+			break
+		}
 		text := map[int]string{1: "more than ", -1: "less than "}[f.bound] + f.Text
 		if f.trend != 0 {
 			text = map[int]string{1: "a rise", -1: "a fall"}[f.trend] + map[bool]string{true: " to ", false: " of "}[f.level] + text

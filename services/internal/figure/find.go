@@ -20,9 +20,12 @@ var (
 )
 
 // Find returns the figures of a text, in order.
-func Find(text string) []Figure {
+func Find(whole string) []Figure {
+	// No figure is longer, and without this a pattern may run to the end of the text from every digit.
+	const reach = 256
 	var figures []Figure
-	for at := 0; at < len(text); {
+	for at := 0; at < len(whole); {
+		text := whole[:min(len(whole), at+reach)]
 		f, found := figureAt(text, at)
 		if !found {
 			_, size := utf8.DecodeRuneInString(text[at:])

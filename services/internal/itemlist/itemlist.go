@@ -32,13 +32,13 @@ func Unfit(format string, args ...any) error {
 }
 
 // OfInput returns the items of an input: a JSON array as text or as a file, or a folder's files.
-func OfInput(ctx context.Context, blobs *blob.Store, name string, input *eventsv1.Input) ([]string, error) {
+func OfInput(ctx context.Context, blobs *blob.Store, stage *eventsv1.Stage, name string, input *eventsv1.Input) ([]string, error) {
 	files := input.GetFiles()
 	switch name = "the input " + name; {
 	case len(files) == 0 && strings.HasPrefix(input.GetText(), ".agentloop/inputs/"):
 		return nil, nil // an empty folder
 	case len(files) == 0:
-		return Parse(name, []byte(input.GetText()))
+		return Parse(stage, name, []byte(input.GetText()))
 	case files[0].GetPath() != input.GetText():
 		var items []string
 		for _, file := range files {
@@ -53,7 +53,7 @@ func OfInput(ctx context.Context, blobs *blob.Store, name string, input *eventsv
 	if err != nil {
 		return nil, err
 	}
-	return Parse(name, content)
+	return Parse(stage, name, content)
 }
 
 // TooLarge refuses a list that is over MaxBytes.
@@ -62,7 +62,7 @@ func TooLarge(name string) error {
 }
 
 // Parse returns each item of a JSON array, as JSON.
-func Parse(name string, content []byte) ([]string, error) {
+func Parse(stage *eventsv1.Stage, name string, content []byte) ([]string, error) {
 	const remedy = `write one JSON array, like ["a", "b"]`
 	text, err := textfile.Decode(content)
 	if err != nil {
@@ -71,14 +71,20 @@ func Parse(name string, content []byte) ([]string, error) {
 	if !strings.HasPrefix(strings.TrimSpace(text), "[") {
 		return nil, Unfit("%s is no JSON array, since it does not start with [; %s", name, remedy)
 	}
-	var raw []json.RawMessage
-	if err := json.Unmarshal([]byte(text), &raw); err != nil {
+	// Items of no size count a list that is far too long without holding it.
+	var counted []skipped
+	if err := json.Unmarshal([]byte(text), &counted); err != nil {
 		line := 1
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 			line += strings.Count(text[:max(0, syntax.Offset-1)], "\n")
 		}
 		return nil, Unfit("%s is not valid JSON at line %d: %v; %s", name, line, err, remedy)
 	}
+	if err := checkCount(len(counted), stage); err != nil {
+		return nil, err
+	}
+	var raw []json.RawMessage
+	_ = json.Unmarshal([]byte(text), &raw) // it has just been parsed
 	items := make([]string, len(raw))
 	for i, item := range raw {
 		var compact bytes.Buffer
@@ -88,10 +94,21 @@ func Parse(name string, content []byte) ([]string, error) {
 	return items, nil
 }
 
+type skipped struct{}
+
+func (*skipped) UnmarshalJSON([]byte) error { return nil }
+
+func checkCount(items int, stage *eventsv1.Stage) error {
+	if most := int(stage.GetForEach().GetMaxItems()); items > most {
+		return Unfit("stage %s has %d items, over the limit of %d; shorten the list, or raise limits.items in agentloop.yaml", stage.GetId(), items, most)
+	}
+	return nil
+}
+
 // Check refuses a list that is too long, or in which an item does not fit the stage's templates.
 func Check(items []string, stage *eventsv1.Stage, agent *eventsv1.Agent, values render.Values) error {
-	if most := int(stage.GetForEach().GetMaxItems()); len(items) > most {
-		return Unfit("stage %s has %d items, over the limit of %d; shorten the list, or raise limits.items in agentloop.yaml", stage.GetId(), len(items), most)
+	if err := checkCount(len(items), stage); err != nil {
+		return err
 	}
 	templates := slices.Concat([]string{stage.GetPrompt()}, stage.GetOnly(), slices.Sorted(maps.Values(agent.GetTemplate().GetFiles())))
 	for _, spec := range stage.GetGates() {

@@ -80,14 +80,24 @@ func lineAt(text string, offset int64) int {
 // Objects returns the outermost JSON objects in a text, such as a model's chatty answer.
 func Objects(text string) []map[string]any {
 	var objects []map[string]any
+	// A broken object may hold whole ones, so it is searched again from each brace, within a budget.
+	budget := 16 * len(text)
 	for start := strings.Index(text, "{"); start >= 0; start = strings.Index(text, "{") {
 		var object map[string]any
 		decoder := json.NewDecoder(strings.NewReader(text[start:]))
-		if decoder.Decode(&object) == nil {
+		err := decoder.Decode(&object)
+		if err == nil {
 			objects, text = append(objects, object), text[start+int(decoder.InputOffset()):]
-		} else {
-			text = text[start+1:]
+			continue
 		}
+		read := len(text) - start
+		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+			read = max(1, int(syntax.Offset)-1)
+		}
+		if budget -= read; budget >= 0 {
+			read = 1
+		}
+		text = text[start+read:]
 	}
 	return objects
 }

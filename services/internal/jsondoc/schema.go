@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -33,7 +34,7 @@ func (noLoader) Load(string) (any, error) {
 // NewSchema compiles a schema of any draft, 2020-12 by default. Formats are checked.
 func NewSchema(schema Document) (*Schema, error) {
 	const name = "gate:///schema"
-	value, err := jsonschema.UnmarshalJSON(strings.NewReader(schema.text))
+	value, err := schema.value()
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +53,7 @@ func NewSchema(schema Document) (*Schema, error) {
 
 // Check returns how a document departs from the schema, by line.
 func (s *Schema) Check(document Document) []Problem {
-	value, err := jsonschema.UnmarshalJSON(strings.NewReader(document.text))
+	value, err := document.value()
 	if err == nil {
 		err = s.compiled.Validate(value)
 	}
@@ -60,6 +61,25 @@ func (s *Schema) Check(document Document) []Problem {
 		return nil
 	}
 	return document.problems(err)
+}
+
+// value refuses deep nesting, over which the library takes quadratic time and memory.
+func (d Document) value() (any, error) {
+	const maxDepth = 256
+	value, err := jsonschema.UnmarshalJSON(strings.NewReader(d.text))
+	if err == nil && deeperThan(maxDepth, value) {
+		err = fmt.Errorf("it is nested more than %d levels deep; flatten it", maxDepth)
+	}
+	return value, err
+}
+
+func deeperThan(levels int, value any) bool {
+	inner, isList := value.([]any)
+	object, isObject := value.(map[string]any)
+	if isObject {
+		inner = slices.Collect(maps.Values(object))
+	}
+	return (isList || isObject) && (levels == 0 || slices.ContainsFunc(inner, func(v any) bool { return deeperThan(levels-1, v) }))
 }
 
 func (d Document) problems(err error) []Problem {

@@ -38,8 +38,9 @@ func (p *Pipeline) Bind(request Request) (*eventsv1.Pipeline, map[string]*events
 	spec.Agents = map[string]*eventsv1.Agent{}
 	available := p.AgentsWith(request.Agents)
 	lacking := map[string]bool{}
+	shared := render.ValuesOf(request.Goal, inputs)
 	for i, s := range p.stages {
-		values := render.ValuesOf(request.Goal, inputs)
+		values := shared
 		if s.spec.GetForEach() != nil {
 			values = values.ForAnyItem()
 		}

@@ -20,13 +20,13 @@ import (
 // the undefined and the unused, and those are what a gate must report.
 var markdown = sync.OnceValue(func() parser.Parser {
 	return parser.NewParser(
-		parser.WithBlockParsers(append(parser.DefaultBlockParsers(), util.Prioritized(extension.NewFootnoteBlockParser(), 999))...),
-		parser.WithInlineParsers(append(parser.DefaultInlineParsers(),
+		parser.WithBlockParsers(boundedBlocks(append(parser.DefaultBlockParsers(), util.Prioritized(extension.NewFootnoteBlockParser(), 999)))...),
+		parser.WithInlineParsers(boundedInlines(append(parser.DefaultInlineParsers(),
 			util.Prioritized(extension.NewTaskCheckBoxParser(), 0),
-			util.Prioritized(referenceParser{}, 101),
-			util.Prioritized(extension.NewStrikethroughParser(), 500))...),
+			util.Prioritized(extension.NewStrikethroughParser(), 500)))...),
+		parser.WithInlineParsers(util.Prioritized(referenceParser{}, 101)),
 		parser.WithParagraphTransformers(append(parser.DefaultParagraphTransformers(),
-			util.Prioritized(extension.NewTableParagraphTransformer(), 200))...),
+			util.Prioritized(denseTables{extension.NewTableParagraphTransformer()}, 200))...),
 	)
 })
 
@@ -115,20 +115,11 @@ func (r *reader) leaf(node ast.Node, shape Block) {
 
 func (r *reader) footnote(node *extended.Footnote) {
 	var lines []string
-	start := -1
 	for child := node.FirstChild(); child != nil; child = child.NextSibling() {
 		for i := range child.Lines().Len() {
 			segment := child.Lines().At(i)
-			if start < 0 {
-				start = segment.Start
-			}
 			lines = append(lines, string(bytes.TrimSpace(segment.Value(r.source))))
 		}
 	}
-	opening := []byte("[^" + string(node.Ref) + "]:")
-	if start < 0 {
-		start = len(r.source)
-	}
-	line := r.lineOf(bytes.LastIndex(r.source[:start], opening))
-	r.document.Footnotes = append(r.document.Footnotes, Footnote{Label: string(node.Ref), Source: strings.Join(lines, "\n"), Line: line})
+	r.document.Footnotes = append(r.document.Footnotes, Footnote{Label: string(node.Ref), Source: strings.Join(lines, "\n"), Line: r.lineOf(node.Pos())})
 }

@@ -31,7 +31,12 @@ type Report struct {
 	Problems []string
 }
 
-var logStart = regexp.MustCompile(`(?m)^\s*\{`)
+const maxSpelled = 16 << 10
+
+var (
+	logStart    = regexp.MustCompile(`(?m)^\s*\{`)
+	placeholder = regexp.MustCompile(`\{\d+\}`)
+)
 
 // Parse reads a report. A runner's banner may come before it, and a summary after.
 func Parse(text string) (Report, error) {
@@ -55,8 +60,9 @@ func Parse(text string) (Report, error) {
 	var report Report
 	for _, run := range log.Runs {
 		report.Problems = append(report.Problems, run.problems()...)
+		rules := run.rulebook()
 		for _, result := range run.Results {
-			report.Results = append(report.Results, run.resolve(result))
+			report.Results = append(report.Results, run.resolve(result, rules))
 		}
 	}
 	return report, nil
@@ -82,10 +88,10 @@ func (r run) problems() []string {
 	return problems
 }
 
-func (r run) resolve(found result) Result {
-	rule := r.ruleOf(found)
+func (r run) resolve(found result, rules rulebook) Result {
+	rule := rules.ruleOf(found)
 	resolved := Result{
-		Rule: cmp.Or(found.RuleID, found.Rule.ID, rule.ID), Level: r.levelOf(found, rule), Message: found.Message.spell(rule),
+		Rule: cmp.Or(found.RuleID, found.Rule.ID, rule.ID), Level: rules.levelOf(found, rule), Message: found.Message.spell(rule),
 		Suppressed: found.BaselineState == "absent" || len(found.Suppressions) > 0 &&
 			!slices.ContainsFunc(found.Suppressions, func(s suppression) bool { return s.Status == "rejected" || s.Status == "underReview" }),
 	}
@@ -103,48 +109,21 @@ func (r run) resolve(found result) Result {
 	return resolved
 }
 
-func (r run) ruleOf(found result) rule {
-	components := append([]component{r.Tool.Driver}, r.Tool.Extensions...)
-	if extension, ok := at(r.Tool.Extensions, found.Rule.ToolComponent.Index); ok {
-		components = []component{extension}
-	}
-	id := cmp.Or(found.RuleID, found.Rule.ID)
-	if rule, ok := at(components[0].Rules, cmp.Or(found.RuleIndex, found.Rule.Index)); ok && strings.HasPrefix(id, rule.ID) || ok && id == "" {
-		return rule
-	}
-	for _, component := range components {
-		if i := slices.IndexFunc(component.Rules, func(known rule) bool { return known.ID == id || strings.HasPrefix(id, known.ID+"/") }); i >= 0 {
-			return component.Rules[i]
-		}
-	}
-	return rule{}
-}
-
-// levelOf follows the standard's defaults. A level that it does not know is an error.
-func (r run) levelOf(found result, of rule) string {
-	level := found.Level
-	if level == "" && found.Kind != "" && found.Kind != "fail" {
-		return "none"
-	}
-	for _, invocation := range r.Invocations {
-		for _, override := range invocation.RuleConfigurationOverrides {
-			if named := r.ruleOf(result{Rule: override.Descriptor}); named.ID == of.ID && of.ID != "" {
-				level = cmp.Or(level, override.Configuration.Level)
-			}
-		}
-	}
-	if level = strings.ToLower(cmp.Or(level, of.DefaultConfiguration.Level, "warning")); slices.Contains(Levels, level) {
-		return level
-	}
-	return "error"
-}
-
+// spell fills in {0} and the like. One argument may be named many times, so what they add is bounded.
 func (m message) spell(of rule) string {
 	text := cmp.Or(m.Text, of.MessageStrings[m.ID].Text, m.Markdown, of.ShortDescription.Text, "no message was given")
-	for i, argument := range m.Arguments {
-		text = strings.ReplaceAll(text, "{"+strconv.Itoa(i)+"}", argument)
+	if len(m.Arguments) == 0 {
+		return text
 	}
-	return text
+	room := maxSpelled
+	return placeholder.ReplaceAllStringFunc(strings.ToValidUTF8(text[:min(len(text), maxSpelled)], ""), func(mark string) string {
+		index, err := strconv.Atoi(mark[1 : len(mark)-1])
+		if argument, given := at(m.Arguments, &index); err == nil && given && len(argument) <= room {
+			room -= len(argument)
+			return argument
+		}
+		return mark
+	})
 }
 
 func at[T any](items []T, index *int) (item T, ok bool) {

@@ -60,7 +60,7 @@ func brief(rules []string) []string {
 func sentences(text string) []string {
 	var found []string
 	start := 0
-	for _, at := range sentenceEnd().FindAllStringIndex(text, -1) {
+	for _, at := range sentenceEnd().FindAllStringIndex(withoutUnclosed(text), -1) {
 		if mark := text[at[0]:at[1]]; mark == "。" || len(mark) == 2 && mark[1] == ' ' {
 			found, start = append(found, strings.TrimSpace(text[start:at[0]])), at[1]
 		}
@@ -69,6 +69,14 @@ func sentences(text string) []string {
 		found = append(found, rest)
 	}
 	return found
+}
+
+var asDashes = strings.NewReplacer("(", "-", "（", "---", "「", "---")
+
+// withoutUnclosed blanks the brackets that never close, byte for byte. The search would run from each to the end.
+func withoutUnclosed(text string) string {
+	last := max(0, strings.LastIndexAny(text, ")）」"))
+	return text[:last] + asDashes.Replace(text[last:])
 }
 
 func firstSentence(text string) string {

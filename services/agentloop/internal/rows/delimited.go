@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/csv"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"regexp"
@@ -51,6 +52,10 @@ func (t *Table) readDelimited(text io.ReaderAt, extension string, expected []str
 	}
 	if best.Cells == nil {
 		return errUnreadable
+	}
+	// Every row is padded to the header's width.
+	if len(best.Cells) > maxColumns {
+		return fmt.Errorf("its header has over %d columns; keep those that the pipeline needs", maxColumns)
 	}
 	unspaced := func(name string) bool { return !strings.HasPrefix(name, " ") }
 	if chosen.spaced = chosen.separator != '\t' && len(best.Cells) > 1 && unspaced(best.Cells[0]) && !slices.ContainsFunc(best.Cells[1:], unspaced); chosen.spaced {

@@ -1,9 +1,10 @@
 package rows
 
 import (
+	"archive/zip"
 	"errors"
 	"fmt"
-	"io"
+	"os"
 	"slices"
 	"strings"
 
@@ -14,7 +15,10 @@ import (
 const maxPartInMemory = 1 << 20
 
 // openWorkbook reads cells as they are displayed. A date whose look depends on the reader's country is ISO.
-func openWorkbook(file io.Reader, options Options) (*Table, error) {
+func openWorkbook(file *os.File, options Options) (*Table, error) {
+	if err := checkSwelling(file); err != nil {
+		return nil, err
+	}
 	book, err := excelize.OpenReader(file, excelize.Options{ShortDatePattern: "yyyy-mm-dd", UnzipXMLSizeLimit: maxPartInMemory})
 	if err == nil && book.SheetCount == 0 {
 		err = errors.Join(errors.New("it has no sheet"), book.Close())
@@ -27,6 +31,27 @@ func openWorkbook(file io.Reader, options Options) (*Table, error) {
 		return nil, errors.Join(err, book.Close())
 	}
 	return table, nil
+}
+
+// checkSwelling refuses a zip bomb by the sizes that it declares, to which the zip reader then holds it.
+func checkSwelling(file *os.File) error {
+	const times, spare = 100, 4 << 20
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	archive, _ := zip.NewReader(file, info.Size())
+	if archive == nil {
+		return nil // Opening it says why.
+	}
+	room := times*uint64(info.Size()) + spare
+	for _, part := range archive.File {
+		if part.UncompressedSize64 > room {
+			return fmt.Errorf("it unpacks to over %d times its size, the limit for a workbook; save it as CSV", times)
+		}
+		room -= part.UncompressedSize64
+	}
+	return nil
 }
 
 // readSheet takes the sheet that was asked for, or else the only visible one that has the expected columns.
