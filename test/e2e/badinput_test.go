@@ -19,11 +19,11 @@ func (p *project) capped(want int, args string) string {
 
 // aliasBomb would expand to 9^12 items.
 func aliasBomb() string {
-	text := "a0: &a0 [x, x, x, x, x, x, x, x, x]\n"
+	lines := []string{"a0: &a0 [x, x, x, x, x, x, x, x, x]\n"}
 	for i := 1; i < 12; i++ {
-		text += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 9))
+		lines = append(lines, fmt.Sprintf("a%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 9)))
 	}
-	return text
+	return strings.Join(lines, "")
 }
 
 func nested(open, inside, shut string, depth int) string {

@@ -91,7 +91,7 @@ func TestAFloodOfLargeRequestsIsToldToRetry(t *testing.T) {
 			// On the wire this is a SubmitRequest whose first field is far too long.
 			request := grpc.ForceCodec(encodedOnce(t, wrapperspb.String(strings.Repeat("a", size))))
 			return func() string {
-				answer := status.Convert(conn.Invoke(t.Context(), "/agentloop.service.v1.GatewayService/Submit", nil, &emptypb.Empty{}, request))
+				answer := status.Convert(conn.Invoke(t.Context(), "/agentloop.service.v1.GatewayService/Submit", &emptypb.Empty{}, &emptypb.Empty{}, request))
 				if answer.Code() == codes.ResourceExhausted && strings.Contains(answer.Proto().String(), "RetryInfo") {
 					return ""
 				}
@@ -133,6 +133,7 @@ func TestAFloodOfLargeRequestsIsToldToRetry(t *testing.T) {
 		}
 		flooding.Wait()
 	}
+	t.Log(p.sh(fmt.Sprintf("grep -s VmHWM /proc/%d/status || true", server.command.Process.Pid)))
 	p.signal("done")
 	waiting.Wait()
 	small.exits(0)

@@ -14,7 +14,9 @@ import (
 
 const (
 	// This many requests may go on arriving whatever the heap does, so that some always get through.
-	places      = 2
+	places = 2
+	// The heap may grow by this many backlogs, since a request in hand is copied several times.
+	swell       = 4
 	glanceEvery = 20 * time.Millisecond
 )
 
@@ -43,7 +45,7 @@ func (g *Guard) RegisterService(desc *grpc.ServiceDesc, service any) {
 }
 
 func (g *Guard) guard(method grpc.MethodDesc) grpc.MethodHandler {
-	return func(service any, ctx context.Context, decode func(any) error, interceptor grpc.UnaryServerInterceptor) (any, error) { //nolint:revive // gRPC's order
+	return func(service any, ctx context.Context, decode func(any) error, interceptor grpc.UnaryServerInterceptor) (any, error) {
 		defer g.calls.Add(-1)
 		// Cancelling is how a person lightens the load.
 		if g.calls.Add(1) > g.maxCalls && method.MethodName != "Cancel" {
@@ -82,7 +84,7 @@ func (g *Guard) receive(read func() error) error {
 		default:
 		}
 		heap := heapBytes()
-		if lowest = min(lowest, heap); heap-lowest > g.backlog.limit && len(done) == 0 {
+		if lowest = min(lowest, heap); heap-lowest > swell*g.backlog.limit && len(done) == 0 {
 			return g.backlog.refusal()
 		}
 	}
