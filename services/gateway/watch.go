@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"slices"
 	"strconv"
@@ -51,9 +52,25 @@ func (g *gateway) WatchLoop(request *servicev1.WatchLoopRequest, stream grpc.Ser
 			sendErr = stream.Send(&servicev1.WatchLoopResponse{Events: unsent, Loop: g.view(ref, state)})
 		}
 		sent = state.Seq
-		return sendErr == nil && !state.Ended() && (state.Escalation == nil || !request.GetUntilSettled())
+		more := sendErr == nil && !state.Ended() && (state.Escalation == nil || !request.GetUntilSettled())
+		if more {
+			letEventsGather(stream.Context(), len(state.Stages))
+		}
+		return more
 	})
 	return cmp.Or(sendErr, named(ref, err))
+}
+
+// letEventsGather spaces out a long pipeline's messages. Each holds every stage,
+// so one for each event would cost the square of the stages.
+func letEventsGather(ctx context.Context, stages int) {
+	const few, perStage = 20, time.Millisecond
+	if stages > few {
+		select {
+		case <-ctx.Done():
+		case <-time.After(time.Duration(stages) * perStage):
+		}
+	}
 }
 
 func (g *gateway) WatchEvents(request *servicev1.WatchEventsRequest, stream grpc.ServerStreamingServer[servicev1.WatchEventsResponse]) error {

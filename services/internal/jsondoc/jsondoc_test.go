@@ -15,6 +15,13 @@ func TestAnObjectIsFoundAfterManyBrokenOnes(t *testing.T) {
 	}
 }
 
+func TestASchemaMayNotHaveEndlessParts(t *testing.T) {
+	source, _ := Parse(`{"anyOf": [` + strings.Repeat("{},", 20_000) + "{}]}")
+	if _, err := NewSchema(source); err == nil || !strings.Contains(err.Error(), "over 20000 objects") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func FuzzDocument(f *testing.F) {
 	f.Add(`{"type": "object", "properties": {"a": {"$ref": "#"}}, "required": ["b"]}`, "{\"a\":\n{\"a\": 1}}")
 	f.Add(`{"items": {"anyOf": [{"pattern": "^a"}, {"minimum": 2}]}}`, "[1,\n")

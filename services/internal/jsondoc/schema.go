@@ -38,6 +38,11 @@ func NewSchema(schema Document) (*Schema, error) {
 	if err != nil {
 		return nil, err
 	}
+	// The library compiles in time that grows with their square.
+	const maxObjects = 20_000
+	if strings.Count(schema.text, "{") > maxObjects {
+		return nil, fmt.Errorf("it has over %d objects; share the parts that repeat under $defs", maxObjects)
+	}
 	compiler := jsonschema.NewCompiler()
 	compiler.UseLoader(noLoader{})
 	compiler.AssertFormat()
