@@ -25,7 +25,7 @@ FUZZTIME := 20s
 fuzz:
 	@failed=0; for found in $$(grep -roE --include='*_test.go' '^func Fuzz\w+' services | sed 's/:func /:/'); do \
 		echo "$$found"; \
-		go test ./$$(dirname $$found) -run '^$$' -fuzz "^$${found#*:}$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 5s $(ARGS) || failed=1; \
+		go test ./$$(dirname $$found) -run '^$$' -fuzz "^$${found#*:}$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 20x $(ARGS) || failed=1; \
 	done; exit $$failed
 
 growth: build

@@ -14,6 +14,7 @@ func TestWhatIsTooLargeToCheckIsAFault(t *testing.T) {
 	}
 	for want, text := range map[string]string{
 		"one sentence or row; split it": "Revenue was " + strings.Repeat("$120 million and ", 600) + "more.[^1]" + footnote,
+		"or 200 figures":                "Revenue was " + strings.Repeat("120, ", 201) + "at most.[^1]" + footnote,
 		"quote only the words":          "Revenue rose.[^1]" + footnote + strings.Repeat(` "a"`, 3000),
 		"over 100 footnotes":            cites + notes,
 	} {

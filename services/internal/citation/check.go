@@ -15,6 +15,7 @@ import (
 const (
 	maxChecked = 8 << 10
 	maxCited   = 100
+	maxFigures = 200
 )
 
 // Report is how far a text's claims are traced.
@@ -88,8 +89,8 @@ func (s *Support) Untraced(text string) []string {
 
 // untraced says what is wrong with a claim's figures and arithmetic.
 func (s *Support) untraced(c claim) (faults []string) {
-	if c.size() > maxChecked {
-		return []string{fmt.Sprintf("%q is over the %d KiB that can be checked as one sentence or row; split it", c.Excerpt(), maxChecked>>10)}
+	if c.tooLarge() {
+		return []string{fmt.Sprintf("%q is over the %d KiB or %d figures that can be checked as one sentence or row; split it", c.Excerpt(), maxChecked>>10, maxFigures)}
 	}
 	quoted := s.Quoted()
 	for _, calculation := range s.calculations {

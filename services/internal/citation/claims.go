@@ -53,11 +53,18 @@ func claimsOf(document prose.Document, skip []string) []claim {
 	return claims
 }
 
-func (c *claim) size() (size int) {
+func (c *claim) tooLarge() bool {
+	size, figures := 0, 0
 	for _, p := range c.parts {
 		size += len(p.text)
 	}
-	return max(size, len(c.Text))
+	if size = max(size, len(c.Text)); size > maxChecked || size <= maxFigures {
+		return size > maxChecked
+	}
+	for _, p := range c.parts {
+		figures += len(figure.Find(p.text))
+	}
+	return figures > maxFigures
 }
 
 func (c *claim) addCell(cell, head prose.Block) {

@@ -65,8 +65,6 @@ func QuoteGlob(path string) string {
 	return globMeta.ReplaceAllString(path, `\$0`)
 }
 
-const maxRendered = 64 << 20
-
 var (
 	missingKey  = regexp.MustCompile(`at <([^>]*)>: map has no entry for key "([^"]*)"`)
 	errorPrefix = regexp.MustCompile(`^template: :[\d:]+ (executing "" )?`)
@@ -90,7 +88,10 @@ func (v Values) render(text string, quote func(string) string) (string, error) {
 			inputs[name] = quote(value)
 		}
 	}
-	var out boundedText
+	var out output
+	if makesText.MatchString(text) {
+		parsed = template.Must(parsed.Clone()).Funcs(out.functions())
+	}
 	err = parsed.Execute(&out, map[string]any{"goal": quote(v.Goal), "inputs": inputs, "item": quoted(v.item, quote), "index": v.index})
 	if err == nil {
 		return out.String(), nil
@@ -121,15 +122,9 @@ func parse(text string) (*template.Template, error) {
 	if err != nil {
 		return nil, fmt.Errorf(`not a valid Go template: %s; write {{"{{"}} for literal braces`, errorPrefix.ReplaceAllString(err.Error(), ""))
 	}
+	for _, part := range parsed.Templates() {
+		markSteps(part.Root)
+	}
 	templates.Add(text, parsed)
 	return parsed, nil
-}
-
-type boundedText struct{ strings.Builder }
-
-func (b *boundedText) Write(p []byte) (int, error) {
-	if b.Len()+len(p) > maxRendered {
-		return 0, fmt.Errorf("the template renders to more than %d MiB", maxRendered>>20)
-	}
-	return b.Builder.Write(p)
 }
