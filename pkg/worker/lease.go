@@ -82,24 +82,3 @@ func (m *Member) send(ctx context.Context, leased *servicev1.Task, report *servi
 		}
 	}
 }
-
-// keepLease returns when the task is no longer this worker's to do: it was
-// withdrawn, or no renewal came in time and another worker may have it.
-func (m *Member) keepLease(ctx context.Context, leased *servicev1.Task, renewed time.Time) {
-	for {
-		asked := time.Now()
-		inTime, cancel := context.WithDeadline(ctx, renewed.Add(leased.GetLease().AsDuration()))
-		response, err := m.dispatcher.Renew(inTime, &servicev1.RenewRequest{Token: leased.GetToken()})
-		if err != nil {
-			link.Pause(inTime, firstRenewal)
-		}
-		expired := err != nil && inTime.Err() != nil
-		cancel()
-		if expired || response.GetWithdrawn() {
-			return
-		}
-		if err == nil {
-			renewed = asked
-		}
-	}
-}

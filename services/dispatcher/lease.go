@@ -120,7 +120,12 @@ func (s *Service) Renew(ctx context.Context, request *servicev1.RenewRequest) (*
 		if err := s.config.Log.Renew(held.Lease); err != nil {
 			return nil, err
 		}
-		if state, err = s.config.Log.Await(ctx, held.Ref, nil, held.Time/4, withdrawn); err != nil {
+		wait := held.Time / 4
+		// A worker whose lease is running out needs the answer sooner.
+		if deadline, ok := ctx.Deadline(); ok {
+			wait = min(wait, time.Until(deadline)/2)
+		}
+		if state, err = s.config.Log.Await(ctx, held.Ref, nil, wait, withdrawn); err != nil {
 			return nil, err
 		}
 	}

@@ -2,6 +2,7 @@ package dispatcher
 
 import (
 	"cmp"
+	"context"
 	"testing"
 	"time"
 
@@ -103,5 +104,15 @@ func TestATokenSignedWithAnotherKeyIsRefused(t *testing.T) {
 		if _, err := first.Renew(t.Context(), &servicev1.RenewRequest{Token: token}); status.Code(err) != codes.PermissionDenied {
 			t.Errorf("token %q: %v", token, err)
 		}
+	}
+}
+
+func TestALateRenewalIsAnsweredBeforeItsWorkerGivesUp(t *testing.T) {
+	first, _ := withReadyTask(t, 24*time.Hour)
+	token := take(t, first, "worker").GetToken()
+	ctx, cancel := context.WithTimeout(t.Context(), 6*time.Second)
+	defer cancel()
+	if response, err := first.Renew(ctx, &servicev1.RenewRequest{Token: token}); err != nil || response.GetWithdrawn() {
+		t.Fatal(response, err)
 	}
 }
