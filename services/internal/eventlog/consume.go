@@ -76,15 +76,20 @@ func (l *Log) pull(ctx context.Context, config jetstream.ConsumerConfig, handle 
 	// Handlers are kept, since a new goroutine spends much of a short step growing its stack.
 	idle := make(chan jetstream.Msg)
 	defer close(idle)
-	for handlers := 0; ; {
+	for handlers, noted := 0, time.Now(); ; {
 		message, err := messages.Next(jetstream.NextMaxWait(silence))
 		if errors.Is(err, nats.ErrTimeout) {
-			if err = checkFlowing(ctx, consumer); err == nil {
+			if err = l.checkFlowing(ctx, config.Durable); err == nil {
 				continue
 			}
 		}
 		if err != nil {
 			return err
+		}
+		// A busy consumer is never checked, but its position must be known if it is deleted.
+		if time.Since(noted) > silence {
+			noted = time.Now()
+			go l.lookUp(ctx, config.Durable) //nolint:errcheck // an older position does too
 		}
 		select {
 		case idle <- message:
@@ -104,12 +109,15 @@ func (l *Log) pull(ctx context.Context, config jetstream.ConsumerConfig, handle 
 }
 
 // checkFlowing fails if a silent consumer has gone, or has messages that nobody pulls.
-func checkFlowing(ctx context.Context, consumer jetstream.Consumer) error {
-	info, err := consumer.Info(ctx)
-	if err == nil && info.NumPending+uint64(info.NumAckPending) > 0 && info.NumWaiting == 0 {
+func (l *Log) checkFlowing(ctx context.Context, name string) error {
+	consumer, err := l.lookUp(ctx, name)
+	if err != nil {
+		return err
+	}
+	if info := consumer.CachedInfo(); info.NumPending+uint64(info.NumAckPending) > 0 && info.NumWaiting == 0 {
 		return jetstream.ErrNoHeartbeat
 	}
-	return err
+	return nil
 }
 
 // deliver ignores the errors of acknowledgements: a lost one only repeats a delivery.
@@ -143,14 +151,4 @@ func deliver(ctx context.Context, message jetstream.Msg, handle handler) {
 	default:
 		slog.WarnContext(ctx, "a step will be delivered again", "error", err)
 	}
-}
-
-// consumer looks before it creates, since creating costs synced writes.
-func (l *Log) consumer(ctx context.Context, config jetstream.ConsumerConfig) (jetstream.Consumer, error) {
-	consumer, err := l.stream.Consumer(ctx, config.Durable)
-	if !errors.Is(err, jetstream.ErrConsumerNotFound) {
-		return consumer, err
-	}
-	config.AckPolicy, config.HeadersOnly = jetstream.AckExplicitPolicy, true
-	return l.stream.CreateOrUpdateConsumer(ctx, config)
 }

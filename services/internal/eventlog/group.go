@@ -18,6 +18,8 @@ const (
 	maxGroupBytes = 8 << 20
 	// A flush that takes longer than this holds up no other.
 	slowFlush = 250 * time.Millisecond
+	// A leader that dies or is deposed never answers, so a small write is read back this soon.
+	quickWrite, quickBytes = 1500 * time.Millisecond, 64 << 10
 )
 
 // write is one loop's transition, as its messages.
@@ -119,6 +121,15 @@ func (g *grouper) send(ctx context.Context, group []*write) {
 
 // publish writes all of messages or none, and returns the last one's position.
 func publish(ctx context.Context, js jetstream.JetStream, messages []*nats.Msg) (uint64, error) {
+	size := 0
+	for _, message := range messages {
+		size += message.Size()
+	}
+	if size <= quickBytes && js.Conn().ConnectedClusterName() != "" {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, quickWrite)
+		defer cancel()
+	}
 	if len(messages) > 1 {
 		ack, err := jetstreamext.PublishMsgBatch(ctx, js, messages)
 		if err != nil {

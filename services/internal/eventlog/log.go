@@ -49,6 +49,8 @@ type Log struct {
 	replicated bool
 	// declared holds the namespaces known to be in the stream.
 	declared sync.Map
+	// done holds, by consumer, a position through which it has had all acknowledged.
+	done sync.Map
 	// stalled holds, by consumer, why it delivers nothing now.
 	stalled   sync.Map
 	observers []Observer

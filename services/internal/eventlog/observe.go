@@ -60,13 +60,18 @@ func (l *Log) commit(ctx context.Context, ref Ref, entry *cached, decision loop.
 // settleDoubts is for an entry that has just read on, and so shows whose write came next.
 func (l *Log) settleDoubts(ctx context.Context, ref Ref, entry *cached) {
 	for _, tried := range entry.doubts {
-		// An event's time, to the nanosecond, tells it from another writer's.
-		if tried.decision.State.Seq <= entry.state.Seq && proto.Equal(entry.events[tried.before.Seq], tried.decision.Events[0]) {
+		if entry.holds(tried.decision) {
 			l.tell(ctx, ref, entry, tried.before, tried.decision.State)
 			break
 		}
 	}
 	entry.doubts = nil
+}
+
+// holds reports whether a decision has landed. An event's time, to the nanosecond, tells it from another writer's.
+func (k *known) holds(decision loop.Decision) bool {
+	first := decision.Events[0]
+	return decision.State.Seq <= k.state.Seq && proto.Equal(k.events[first.GetSeq()-1], first)
 }
 
 func (l *Log) tell(ctx context.Context, ref Ref, entry *cached, before, after *loop.State) {

@@ -104,6 +104,7 @@ func (q *Queue) Nudge() error {
 
 // ClosePool forgets a pool. Its tasks wait until their loops are resumed.
 func (l *Log) ClosePool(ctx context.Context, pool Pool) error {
+	l.done.Delete(pool.consumerName())
 	if err := l.stream.DeleteConsumer(ctx, pool.consumerName()); !errors.Is(err, jetstream.ErrConsumerNotFound) {
 		return err
 	}

@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/synadia-io/orbit.go/jetstreamext"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/broker"
 )
 
 const (
@@ -60,10 +62,10 @@ func (l *Log) leadersHead(ctx context.Context, filter string) (uint64, error) {
 }
 
 func (l *Log) leadersLast(ctx context.Context, filter string) (position uint64, body []byte, err error) {
-	ctx, cancel := context.WithTimeout(ctx, l.js.Options().DefaultTimeout)
-	defer cancel()
 	// The client library would ask any replica. A filter needs no escaping.
-	reply, err := l.js.Conn().RequestWithContext(ctx, jetstream.DefaultAPIPrefix+"STREAM.MSG.GET."+StreamName, fmt.Appendf(nil, `{"last_by_subj":%q}`, filter))
+	reply, err := broker.Ask(ctx, l.js.Options().DefaultTimeout, func(ctx context.Context) (*nats.Msg, error) {
+		return l.js.Conn().RequestWithContext(ctx, jetstream.DefaultAPIPrefix+"STREAM.MSG.GET."+StreamName, fmt.Appendf(nil, `{"last_by_subj":%q}`, filter))
+	})
 	var answer struct {
 		Error   *jetstream.APIError
 		Message struct {

@@ -63,7 +63,7 @@ func (l *Log) serveWaiting(ctx context.Context, ref Ref, entry *cached, own *req
 	for i, each := range taken {
 		inputs[i] = each.input
 	}
-	errs, err := l.decideAndAppend(ctx, ref, entry, inputs)
+	made, err := l.decideAndAppend(ctx, ref, entry, inputs)
 	if err != nil && ctx.Err() != nil {
 		// Only own's caller has given up, so the others wait on.
 		entry.mu.Lock()
@@ -73,13 +73,20 @@ func (l *Log) serveWaiting(ctx context.Context, ref Ref, entry *cached, own *req
 	}
 	for i, each := range taken {
 		if each.err = err; err == nil {
-			each.state, each.err = entry.state, errs[i]
+			each.state, each.err = made.State, made.errs[i]
 		}
 		close(each.done)
 	}
 }
 
-func (l *Log) decideAndAppend(ctx context.Context, ref Ref, entry *cached, inputs []loop.Input) ([]error, error) {
+// decided is a decision, with why each input that it leaves out was refused.
+type decided struct {
+	loop.Decision
+	errs []error
+}
+
+func (l *Log) decideAndAppend(ctx context.Context, ref Ref, entry *cached, inputs []loop.Input) (decided, error) {
+	var tried []decided
 	giveUp := time.Now().Add(contention)
 	for fresh := false; ; fresh = true {
 		decision, errs := loop.DecideAll(entry.state, inputs, time.Now())
@@ -87,11 +94,12 @@ func (l *Log) decideAndAppend(ctx context.Context, ref Ref, entry *cached, input
 		if writes {
 			err := l.commit(ctx, ref, entry, decision)
 			if err == nil {
-				return errs, nil
+				return decided{decision, errs}, nil
 			}
 			if !retryable(err) || time.Now().After(giveUp) {
-				return nil, fmt.Errorf("appending to the event log: %w", err)
+				return decided{}, fmt.Errorf("appending to the event log: %w", err)
 			}
+			tried = append(tried[max(0, len(tried)-maxDoubts+1):], decided{decision, errs})
 			if !entry.state.Exists() {
 				// What was left of an expired loop with this ID may have gone too.
 				entry.advance(0, nil, entry.state)
@@ -101,10 +109,16 @@ func (l *Log) decideAndAppend(ctx context.Context, ref Ref, entry *cached, input
 			}
 		} else if fresh {
 			// Only the latest state may say that there is nothing to write.
-			return errs, nil
+			return decided{decision, errs}, nil
 		}
 		if err := l.catchUp(ctx, ref, entry, latest); err != nil {
-			return nil, err
+			return decided{}, err
+		}
+		// Decided again, a start whose answer was lost would count its own worker as lost.
+		for _, earlier := range tried {
+			if entry.holds(earlier.Decision) {
+				return earlier, nil
+			}
 		}
 		if writes && entry.head > head {
 			entry.raced = time.Now()
