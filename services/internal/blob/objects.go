@@ -22,14 +22,14 @@ type Buckets struct {
 	fresh time.Duration
 
 	mu   sync.Mutex
-	open map[string]jetstream.ObjectStore
+	open map[string]*objects
 	// A second upload of one object waits for the first, and then has nothing to do.
 	uploading sync.Map
 }
 
 // NewBuckets returns Buckets that are created when first used.
 func NewBuckets(js jetstream.JetStream, replicas int) *Buckets {
-	return &Buckets{js: js, replicas: replicas, fresh: time.Minute, open: map[string]jetstream.ObjectStore{}}
+	return &Buckets{js: js, replicas: replicas, fresh: time.Minute, open: map[string]*objects{}}
 }
 
 // Backend returns a namespace's bucket.
@@ -47,18 +47,28 @@ type bucket struct {
 	namespace string
 }
 
-func (b bucket) objects(ctx context.Context) (jetstream.ObjectStore, error) {
+// objects is an open bucket, with the stream that holds it.
+type objects struct {
+	jetstream.ObjectStore
+	stream jetstream.Stream
+}
+
+func (b bucket) objects(ctx context.Context) (*objects, error) {
 	b.all.mu.Lock()
 	defer b.all.mu.Unlock()
 	if objects, ok := b.all.open[b.namespace]; ok {
 		return objects, nil
 	}
-	objects, err := b.all.openBucket(ctx, bucketPrefix+b.namespace)
+	store, err := b.all.openBucket(ctx, bucketPrefix+b.namespace)
 	if err != nil {
 		return nil, err
 	}
-	b.all.open[b.namespace] = objects
-	return objects, nil
+	stream, err := b.all.js.Stream(ctx, "OBJ_"+bucketPrefix+b.namespace)
+	if err != nil {
+		return nil, err
+	}
+	b.all.open[b.namespace] = &objects{store, stream}
+	return b.all.open[b.namespace], nil
 }
 
 func (b *Buckets) openBucket(ctx context.Context, name string) (jetstream.ObjectStore, error) {
@@ -88,7 +98,7 @@ func (b bucket) Has(ctx context.Context, sha256 string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	info, err := objects.GetInfo(ctx, sha256)
+	info, err := b.info(ctx, objects, sha256)
 	// Whoever asks is about to name the blob in the log, so a sweep must see it as new.
 	if err == nil && time.Since(info.ModTime) > b.all.fresh {
 		if err = objects.UpdateMeta(ctx, sha256, info.ObjectMeta); errors.Is(err, jetstream.ErrUpdateMetaDeleted) {
@@ -120,16 +130,4 @@ func (b bucket) Put(ctx context.Context, blob *eventsv1.Blob, content io.Reader)
 		return err
 	}
 	return b.upload(ctx, blob, content)
-}
-
-func (b bucket) Open(ctx context.Context, sha256 string) (io.ReadCloser, error) {
-	objects, err := b.objects(ctx)
-	if err != nil {
-		return nil, err
-	}
-	content, err := objects.Get(ctx, sha256)
-	if errors.Is(err, jetstream.ErrObjectNotFound) {
-		return nil, ErrNotFound
-	}
-	return content, err
 }
