@@ -66,6 +66,13 @@ cluster: build
 	GOWORK=off go build -o bin/nats-server github.com/nats-io/nats-server/v2
 	@deploy/cluster.sh
 
+# See docs/chaos.md.
+.PHONY: chaos
+chaos: build
+	GOWORK=off go build -o bin/nats-server github.com/nats-io/nats-server/v2
+	GOWORK=off go build -o bin/ ./test/chaos
+	bin/chaos $(ARGS)
+
 # See docs/evaluation.md.
 eval: build
 	GOWORK=off go run ./test/eval -model '$(MODEL)' -base-url '$(BASE_URL)' -agent '$(AGENT)' -quixbugs '$(QUIXBUGS)' $(ARGS)
