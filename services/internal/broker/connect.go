@@ -3,6 +3,7 @@ package broker
 import (
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
 	"time"
@@ -54,7 +55,8 @@ func Connect(external External, name string) (*Broker, error) {
 		options = append(options, nats.ClientCert(external.Cert, external.Key))
 	}
 	conn, err := nats.Connect(external.URLs, options...)
-	if _, network := errors.AsType[net.Error](err); network || errors.Is(err, nats.ErrNoServers) {
+	// A server that is dying hangs up, and so does a proxy in front of one that is down.
+	if _, network := errors.AsType[net.Error](err); network || errors.Is(err, nats.ErrNoServers) || errors.Is(err, io.EOF) {
 		return nil, fmt.Errorf("%w: %w", ErrUnreachable, err)
 	}
 	if err != nil {
@@ -64,6 +66,11 @@ func Connect(external External, name string) (*Broker, error) {
 	if err == nil {
 		err = checkServer(conn)
 	}
+	clustered := conn.ConnectedClusterName() != ""
+	// A server that has just gone seems to have neither JetStream nor peers.
+	if !conn.IsConnected() || conn.Stats().Reconnects > 0 {
+		err = ErrUnreachable
+	}
 	if err != nil {
 		conn.Close()
 		return nil, err
@@ -71,7 +78,7 @@ func Connect(external External, name string) (*Broker, error) {
 	broker := &Broker{JetStream: js, Replicas: external.Replicas}
 	if broker.Replicas == 0 {
 		broker.Replicas = 1
-		if conn.ConnectedClusterName() != "" {
+		if clustered {
 			broker.Replicas = 3
 		}
 	}
