@@ -86,11 +86,12 @@ func (l *load) submit(ctx context.Context, o order) {
 	defer l.mu.Unlock()
 	l.open[o.ID] = true
 	go func() {
-		for ctx.Err() == nil && l.ask(ctx, func(ctx context.Context) error {
+		err := l.ask(ctx, func(ctx context.Context) error {
 			_, err := l.gateway.Submit(ctx, o.request(l.redeliveries))
 			return err
-		}) != nil {
-			fmt.Printf("    %s has still not been accepted\n", o.ID)
+		})
+		if err != nil {
+			l.fail(fmt.Errorf("%s was never accepted: %w", o.ID, err))
 		}
 		for running := true; running && ctx.Err() == nil; {
 			_ = l.ask(ctx, func(ctx context.Context) error {

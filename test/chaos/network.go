@@ -57,8 +57,11 @@ func (n *network) freePort(ctx context.Context) int {
 // connect returns the port by which from reaches the replicas that listen on target.
 func (n *network) connect(ctx context.Context, from *process, target int, replicas ...*process) int {
 	port, listeners := n.listen(ctx)
-	for i, listener := range listeners[:min(len(listeners), len(replicas))] {
-		l := &link{from: from, to: replicas[i], listener: listener}
+	if n.err != nil {
+		return 0
+	}
+	for i, replica := range replicas {
+		l := &link{from: from, to: replica, listener: listeners[i]}
 		n.links = append(n.links, l)
 		go l.serve(ctx, at(i, target))
 	}

@@ -19,12 +19,14 @@ func (l *Log) consumer(ctx context.Context, config jetstream.ConsumerConfig) (je
 	if err := l.skipDone(ctx, &config); err != nil {
 		return nil, err
 	}
-	consumer, err = l.stream.CreateConsumer(ctx, config)
-	if errors.Is(err, jetstream.ErrConsumerExists) {
-		// Another process was first, and knew of another position.
-		return l.lookUp(ctx, config.Durable)
+	if consumer, err = l.stream.CreateConsumer(ctx, config); err == nil {
+		return consumer, nil
 	}
-	return consumer, err
+	// Another process may have been first, with another position.
+	if theirs, missing := l.lookUp(ctx, config.Durable); missing == nil || errors.Is(err, jetstream.ErrConsumerExists) {
+		return theirs, missing
+	}
+	return nil, err
 }
 
 // lookUp also notes the position through which a consumer's work is done.
