@@ -13,7 +13,7 @@ var keepStore = flag.Bool("keep-store", false, "add a store in this version's fo
 
 func storeFormat(p *project) int {
 	return decode[struct {
-		Format int `json:"store_format"`
+		Format int `json:"store_format,string"`
 	}](p, p.run(0, "version", "--json").out()).Format
 }
 

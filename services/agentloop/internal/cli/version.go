@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"runtime"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -20,7 +21,7 @@ func (a *app) versionCommand() *cobra.Command {
 		RunE: func(*cobra.Command, []string) error {
 			platform := runtime.GOOS + "/" + runtime.GOARCH
 			if a.json {
-				return a.printJSON(map[string]any{"version": version(), "store_format": storeformat.Current, "go": runtime.Version(), "platform": platform})
+				return a.printJSON(map[string]string{"version": version(), "store_format": strconv.Itoa(storeformat.Current), "go": runtime.Version(), "platform": platform})
 			}
 			_, err := fmt.Fprintf(a.out, "agentloop %s (%s, %s)\n", version(), runtime.Version(), platform)
 			return err

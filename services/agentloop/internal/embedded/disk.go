@@ -3,9 +3,12 @@ package embedded
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/agentloop-dev/agentloop/services/internal/sandbox"
 )
 
 // leastRoom is less than one loop may need, so a failure with less left is put down to the disk.
@@ -15,6 +18,10 @@ const leastRoom = 1 << 20
 // NATS has many ways to fail on such a disk, and few of them say so.
 func (s Store) DiskFault() error {
 	dir := string(s)
+	// To its own tasks the store is read-only on purpose.
+	if sandbox.Supervises(dir, os.Getpid()) {
+		return nil
+	}
 	if errors.Is(unix.Access(dir, unix.F_OK), unix.ENOENT) {
 		dir = filepath.Dir(dir)
 	}
