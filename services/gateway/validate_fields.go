@@ -112,12 +112,8 @@ func problemOfBlob(named *eventsv1.Blob) error {
 		return fmt.Errorf("its sha256 %.70q is not a SHA-256 in lower-case hex", named.GetSha256())
 	case len(inline) > 0 && int64(len(inline)) != named.GetSize():
 		return fmt.Errorf("its size is %d, but %d bytes are inline; send them all, or none and upload them", named.GetSize(), len(inline))
-	case isInline(named) && blob.Hash(inline) != named.GetSha256():
+	case blob.IsInline(named) && blob.Hash(inline) != named.GetSha256():
 		return fmt.Errorf("its %d inline bytes have the SHA-256 %s; correct its sha256 or its size", len(inline), blob.Hash(inline))
 	}
 	return nil
-}
-
-func isInline(named *eventsv1.Blob) bool {
-	return int64(len(named.GetInline())) == named.GetSize()
 }

@@ -67,7 +67,7 @@ func (g *gateway) checkUploaded(ctx context.Context, namespace string, request *
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(parallelReads)
 	check := func(field string, named *eventsv1.Blob) {
-		if isInline(named) {
+		if blob.IsInline(named) {
 			return
 		}
 		group.Go(func() error {

@@ -79,7 +79,7 @@ func (s *Store) PutBytes(ctx context.Context, content []byte) (*eventsv1.Blob, e
 
 // Has reports whether blob can be opened.
 func (s *Store) Has(ctx context.Context, blob *eventsv1.Blob) (bool, error) {
-	if isInline(blob) {
+	if IsInline(blob) {
 		return true, nil
 	}
 	return s.backend.Has(ctx, blob.GetSha256())
@@ -87,7 +87,7 @@ func (s *Store) Has(ctx context.Context, blob *eventsv1.Blob) (bool, error) {
 
 // Open streams a blob. A nil blob is empty.
 func (s *Store) Open(ctx context.Context, blob *eventsv1.Blob) (io.ReadCloser, error) {
-	if isInline(blob) {
+	if IsInline(blob) {
 		return io.NopCloser(bytes.NewReader(blob.GetInline())), nil
 	}
 	content, err := s.backend.Open(ctx, blob.GetSha256())
@@ -128,7 +128,8 @@ func IsHash(text string) bool {
 	return len(text) == 2*sha256.Size && strings.Trim(text, "0123456789abcdef") == ""
 }
 
-func isInline(blob *eventsv1.Blob) bool {
+// IsInline reports whether a blob carries its own bytes.
+func IsInline(blob *eventsv1.Blob) bool {
 	return int64(len(blob.GetInline())) == blob.GetSize()
 }
 

@@ -15,7 +15,7 @@ import (
 // another's hash. Caches and approvals go by the hash alone.
 func CheckInline(message proto.Message) (err error) {
 	Each(message, func(blob *eventsv1.Blob) {
-		if unset := blob.GetSha256() == "" && blob.GetSize() == 0; err == nil && !unset && isInline(blob) && Hash(blob.GetInline()) != blob.GetSha256() {
+		if unset := blob.GetSha256() == "" && blob.GetSize() == 0; err == nil && !unset && IsInline(blob) && Hash(blob.GetInline()) != blob.GetSha256() {
 			err = fmt.Errorf("%w: %.200s", ErrCorrupt, pathTo(blob, message))
 		}
 	})

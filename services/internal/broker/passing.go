@@ -33,6 +33,15 @@ func Passing(err error) bool {
 // The cluster is unavailable, has no leader or too few peers; a stream or a consumer is offline.
 var passingCodes = []jetstream.ErrorCode{10004, 10005, 10008, 10009, 10118, 10119}
 
+// errWriteInFlight is a replicated stream's answer to a racing compare-and-set.
+const errWriteInFlight jetstream.ErrorCode = 10164
+
+// Raced reports whether a write lost its compare-and-set.
+func Raced(err error) bool {
+	refusal, ok := errors.AsType[*jetstream.APIError](err)
+	return ok && (refusal.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence || refusal.ErrorCode == errWriteInFlight)
+}
+
 // Patiently calls try until it succeeds, fails for good, or ctx ends.
 func Patiently(ctx context.Context, what string, try func() error) error {
 	for tries := 0; ; tries++ {

@@ -24,8 +24,6 @@ const (
 	wakeFormat = "%d-%d"
 	// maxBody leaves room for headers within NATS's default 1 MiB.
 	maxBody = 900 << 10
-	// errWriteInFlight is a replicated stream's answer to a racing compare-and-set.
-	errWriteInFlight jetstream.ErrorCode = 10164
 	// errBatchIncomplete is the answer to a batch that a change of leader cut.
 	errBatchIncomplete jetstream.ErrorCode = 10176
 )
@@ -81,8 +79,7 @@ func (l *Log) encode(ctx context.Context, namespace string, entry *eventsv1.Entr
 // retryable reports whether to read the log again and decide anew. After a
 // time-out the write may have landed, which reading shows.
 func retryable(err error) bool {
-	return broker.Passing(err) || refusedWith(err, jetstream.JSErrCodeStreamWrongLastSequence, errWriteInFlight,
-		jetstreamext.JSErrCodeAtomicPublishTooManyInflight, errBatchIncomplete)
+	return broker.Passing(err) || broker.Raced(err) || refusedWith(err, jetstreamext.JSErrCodeAtomicPublishTooManyInflight, errBatchIncomplete)
 }
 
 func refusedWith(err error, codes ...jetstream.ErrorCode) bool {

@@ -14,6 +14,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/broker"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
 )
 
@@ -77,7 +78,7 @@ func (l *Log) Trim(ctx context.Context, expiry Expiry) (bool, error) {
 	for _, namespace := range namespaces {
 		err = cmp.Or(err, l.redeclare(ctx, namespace, func(*eventsv1.Tally) {}))
 	}
-	if refusedWith(err, jetstream.JSErrCodeStreamWrongLastSequence, errWriteInFlight) {
+	if broker.Raced(err) {
 		return false, nil // another process is at it
 	} else if err != nil {
 		return false, err

@@ -1,18 +1,16 @@
 package situation
 
 import (
-	"strings"
-
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/internal/casefile"
 )
 
 // Bans returns the phrases that cases forbid in a domain, or with "" in any.
-// A case that names no domain applies in all.
 func Bans(cases []*servicev1.CaseSummary, domain string) []*eventsv1.Ban {
 	var bans []*eventsv1.Ban
 	for _, summary := range cases {
-		if domain != "" && summary.GetDomain() != "" && !strings.EqualFold(summary.GetDomain(), domain) {
+		if domain != "" && !casefile.Binds(summary.GetDomain(), domain) {
 			continue
 		}
 		for _, phrase := range summary.GetBanned() {

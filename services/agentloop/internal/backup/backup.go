@@ -110,7 +110,7 @@ func (w *writer) records(ctx context.Context, history servicev1.BackupServiceCli
 			break
 		}
 		blob.Each(next, func(named *eventsv1.Blob) {
-			if int64(len(named.GetInline())) != named.GetSize() {
+			if !blob.IsInline(named) {
 				artifacts[named.GetSha256()] = named
 			}
 		})

@@ -9,11 +9,9 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/agentloop-dev/agentloop/services/internal/broker"
 	"github.com/agentloop-dev/agentloop/services/memory/internal/library"
 )
-
-// errWriteInFlight is a replicated stream's answer to a racing compare-and-set.
-const errWriteInFlight jetstream.ErrorCode = 10164
 
 // Lock implements library.Store. It keeps out only this process's writers.
 func (s *Store) Lock(ctx context.Context) (func(), error) {
@@ -81,8 +79,7 @@ func (s *Store) append(ctx context.Context, head position, name string, content 
 			return err
 		})
 	}
-	if refusal, ok := errors.AsType[*jetstream.APIError](err); ok &&
-		(refusal.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence || refusal.ErrorCode == errWriteInFlight) {
+	if broker.Raced(err) {
 		time.Sleep(rand.N(5 * time.Millisecond)) //nolint:gosec // jitter
 		return library.ErrStale
 	} else if err != nil {

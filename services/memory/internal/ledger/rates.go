@@ -2,17 +2,14 @@ package ledger
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/internal/broker"
 )
-
-// errWriteInFlight is a replicated stream's answer to a racing compare-and-set.
-const errWriteInFlight jetstream.ErrorCode = 10164
 
 type recent struct {
 	rates []*eventsv1.ResponseRate
@@ -46,8 +43,7 @@ func (l *Ledger) Revise(ctx context.Context, namespace string, revise func(old [
 			return err
 		}
 		err = l.append(ctx, namespace, rates, &servicev1.LedgerEntry{Rates: revised}, jetstream.WithExpectLastSequencePerSubject(position))
-		refusal, refused := errors.AsType[*jetstream.APIError](err)
-		if !refused || refusal.ErrorCode != jetstream.JSErrCodeStreamWrongLastSequence && refusal.ErrorCode != errWriteInFlight {
+		if !broker.Raced(err) {
 			return err
 		}
 	}

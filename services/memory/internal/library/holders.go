@@ -37,7 +37,7 @@ func (h *holders) of(d *draft, view *View) (holder *record, amend bool) {
 		if r.entry.Type == eventsv1.CaseType_CASE_TYPE_NEGATIVE && isEngines(r.entry.Source) {
 			return ""
 		}
-		return r.wording()
+		return r.entry.wording()
 	}) {
 		if d.belongsWith(found) {
 			return found, false

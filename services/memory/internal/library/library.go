@@ -56,8 +56,6 @@ type record struct {
 	warning string
 
 	text embedding.Text
-	// wording is equal for cases that say the same thing.
-	wording func() string
 }
 
 // New returns the library of the cases in store.
@@ -180,7 +178,7 @@ func parse(file string, content []byte) *record {
 		}
 	}
 	wording := sync.OnceValue(func() string { return wordingOf(parsed) })
-	usable := &record{entry: Entry{File: file, Case: parsed, Text: text, wording: wording}, wording: wording}
+	usable := &record{entry: Entry{File: file, Case: parsed, Text: text, wording: wording}}
 	usable.text.Read = usable.meaning
 	return usable
 }
