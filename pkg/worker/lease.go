@@ -44,14 +44,14 @@ func (m *Member) do(working, reporting context.Context, leased *servicev1.Task, 
 		if !errors.Is(context.Cause(working), errStopping) {
 			return
 		}
-		report = handedBack(report)
+		report = handedBack(errStopping, report)
 	}
 	m.report(held, leased, report)
 }
 
-func handedBack(partial *servicev1.ReportRequest) *servicev1.ReportRequest {
+func handedBack(why error, partial *servicev1.ReportRequest) *servicev1.ReportRequest {
 	return fault(&servicev1.Fault{
-		Kind: servicev1.FaultKind_FAULT_KIND_HANDED_BACK, Cause: errStopping.Error(),
+		Kind: servicev1.FaultKind_FAULT_KIND_HANDED_BACK, Cause: why.Error(),
 		Usage: usageIn(partial), Log: cmp.Or(partial.GetFault().GetLog(), partial.GetWork().GetLog()),
 	})
 }
@@ -76,9 +76,11 @@ func (m *Member) report(ctx context.Context, leased *servicev1.Task, report *ser
 
 func (m *Member) send(ctx context.Context, leased *servicev1.Task, report *servicev1.ReportRequest) error {
 	report.Token = leased.GetToken()
-	for {
-		if _, err := m.dispatcher.Report(ctx, report); !link.Again(ctx, err) {
-			return err
+	return link.Hedge(ctx, leased.GetLease().AsDuration()/8, func(ctx context.Context) error {
+		for {
+			if _, err := m.dispatcher.Report(ctx, report); !link.Again(ctx, err) {
+				return err
+			}
 		}
-	}
+	})
 }

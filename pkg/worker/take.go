@@ -2,6 +2,7 @@ package worker
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"maps"
 	"slices"
@@ -19,6 +20,14 @@ import (
 // A call for tasks waits for a synced write, so a worker with much room makes several at once.
 const tasksPerCall, callsAtOnce = 64, 8
 
+const (
+	// overdueAfter is a little longer than a dispatcher waits for a task.
+	overdueAfter = 2500 * time.Millisecond
+	mostOverdue  = 4
+)
+
+var errNoRoom = errors.New("it reached its worker late, when that had no room left")
+
 // run leases tasks while taking lasts, does them while working lasts, and
 // speaks of them while reporting lasts.
 func (m *Member) run(taking, working, reporting context.Context, handle Handler) error {
@@ -33,9 +42,10 @@ func (m *Member) run(taking, working, reporting context.Context, handle Handler)
 
 	var running sync.WaitGroup
 	slots := semaphore.NewWeighted(int64(m.config.Concurrency))
+	// start takes a task for which a slot is held.
 	start := func(leased *servicev1.Task) {
 		if taking.Err() != nil {
-			running.Go(func() { m.report(reporting, leased, handedBack(nil)) })
+			running.Go(func() { m.report(reporting, leased, handedBack(errStopping, nil)) })
 			return
 		}
 		m.hold(leased.GetId(), true)
@@ -45,27 +55,49 @@ func (m *Member) run(taking, working, reporting context.Context, handle Handler)
 			slots.Release(1)
 		})
 	}
-	for range min(callsAtOnce, 1+(m.config.Concurrency-1)/tasksPerCall) {
-		running.Go(func() {
-			for taking.Err() == nil && slots.Acquire(taking, 1) == nil {
-				room := 1
-				for room < tasksPerCall && slots.TryAcquire(1) {
-					room++
+	overdue := semaphore.NewWeighted(mostOverdue)
+	var ask func()
+	ask = func() {
+		for replaced := false; !replaced && taking.Err() == nil && slots.Acquire(taking, 1) == nil; {
+			room := 1
+			for room < tasksPerCall && slots.TryAcquire(1) {
+				room++
+			}
+			// A frozen dispatcher never answers, and a slow one may yet bring tasks. So an
+			// overdue call goes on, but leaves its slots to a new asker.
+			decided := make(chan bool, 1)
+			late := time.AfterFunc(overdueAfter, func() {
+				may := overdue.TryAcquire(1)
+				if may {
+					slots.Release(int64(room))
+					running.Go(ask)
 				}
-				response, err := m.dispatcher.Lease(leasing, m.request(room))
+				decided <- may
+			})
+			response, err := m.dispatcher.Lease(leasing, m.request(room))
+			if replaced = !late.Stop() && <-decided; replaced {
+				overdue.Release(1)
+			} else {
 				slots.Release(int64(room - len(response.GetTasks())))
-				for _, leased := range response.GetTasks() {
+			}
+			for _, leased := range response.GetTasks() {
+				if replaced && !slots.TryAcquire(1) {
+					running.Go(func() { m.report(reporting, leased, handedBack(errNoRoom, nil)) })
+				} else {
 					start(leased)
 				}
-				if refused(err) {
-					refuse(err)
-					stop(errStopping)
-				} else if err != nil && !link.Again(taking, err) && taking.Err() == nil {
-					slog.WarnContext(taking, "no task could be leased", "error", err)
-					link.Pause(taking, time.Second)
-				}
 			}
-		})
+			if refused(err) {
+				refuse(err)
+				stop(errStopping)
+			} else if err != nil && !link.Again(taking, err) && taking.Err() == nil {
+				slog.WarnContext(taking, "no task could be leased", "error", err)
+				link.Pause(taking, time.Second)
+			}
+		}
+	}
+	for range min(callsAtOnce, 1+(m.config.Concurrency-1)/tasksPerCall) {
+		running.Go(ask)
 	}
 	running.Wait()
 	if err := context.Cause(taking); refused(err) {

@@ -41,7 +41,7 @@ func dispatch(ctx context.Context) error {
 	flag.IntVar(&o.faults, "faults", 200, "how many faults to inject")
 	flag.IntVar(&o.rate, "rate", 8, "loops a second while there are faults")
 	flag.IntVar(&o.redeliveries, "redeliveries", 5, "of each loop")
-	flag.DurationVar(&o.lease, "lease", 4*time.Second, "of the cluster")
+	flag.DurationVar(&o.lease, "lease", 15*time.Second, "of the cluster")
 	flag.DurationVar(&o.longest, "longest", 0, "the longest that a fault lasts (default 1.25 leases)")
 	flag.DurationVar(&o.patience, "patience", 3*time.Minute, "how long to wait for anything before the run fails")
 	flag.DurationVar(&o.limit, "for", 24*time.Hour, "start no more faults or loops after this long, and check what there is")

@@ -10,6 +10,7 @@ import (
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/backoff"
+	"google.golang.org/grpc/balancer/leastrequest"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
@@ -22,8 +23,9 @@ const (
 	window     = 4 << 20
 	// pingEvery is the least that a server allows.
 	pingEvery = 10 * time.Second
-	// Calls wait for a server. Their callers repeat those that a server's loss cut short.
-	serviceConfig = `{"loadBalancingConfig": [{"round_robin": {}}], "methodConfig": [{"name": [{}], "waitForReady": true}]}`
+	// Calls wait for a server, and go to the least busy, which a frozen one is not.
+	// Their callers repeat those that a server's loss cut short.
+	serviceConfig = `{"loadBalancingConfig": [{"` + leastrequest.Name + `": {"choiceCount": 10}}], "methodConfig": [{"name": [{}], "waitForReady": true}]}`
 )
 
 // Dial returns a client of HOST:PORT. With no TLS settings it speaks plain text
@@ -43,7 +45,7 @@ func Dial(address, token string, settings *tls.Config) (*grpc.ClientConn, error)
 		grpc.WithTransportCredentials(transport), grpc.WithDefaultServiceConfig(serviceConfig), grpc.WithDisableServiceConfig(),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxMessage)),
 		grpc.WithStaticStreamWindowSize(window), grpc.WithStaticConnWindowSize(window),
-		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: pingEvery, Timeout: pingEvery}),
+		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: pingEvery, Timeout: pingEvery / 2}),
 		grpc.WithConnectParams(grpc.ConnectParams{Backoff: patience, MinConnectTimeout: pingEvery}),
 	}
 	if token != "" {

@@ -8,6 +8,7 @@ import (
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/backoff"
+	"google.golang.org/grpc/balancer/leastrequest"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
@@ -22,6 +23,8 @@ const (
 	pingEvery = 10 * time.Second
 	// DNS is read again only when a connection ends, so this is how soon a new replica gets callers.
 	connectionAge = 5 * time.Minute
+	// Calls pile up on a frozen replica, so the next ones go elsewhere.
+	leastBusy = `"loadBalancingConfig": [{"` + leastrequest.Name + `": {"choiceCount": 10}}],`
 )
 
 // DialAddress returns a client that spreads its calls over every address of
@@ -31,11 +34,11 @@ func DialAddress(address string, source *certs.Source, more ...grpc.DialOption) 
 	if source != nil {
 		transport = renewing{credentials.NewTLS(nil), source}
 	}
-	return grpc.NewClient("dns:///"+address, append(dialOptions(`"loadBalancingConfig": [{"round_robin": {}}],`), append(more,
+	return grpc.NewClient("dns:///"+address, append(dialOptions(leastBusy), append(more,
 		grpc.WithTransportCredentials(transport),
 		// That would cost a look-up of TXT records before every first call.
 		grpc.WithDisableServiceConfig(),
-		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: pingEvery, Timeout: pingEvery}),
+		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: pingEvery, Timeout: pingEvery / 2}),
 		grpc.WithConnectParams(grpc.ConnectParams{
 			Backoff:           backoff.Config{BaseDelay: 50 * time.Millisecond, Multiplier: 1.5, Jitter: 0.2, MaxDelay: time.Second},
 			MinConnectTimeout: 10 * time.Second,
