@@ -124,16 +124,3 @@ func copyArtifact(to io.Writer, entry *zip.File) error {
 	_, err = io.Copy(to, blob.Verified(content, &eventsv1.Blob{Sha256: strings.TrimPrefix(entry.Name, artifactsPrefix), Size: entry.FileInfo().Size()}))
 	return err
 }
-
-// withScratch lends a file without a name, which therefore goes even with a killed process.
-func withScratch(use func(io.ReadWriteSeeker) error) error {
-	scratch, err := os.CreateTemp("", "agentloop-artifact-")
-	if err != nil {
-		return err
-	}
-	defer scratch.Close()
-	if err := os.Remove(scratch.Name()); err != nil {
-		return err
-	}
-	return use(scratch)
-}

@@ -25,6 +25,7 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/agentloop/internal/spool"
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/storeformat"
 )
@@ -124,24 +125,20 @@ func (w *writer) records(ctx context.Context, history servicev1.BackupServiceCli
 
 // artifact goes by way of a file, since a zip entry cannot be taken back.
 func (w *writer) artifact(ctx context.Context, blobs *blob.Store, named *eventsv1.Blob) error {
-	return withScratch(func(scratch io.ReadWriteSeeker) error {
-		err := blobs.Copy(ctx, scratch, named)
-		if code := status.Code(err); code == codes.NotFound || code == codes.DataLoss || errors.Is(err, blob.ErrCorrupt) {
-			w.Missing = append(w.Missing, fmt.Sprintf("the artifact %s, which the store has lost", named.GetSha256()))
-			return nil
-		} else if err != nil {
-			return err
-		}
-		entry, err := w.create(artifactsPrefix + named.GetSha256())
-		if err == nil {
-			_, err = scratch.Seek(0, io.SeekStart)
-		}
-		if err == nil {
-			_, err = io.Copy(entry, scratch)
-		}
-		w.Artifacts++
+	content, err := spool.Fill(func(to io.Writer) error { return blobs.Copy(ctx, to, named) })
+	if code := status.Code(err); code == codes.NotFound || code == codes.DataLoss || errors.Is(err, blob.ErrCorrupt) {
+		w.Missing = append(w.Missing, fmt.Sprintf("the artifact %s, which the store has lost", named.GetSha256()))
+		return nil
+	} else if err != nil {
 		return err
-	})
+	}
+	defer content.Close()
+	entry, err := w.create(artifactsPrefix + named.GetSha256())
+	if err == nil {
+		_, err = io.Copy(entry, content)
+	}
+	w.Artifacts++
+	return err
 }
 
 func (w *writer) caseFile(file string, content []byte, unreadable error) error {

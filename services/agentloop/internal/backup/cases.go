@@ -11,6 +11,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/agentloop/internal/remote"
 	"github.com/agentloop-dev/agentloop/services/internal/casefile"
 	"github.com/agentloop-dev/agentloop/services/internal/textfile"
 )
@@ -98,24 +99,7 @@ type Server struct {
 
 // Each implements Cases.
 func (s Server) Each(ctx context.Context, visit func(string, []byte, error) error) error {
-	for request := (&servicev1.ListCaseFilesRequest{}); ; {
-		page, err := s.Client.ListCaseFiles(ctx, request)
-		if err != nil {
-			return err
-		}
-		for _, file := range page.GetFiles() {
-			read, err := s.Client.ReadCaseFile(ctx, &servicev1.ReadCaseFileRequest{File: file.GetFile()})
-			if err == nil {
-				err = visit(file.GetFile(), []byte(read.GetText()), nil)
-			}
-			if err != nil && status.Code(err) != codes.NotFound {
-				return err
-			}
-		}
-		if request.PageToken = page.GetNextPageToken(); request.GetPageToken() == "" {
-			return nil
-		}
-	}
+	return remote.EachCase(ctx, s.Client, "", func(file, text string, _ int64) error { return visit(file, []byte(text), nil) })
 }
 
 // Add implements Cases.

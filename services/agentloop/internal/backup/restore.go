@@ -11,6 +11,7 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/agentloop/internal/spool"
 )
 
 // batchBytes of records go in one call.
@@ -34,13 +35,11 @@ type Report struct {
 func (n Namespace) Restore(ctx context.Context, from *Archive, by string) (Report, error) {
 	report := Report{Refused: []string{}}
 	for _, entry := range from.artifacts {
-		err := withScratch(func(scratch io.ReadWriteSeeker) error {
-			err := copyArtifact(scratch, entry)
-			if err == nil {
-				_, err = n.Blobs.Put(ctx, scratch)
-			}
-			return err
-		})
+		content, err := spool.Fill(func(to io.Writer) error { return copyArtifact(to, entry) })
+		if err == nil {
+			_, err = n.Blobs.Put(ctx, content)
+			_ = content.Close() // it was only read
+		}
 		if err != nil {
 			return report, fmt.Errorf("restoring %s: %w", entry.Name, err)
 		}

@@ -14,13 +14,13 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/agentloop/internal/remote"
 	"github.com/agentloop-dev/agentloop/services/internal/casefile"
 )
 
 // Files is the part of CaseService that carries whole files.
 type Files interface {
-	ListCaseFiles(context.Context, *servicev1.ListCaseFilesRequest, ...grpc.CallOption) (*servicev1.ListCaseFilesResponse, error)
-	ReadCaseFile(context.Context, *servicev1.ReadCaseFileRequest, ...grpc.CallOption) (*servicev1.ReadCaseFileResponse, error)
+	remote.CaseReader
 	WriteCaseFile(context.Context, *servicev1.WriteCaseFileRequest, ...grpc.CallOption) (*servicev1.WriteCaseFileResponse, error)
 	DeleteCaseFile(context.Context, *servicev1.DeleteCaseFileRequest, ...grpc.CallOption) (*servicev1.DeleteCaseFileResponse, error)
 }

@@ -8,16 +8,13 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/agentloop/internal/remote"
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/casefile"
 )
 
 func (s *session) listServer(ctx context.Context, all pairs) error {
-	for token := ""; ; {
-		page, err := s.Cases.ListCaseFiles(ctx, &servicev1.ListCaseFilesRequest{Namespace: s.Namespace, PageToken: token})
-		if err != nil {
-			return err
-		}
+	return remote.EachCasePage(ctx, s.Cases, s.Namespace, func(page *servicev1.ListCaseFilesResponse) error {
 		s.maxCaseBytes = page.GetMaxCaseBytes()
 		for _, file := range page.GetFiles() {
 			p := all.of(file.GetFile())
@@ -27,10 +24,8 @@ func (s *session) listServer(ctx context.Context, all pairs) error {
 				p.fault = errServerName
 			}
 		}
-		if token = page.GetNextPageToken(); token == "" {
-			return nil
-		}
-	}
+		return nil
+	})
 }
 
 var errServerName = errors.New("the server lists it under a name that no case may have; tell the server's operator")

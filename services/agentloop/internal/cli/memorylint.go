@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/caselint"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/embedded"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/progress"
+	"github.com/agentloop-dev/agentloop/services/agentloop/internal/remote"
 	"github.com/agentloop-dev/agentloop/services/internal/casefile"
 )
 
@@ -72,26 +72,11 @@ func (a *app) lintServer(ctx context.Context, linter *caselint.Linter) error {
 	if err := a.connectToRead(ctx); err != nil {
 		return err
 	}
-	for request := (&servicev1.ListCaseFilesRequest{}); ; {
-		page, err := a.cases().ListCaseFiles(ctx, request)
-		if err != nil {
-			return err
-		}
-		linter.MaxCaseBytes = page.GetMaxCaseBytes()
-		for _, file := range page.GetFiles() {
-			if file.GetSha256() == "" {
-				continue
-			}
-			read, err := a.cases().ReadCaseFile(ctx, &servicev1.ReadCaseFileRequest{File: file.GetFile()})
-			if err != nil {
-				return err
-			}
-			linter.Case(file.GetFile(), []byte(read.GetText()))
-		}
-		if request.PageToken = page.GetNextPageToken(); request.GetPageToken() == "" {
-			return nil
-		}
-	}
+	return remote.EachCase(ctx, a.cases(), a.remote.Namespace, func(file, text string, maxBytes int64) error {
+		linter.MaxCaseBytes = maxBytes
+		linter.Case(file, []byte(text))
+		return nil
+	})
 }
 
 func (a *app) reportFaults(linter *caselint.Linter) error {

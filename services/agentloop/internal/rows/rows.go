@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/agentloop-dev/agentloop/services/agentloop/internal/spool"
 	"github.com/agentloop-dev/agentloop/services/internal/textfile"
 )
 
@@ -77,7 +78,7 @@ func open(path string, options Options) (*Table, error) {
 	}
 	defer file.Close()
 	// It may be a pipe, which can be read only once.
-	raw, err := spool(func(to io.Writer) error { _, err := io.Copy(to, file); return err })
+	raw, err := spool.Fill(func(to io.Writer) error { _, err := io.Copy(to, file); return err })
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +91,7 @@ func open(path string, options Options) (*Table, error) {
 	case options.Sheet != "":
 		return nil, errors.New("it is no xlsx workbook, so it has no sheets; leave --sheet out")
 	}
-	text, err := spool(func(to io.Writer) error { return textfile.Copy(to, raw) })
+	text, err := spool.Fill(func(to io.Writer) error { return textfile.Copy(to, raw) })
 	if err != nil {
 		return nil, fmt.Errorf("%w; save it as CSV in UTF-8, or as xlsx", err)
 	}
@@ -105,21 +106,6 @@ func open(path string, options Options) (*Table, error) {
 		return nil, errors.Join(err, table.Close())
 	}
 	return table, nil
-}
-
-// spool returns a file without a name, which therefore goes even with a killed process.
-func spool(fill func(io.Writer) error) (*os.File, error) {
-	file, err := os.CreateTemp("", "agentloop-rows-")
-	if err != nil {
-		return nil, errors.New("no temporary copy can be made: " + err.Error())
-	}
-	if err = errors.Join(os.Remove(file.Name()), fill(file)); err == nil {
-		_, err = file.Seek(0, io.SeekStart)
-	}
-	if err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	return file, nil
 }
 
 func head(file io.ReaderAt) []byte {
