@@ -77,3 +77,16 @@ func TestADamagedStoreIsNamedAndLeftAlone(t *testing.T) {
 		})
 	}
 }
+
+func TestADamagedConsumerIsMadeAgain(t *testing.T) {
+	const consumers = "cd '.agentloop/nats/jetstream/$G/streams/loops/obs'; "
+	p := newProject(t, map[string]string{"waits.yaml": waitsWithALargeFile, "quick.yaml": trivial})
+	p.run(3, "run", "waits.yaml", "--id", "waiter")
+	sound := p.sh(consumers + "cat timer_default/meta.inf")
+	// The last says that all through position 127 is done, so the planner would skip the next loop.
+	p.sh(consumers + `sed -i s/ack_policy/ack_pOlixy/ compress_default/meta.inf; truncate -s 4 verify_default/o.dat
+printf '\026\002\177\177\000\000\000\000' > plan_default/o.dat`)
+	equal(t, p.run(0, "approve", "waiter", "--json").state().Status, "completed")
+	p.run(0, "run", "quick.yaml")
+	equal(t, p.sh(consumers+"cat timer_default/meta.inf"), sound)
+}

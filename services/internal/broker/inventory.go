@@ -17,11 +17,15 @@ import (
 const (
 	inventoryName = "inventory"
 	streamsDir    = "jetstream/$G/streams"
+	// consumerFiles lie in a stream's folder.
+	consumerFiles = "obs/*/*"
 	// A start or a stop sums this many bytes beyond those that it must.
 	summedBytes = 32 << 20
+	// A file up to this size is checked even past that.
+	alwaysSummed = 4 << 10
 )
 
-// inventory lists, by path, the files that nothing could rebuild. It is written
+// inventory lists, by path, the files of streams and their consumers. It is written
 // at a clean stop and checked before the next start, because NATS mends damage
 // by dropping messages, without a word.
 type inventory map[string]stored
@@ -44,7 +48,8 @@ func (e *DamagedError) Error() string {
 		"To keep only what can still be read, copy the store and then remove %s", e.Path, e.How, e.Salvage)
 }
 
-// checkInventory also removes the list, which the server is about to outdate.
+// checkInventory also removes the list, which the server is about to outdate, and any
+// damaged consumer: that could skip work or stop its stream, and one that is missing is made again.
 func checkInventory(dir string) (inventory, error) {
 	path, listed := filepath.Join(dir, inventoryName), inventory{}
 	text, err := os.ReadFile(path)
@@ -56,14 +61,22 @@ func checkInventory(dir string) (inventory, error) {
 	if json.Unmarshal(text, &listed) != nil {
 		clear(listed) // A power cut may have caught it half written.
 	}
-	budget := int64(summedBytes)
+	budget, damagedConsumers := int64(summedBytes), []string{}
 	for _, name := range slices.Sorted(maps.Keys(listed)) {
 		file, want := filepath.Join(dir, name), listed[name]
 		how, err := want.differs(file, &budget)
-		if err != nil {
+		switch ofConsumer, _ := filepath.Match(streamsDir+"/*/"+consumerFiles, name); {
+		case err != nil:
 			return nil, err
-		} else if how != "" {
+		case how != "" && ofConsumer && fs.ValidPath(name):
+			damagedConsumers = append(damagedConsumers, filepath.Dir(file))
+		case how != "":
 			return nil, &DamagedError{file, how, path}
+		}
+	}
+	for _, consumer := range damagedConsumers {
+		if err := os.RemoveAll(consumer); err != nil {
+			return nil, err
 		}
 	}
 	folder, err := os.Open(dir)
@@ -86,7 +99,7 @@ func (s stored) differs(file string, budget *int64) (string, error) {
 	case info.Size() != s.Size:
 		return fmt.Sprintf("has %d bytes, and had %d", info.Size(), s.Size), nil
 	}
-	if *budget -= s.Size; s.Sum == nil || *budget < 0 && info.ModTime().UnixNano() == s.Modified {
+	if *budget -= s.Size; s.Sum == nil || *budget < 0 && s.Size > alwaysSummed && info.ModTime().UnixNano() == s.Modified {
 		return "", nil
 	}
 	sum, err := sumOf(file)
@@ -99,7 +112,7 @@ func (s stored) differs(file string, budget *int64) (string, error) {
 // write lists the files as they are now. Without a list, the next start only checks less.
 func (earlier inventory) write(dir string) {
 	now, budget := inventory{}, int64(summedBytes)
-	for _, name := range slices.Concat(streamFiles(dir, "meta.*"), streamFiles(dir, "msgs/*.blk")) {
+	for _, name := range slices.Concat(streamFiles(dir, consumerFiles), streamFiles(dir, "meta.*"), streamFiles(dir, "msgs/*.blk")) {
 		info, err := os.Stat(filepath.Join(dir, name))
 		if err != nil {
 			return

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -136,8 +137,9 @@ func (s snapshotStore) writeTree(ctx context.Context, sortedNames []string) (str
 // base returns the snapshot that later ones build on, or nil if it is lost.
 func (s snapshotStore) base(ctx context.Context) (*eventsv1.Snapshot, error) {
 	base := &eventsv1.Snapshot{}
-	saved, _ := os.ReadFile(filepath.Join(s.gitDir, "base"))
-	if intact := proto.Unmarshal(saved, base) == nil && len(base.GetPacks()) == 1; !intact {
+	file, _ := os.ReadFile(filepath.Join(s.gitDir, "base"))
+	sum, saved, _ := bytes.Cut(file, []byte("\n"))
+	if intact := string(sum) == blob.Hash(saved) && proto.Unmarshal(saved, base) == nil && len(base.GetPacks()) == 1; !intact {
 		return nil, nil
 	}
 	if stored, err := s.blobs.Has(ctx, base.GetPacks()[0]); !stored {
@@ -187,5 +189,5 @@ func (s snapshotStore) newBase(ctx context.Context, tree string) (*eventsv1.Snap
 	if err := s.run(ctx, nil, nil, "index-pack", kept); err != nil {
 		return nil, err
 	}
-	return base, ensureFile(filepath.Join(s.gitDir, "base"), string(saved))
+	return base, ensureFile(filepath.Join(s.gitDir, "base"), blob.Hash(saved)+"\n"+string(saved))
 }

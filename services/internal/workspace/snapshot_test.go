@@ -100,7 +100,10 @@ func TestSnapshotHeals(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, `printf same >a`)
 	f.snapshot()
-	for _, damage := range []string{"touch index.lock", "echo junk >index", "rm -rf objects/pack", "echo junk >base", "echo [ >config"} {
+	for _, damage := range []string{
+		"touch index.lock", "echo junk >index", "rm -rf objects/pack", "echo junk >base", "echo [ >config",
+		"printf XXXX | dd of=base bs=1 seek=$(($(wc -c <base) - 8)) conv=notrunc",
+	} {
 		f.sh(filepath.Join(f.state, "snapshot/store.git"), damage)
 		f.must(os.WriteFile(filepath.Join(f.project, "b"), []byte(damage), 0o644))
 		f.snapshotHolds(files{"a": "same", "b": damage})
