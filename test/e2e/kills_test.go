@@ -43,6 +43,8 @@ func TestCommandsKilledAtRandomLoseAndTearNothing(t *testing.T) {
 	var mu sync.Mutex
 	var lanes sync.WaitGroup
 	kills, loops := 0, 0
+	// acknowledged holds the loops that a command has shown, which the store cannot be asked for.
+	acknowledged := map[string]bool{}
 	for lane := range uint64(3) {
 		random := rand.New(rand.NewPCG(lane, 0)) //nolint:gosec // seeded on purpose
 		lanes.Go(func() {
@@ -61,6 +63,11 @@ func TestCommandsKilledAtRandomLoseAndTearNothing(t *testing.T) {
 				killer := time.AfterFunc(time.Duration(random.Int64N(int64(span))), func() { _ = running.command.Process.Signal(syscall.SIGKILL) })
 				_ = running.wait()
 				killer.Stop()
+				if strings.Contains(running.err(), "  learn ") {
+					mu.Lock()
+					acknowledged[id] = true
+					mu.Unlock()
+				}
 				switch running.command.ProcessState.ExitCode() {
 				case 0:
 					id = ""
@@ -82,12 +89,16 @@ func TestCommandsKilledAtRandomLoseAndTearNothing(t *testing.T) {
 	lanes.Wait()
 
 	accepted := decode[[]state](t, p.run(0, "list", "--json").out())
-	resumed := 0
+	resumed, shown := 0, len(acknowledged)
 	for _, each := range accepted {
+		delete(acknowledged, each.LoopID)
 		if each.Status != "completed" {
 			resumed++
 			equal(t, p.run(0, "resume", each.LoopID, "--json").state().Metrics.TotalCycles, 2)
 		}
+	}
+	if shown == 0 || len(acknowledged) > 0 {
+		t.Errorf("of %d loops that commands showed, the store lacks %v", shown, acknowledged)
 	}
 	cases := strings.Join(p.cases("negative"), "\n")
 	for _, each := range accepted {

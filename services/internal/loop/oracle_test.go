@@ -66,7 +66,9 @@ func (o *oracle) judge(e *eventsv1.Event) breach {
 	case *eventsv1.Event_ApprovalRequested:
 		broken[3] = !o.proves(e, kind.ApprovalRequested.GetVerdicts())
 	case *eventsv1.Event_StageApproved:
-		broken[3] = kind.StageApproved.GetBy() == ""
+		// The simulated person gives as their reason the digest that they saw.
+		approved := kind.StageApproved
+		broken[3] = approved.GetBy() == "" || approved.GetReason() != approved.GetDigest() || !approved.GetOverride() && o.owed[e.GetStage()]
 	case *eventsv1.Event_CycleEnded:
 		broken[3] = kind.CycleEnded.GetEnding() == eventsv1.Status_STATUS_COMPLETED && slices.ContainsFunc(slices.Collect(maps.Keys(o.passed)), unpassed)
 	case *eventsv1.Event_Ended:

@@ -97,7 +97,7 @@ func (d *driver) request(random *rand.Rand) Input {
 	case 0:
 		return Cancel{}
 	case 1, 2, 3, 4:
-		return Approve{stage.Spec.GetId(), &eventsv1.StageApproved{By: "someone", Digest: stage.Digest, Override: true}, "pool"}
+		return Approve{stage.Spec.GetId(), &eventsv1.StageApproved{By: "someone", Digest: stage.Digest, Reason: stage.Digest, Override: random.IntN(4) > 0}, "pool"}
 	case 5:
 		return Reject{stage.Spec.GetId(), &eventsv1.StageRejected{By: "someone", Digest: stage.Digest}, "pool"}
 	default:
