@@ -22,8 +22,12 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/rpc"
 )
 
-// parallelImports are enough to share their writes.
-const parallelImports = 64
+const (
+	// parallelImports are enough to share their writes.
+	parallelImports = 64
+	// partBytes of a history go in one record. A wide fan-out's may be longer than any message.
+	partBytes = 8 << 20
+)
 
 type backups struct {
 	servicev1.UnimplementedBackupServiceServer
@@ -38,6 +42,12 @@ func (b backups) Export(request *servicev1.ExportRequest, stream grpc.ServerStre
 	}
 	send := func(record *servicev1.Record) error { return stream.Send(&servicev1.ExportResponse{Record: record}) }
 	expired, err := log.Export(ctx, namespace, func(id string, events []*eventsv1.Event) error {
+		for fit := fitting(events); fit < len(events); fit = fitting(events) {
+			if err := send(&servicev1.Record{Kind: &servicev1.Record_Part{Part: &servicev1.LoopHistory{Id: id, Events: events[:fit]}}}); err != nil {
+				return err
+			}
+			events = events[fit:]
+		}
 		return send(&servicev1.Record{Kind: &servicev1.Record_Loop{Loop: &servicev1.LoopHistory{Id: id, Events: events}}})
 	})
 	if errors.Is(err, eventlog.ErrTrimmed) {
@@ -61,6 +71,14 @@ func (b backups) Export(request *servicev1.ExportRequest, stream grpc.ServerStre
 	return err
 }
 
+// fitting returns how many of the events fill a part.
+func fitting(events []*eventsv1.Event) (count int) {
+	for size := 0; count < len(events) && size < partBytes; count++ {
+		size += proto.Size(events[count])
+	}
+	return count
+}
+
 func (b backups) Import(ctx context.Context, request *servicev1.ImportRequest) (*servicev1.ImportResponse, error) {
 	who, err := b.gateway.callerOf(ctx, request)
 	if err != nil {
@@ -79,6 +97,8 @@ func (b backups) Import(ctx context.Context, request *servicev1.ImportRequest) (
 			err = b.gateway.Log.ImportUses(ctx, namespace, kind.Expired.GetOrigin(), kind.Expired.GetUses())
 		case *servicev1.Record_Ledger:
 			_, err = b.gateway.Memory.ImportLedger(ctx, &servicev1.ImportLedgerRequest{Namespace: namespace, Entry: kind.Ledger})
+		case *servicev1.Record_Part:
+			err = rpc.BadField("records", "one is part of a history; join the parts in an artifact, and name it as spilled")
 		default:
 			err = rpc.BadField("records", "one is of a kind that this server does not know; upgrade the server")
 		}
@@ -91,6 +111,15 @@ func (b backups) Import(ctx context.Context, request *servicev1.ImportRequest) (
 
 // importLoop puts a fault of the loop's own in result, so that the others go through.
 func (b backups) importLoop(ctx context.Context, who caller, by string, history *servicev1.LoopHistory, result *servicev1.ImportedLoop) error {
+	if spilled := history.GetSpilled(); spilled != nil {
+		whole, err := b.gateway.Blobs.Store(who.namespace.Name).Bytes(ctx, spilled)
+		if err != nil {
+			return err
+		}
+		if err := (proto.UnmarshalOptions{Merge: true}).Unmarshal(whole, history); err != nil {
+			return rpc.BadField("spilled", "it holds no LoopHistory: %v", err)
+		}
+	}
 	state, err := loop.Audit(history.GetEvents())
 	if err = cmp.Or(checkID(history.GetId()), err, blob.CheckInline(history)); err != nil {
 		result.Refusal = rpc.Text(status.Convert(err).Message() + "; the backup is damaged")
@@ -105,7 +134,7 @@ func (b backups) importLoop(ctx context.Context, who caller, by string, history 
 	}
 	state, result.Added, err = b.gateway.Log.Import(ctx, eventlog.Ref{Namespace: who.namespace.Name, ID: history.GetId()}, history.GetEvents(), state, loop.Restore{Request: home})
 	switch {
-	case errors.Is(err, eventlog.ErrOtherLoop):
+	case errors.Is(err, eventlog.ErrOtherLoop), errors.Is(err, eventlog.ErrWentFurther):
 		result.Refusal = err.Error() + "; restore into another namespace or folder"
 	case err != nil:
 		return err

@@ -110,3 +110,54 @@ func TestARestoredLoopIsHeldToItsNewNamespace(t *testing.T) {
 	p.as("lax", lax).run(0, "restore", file)
 	equal(t, p.as("lax", lax).run(0, "approve", "waiter", "--json").state().Status, "completed")
 }
+
+func TestARestoreNamesALoopThatHasGoneFurtherInTheBackup(t *testing.T) {
+	p := newProject(t, map[string]string{"waits.yaml": waitsWithALargeFile})
+	monday, tuesday, moved := filepath.Join(p.box, "mon.zip"), filepath.Join(p.box, "tue.zip"), filepath.Join(p.box, "moved.zip")
+	p.run(3, "run", "waits.yaml", "--id", "waiter")
+	p.run(0, "backup", monday)
+	other := p.elsewhere()
+	other.run(0, "restore", monday)
+	other.run(0, "backup", moved)
+	p.run(0, "restore", moved)
+
+	p.run(0, "approve", "waiter")
+	p.run(0, "backup", tuesday)
+	contains(t, other.run(1, "restore", tuesday).err(), `"waiter": it is here already, but without its later events`)
+	equal(t, other.status("waiter").Status, "escalated")
+	p.run(0, "restore", monday)
+}
+
+func TestABackupThatHasLostSomethingSparesTheOneThatItReplaces(t *testing.T) {
+	p := newProject(t, map[string]string{"bulky.yaml": bulky})
+	p.run(0, "run", "bulky.yaml", "first", "--id", "first")
+	file := filepath.Join(p.box, "b.zip")
+	lacks(t, p.run(0, "backup", file).err(), "private inputs")
+	contains(t, p.run(0, "backup", "inside.zip").err(), "agents get a copy")
+	p.run(0, "backup", file, "--force")
+	for i, loss := range []string{"rm -r .agentloop/nats/inventory .agentloop/nats/jetstream/*/streams/OBJ_*", "rm -r .agentloop"} {
+		earlier := p.read(file)
+		p.sh(loss)
+		contains(t, p.run(1, "backup", file, "--force").err(), "is kept as")
+		// The next night's has lost nothing more.
+		lacks(t, p.run(1-i, "backup", file, "--force").err(), "is kept as")
+		spared := strings.Fields(p.sh(`ls "$BOX"/b-*.zip`))
+		equal(t, len(spared), i+1)
+		equal(t, p.read(spared[i]) == earlier, true)
+	}
+}
+
+func TestAHistoryTooLongForOneRecordIsRestoredWhole(t *testing.T) {
+	p := newProject(t, map[string]string{"quick.yaml": trivial, "rows.csv": "a,b,c,d,e,f,g,h,i\n" + strings.Repeat(","+strings.Repeat("x", 1e6), 9)[1:]})
+	p.run(0, "batch", "quick.yaml", "rows.csv", "--out", "out.jsonl")
+	long := decode[state](t, p.read("out.jsonl")).LoopID
+	p.run(0, "run", "quick.yaml")
+	file, other := filepath.Join(p.box, "b.zip"), p.elsewhere()
+	p.run(0, "backup", file)
+	other.write("agentloop.yaml", "limits: {artifact: 8MiB}")
+	contains(t, other.run(2, "restore", file).err(), long, "limits.artifact")
+	other.write("agentloop.yaml", "")
+	contains(t, other.run(0, "restore", file).out(), "Added 2 loops")
+	equal(t, other.run(0, "events", long, "--json").out() == p.run(0, "events", long, "--json").out(), true)
+	contains(t, p.run(0, "restore", file).out(), "Added 0 loops")
+}

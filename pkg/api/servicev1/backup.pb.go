@@ -30,6 +30,7 @@ type Record struct {
 	//	*Record_Loop
 	//	*Record_Expired
 	//	*Record_Ledger
+	//	*Record_Part
 	Kind          isRecord_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -99,6 +100,15 @@ func (x *Record) GetLedger() *LedgerEntry {
 	return nil
 }
 
+func (x *Record) GetPart() *LoopHistory {
+	if x != nil {
+		if x, ok := x.Kind.(*Record_Part); ok {
+			return x.Part
+		}
+	}
+	return nil
+}
+
 type isRecord_Kind interface {
 	isRecord_Kind()
 }
@@ -115,17 +125,27 @@ type Record_Ledger struct {
 	Ledger *LedgerEntry `protobuf:"bytes,3,opt,name=ledger,proto3,oneof"`
 }
 
+type Record_Part struct {
+	// Export cuts a long history into parts, of which the last is a `loop`.
+	// Import takes them only joined, as `spilled`.
+	Part *LoopHistory `protobuf:"bytes,4,opt,name=part,proto3,oneof"`
+}
+
 func (*Record_Loop) isRecord_Kind() {}
 
 func (*Record_Expired) isRecord_Kind() {}
 
 func (*Record_Ledger) isRecord_Kind() {}
 
+func (*Record_Part) isRecord_Kind() {}
+
 type LoopHistory struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	// All of them, from the first.
-	Events        []*eventsv1.Event `protobuf:"bytes,2,rep,name=events,proto3" json:"events,omitempty"`
+	// All of them, from the first, unless parts came before.
+	Events []*eventsv1.Event `protobuf:"bytes,2,rep,name=events,proto3" json:"events,omitempty"`
+	// Instead of events, an artifact that holds a LoopHistory with all of them.
+	Spilled       *eventsv1.Blob `protobuf:"bytes,3,opt,name=spilled,proto3" json:"spilled,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -170,6 +190,13 @@ func (x *LoopHistory) GetId() string {
 func (x *LoopHistory) GetEvents() []*eventsv1.Event {
 	if x != nil {
 		return x.Events
+	}
+	return nil
+}
+
+func (x *LoopHistory) GetSpilled() *eventsv1.Blob {
+	if x != nil {
+		return x.Spilled
 	}
 	return nil
 }
@@ -496,15 +523,17 @@ var File_agentloop_service_v1_backup_proto protoreflect.FileDescriptor
 
 const file_agentloop_service_v1_backup_proto_rawDesc = "" +
 	"\n" +
-	"!agentloop/service/v1/backup.proto\x12\x14agentloop.service.v1\x1a\x1fagentloop/events/v1/event.proto\x1a agentloop/events/v1/memory.proto\x1a#agentloop/service/v1/outcomes.proto\"\xc5\x01\n" +
+	"!agentloop/service/v1/backup.proto\x12\x14agentloop.service.v1\x1a\"agentloop/events/v1/artifact.proto\x1a\x1fagentloop/events/v1/event.proto\x1a agentloop/events/v1/memory.proto\x1a#agentloop/service/v1/outcomes.proto\"\xfe\x01\n" +
 	"\x06Record\x127\n" +
 	"\x04loop\x18\x01 \x01(\v2!.agentloop.service.v1.LoopHistoryH\x00R\x04loop\x12=\n" +
 	"\aexpired\x18\x02 \x01(\v2!.agentloop.service.v1.ExpiredUsesH\x00R\aexpired\x12;\n" +
-	"\x06ledger\x18\x03 \x01(\v2!.agentloop.service.v1.LedgerEntryH\x00R\x06ledgerB\x06\n" +
-	"\x04kind\"Q\n" +
+	"\x06ledger\x18\x03 \x01(\v2!.agentloop.service.v1.LedgerEntryH\x00R\x06ledger\x127\n" +
+	"\x04part\x18\x04 \x01(\v2!.agentloop.service.v1.LoopHistoryH\x00R\x04partB\x06\n" +
+	"\x04kind\"\x86\x01\n" +
 	"\vLoopHistory\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x122\n" +
-	"\x06events\x18\x02 \x03(\v2\x1a.agentloop.events.v1.EventR\x06events\"\xbd\x01\n" +
+	"\x06events\x18\x02 \x03(\v2\x1a.agentloop.events.v1.EventR\x06events\x123\n" +
+	"\aspilled\x18\x03 \x01(\v2\x19.agentloop.events.v1.BlobR\aspilled\"\xbd\x01\n" +
 	"\vExpiredUses\x12\x16\n" +
 	"\x06origin\x18\x01 \x01(\tR\x06origin\x12?\n" +
 	"\x04uses\x18\x02 \x03(\v2+.agentloop.service.v1.ExpiredUses.UsesEntryR\x04uses\x1aU\n" +
@@ -555,29 +584,32 @@ var file_agentloop_service_v1_backup_proto_goTypes = []any{
 	nil,                      // 8: agentloop.service.v1.ExpiredUses.UsesEntry
 	(*LedgerEntry)(nil),      // 9: agentloop.service.v1.LedgerEntry
 	(*eventsv1.Event)(nil),   // 10: agentloop.events.v1.Event
-	(eventsv1.Status)(0),     // 11: agentloop.events.v1.Status
-	(*eventsv1.CaseUse)(nil), // 12: agentloop.events.v1.CaseUse
+	(*eventsv1.Blob)(nil),    // 11: agentloop.events.v1.Blob
+	(eventsv1.Status)(0),     // 12: agentloop.events.v1.Status
+	(*eventsv1.CaseUse)(nil), // 13: agentloop.events.v1.CaseUse
 }
 var file_agentloop_service_v1_backup_proto_depIdxs = []int32{
 	1,  // 0: agentloop.service.v1.Record.loop:type_name -> agentloop.service.v1.LoopHistory
 	2,  // 1: agentloop.service.v1.Record.expired:type_name -> agentloop.service.v1.ExpiredUses
 	9,  // 2: agentloop.service.v1.Record.ledger:type_name -> agentloop.service.v1.LedgerEntry
-	10, // 3: agentloop.service.v1.LoopHistory.events:type_name -> agentloop.events.v1.Event
-	8,  // 4: agentloop.service.v1.ExpiredUses.uses:type_name -> agentloop.service.v1.ExpiredUses.UsesEntry
-	0,  // 5: agentloop.service.v1.ExportResponse.record:type_name -> agentloop.service.v1.Record
-	0,  // 6: agentloop.service.v1.ImportRequest.records:type_name -> agentloop.service.v1.Record
-	7,  // 7: agentloop.service.v1.ImportResponse.loops:type_name -> agentloop.service.v1.ImportedLoop
-	11, // 8: agentloop.service.v1.ImportedLoop.status:type_name -> agentloop.events.v1.Status
-	12, // 9: agentloop.service.v1.ExpiredUses.UsesEntry.value:type_name -> agentloop.events.v1.CaseUse
-	3,  // 10: agentloop.service.v1.BackupService.Export:input_type -> agentloop.service.v1.ExportRequest
-	5,  // 11: agentloop.service.v1.BackupService.Import:input_type -> agentloop.service.v1.ImportRequest
-	4,  // 12: agentloop.service.v1.BackupService.Export:output_type -> agentloop.service.v1.ExportResponse
-	6,  // 13: agentloop.service.v1.BackupService.Import:output_type -> agentloop.service.v1.ImportResponse
-	12, // [12:14] is the sub-list for method output_type
-	10, // [10:12] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	1,  // 3: agentloop.service.v1.Record.part:type_name -> agentloop.service.v1.LoopHistory
+	10, // 4: agentloop.service.v1.LoopHistory.events:type_name -> agentloop.events.v1.Event
+	11, // 5: agentloop.service.v1.LoopHistory.spilled:type_name -> agentloop.events.v1.Blob
+	8,  // 6: agentloop.service.v1.ExpiredUses.uses:type_name -> agentloop.service.v1.ExpiredUses.UsesEntry
+	0,  // 7: agentloop.service.v1.ExportResponse.record:type_name -> agentloop.service.v1.Record
+	0,  // 8: agentloop.service.v1.ImportRequest.records:type_name -> agentloop.service.v1.Record
+	7,  // 9: agentloop.service.v1.ImportResponse.loops:type_name -> agentloop.service.v1.ImportedLoop
+	12, // 10: agentloop.service.v1.ImportedLoop.status:type_name -> agentloop.events.v1.Status
+	13, // 11: agentloop.service.v1.ExpiredUses.UsesEntry.value:type_name -> agentloop.events.v1.CaseUse
+	3,  // 12: agentloop.service.v1.BackupService.Export:input_type -> agentloop.service.v1.ExportRequest
+	5,  // 13: agentloop.service.v1.BackupService.Import:input_type -> agentloop.service.v1.ImportRequest
+	4,  // 14: agentloop.service.v1.BackupService.Export:output_type -> agentloop.service.v1.ExportResponse
+	6,  // 15: agentloop.service.v1.BackupService.Import:output_type -> agentloop.service.v1.ImportResponse
+	14, // [14:16] is the sub-list for method output_type
+	12, // [12:14] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_agentloop_service_v1_backup_proto_init() }
@@ -590,6 +622,7 @@ func file_agentloop_service_v1_backup_proto_init() {
 		(*Record_Loop)(nil),
 		(*Record_Expired)(nil),
 		(*Record_Ledger)(nil),
+		(*Record_Part)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

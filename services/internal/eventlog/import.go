@@ -7,12 +7,18 @@ import (
 	"slices"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
 )
 
-// ErrOtherLoop says that another loop has the ID of one that is being imported.
-var ErrOtherLoop = errors.New("another loop has its ID")
+var (
+	// ErrOtherLoop says that another loop has the ID of one that is being imported.
+	ErrOtherLoop = errors.New("another loop has its ID")
+	// ErrWentFurther says that a loop is there already, but without some of the events that are being imported.
+	ErrWentFurther = errors.New("it is here already, but without its later events, and is kept as it is")
+)
 
 // Import writes a whole loop in one transition, which also wakes its open steps.
 // state is the loop after events. A loop that is there already is left as it is.
@@ -40,12 +46,24 @@ func (l *Log) Import(ctx context.Context, ref Ref, events []*eventsv1.Event, sta
 		switch err := l.catchUp(ctx, ref, entry, latest); {
 		case err != nil:
 			return nil, false, err
-		case entry.state.Exists() && entry.state.Created.Equal(state.Created):
-			return entry.state, false, nil
-		case entry.state.Exists():
+		case !entry.state.Exists():
+		case !entry.state.Created.Equal(state.Created):
 			return nil, false, ErrOtherLoop
+		case wentFurther(events, entry.events):
+			return nil, false, ErrWentFurther
+		default:
+			return entry.state, false, nil
 		}
 	}
+}
+
+// wentFurther reports whether one copy of a loop did anything after it parted from another. Being restored or queued again is nothing.
+func wentFurther(events, than []*eventsv1.Event) bool {
+	shared := 0
+	for shared < min(len(events), len(than)) && proto.Equal(events[shared], than[shared]) {
+		shared++
+	}
+	return slices.ContainsFunc(events[shared:], func(event *eventsv1.Event) bool { return event.GetRestored() == nil && event.GetStepDue() == nil })
 }
 
 // ImportUses adds counts of cases to a namespace's, unless it has some from that origin.

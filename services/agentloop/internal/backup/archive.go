@@ -51,11 +51,16 @@ func Open(path string) (*Archive, error) {
 // Close frees the file.
 func (a *Archive) Close() error { return a.file.Close() }
 
-func (a *Archive) check(path string) error {
+func (a *Archive) readManifest() error {
 	manifest, err := a.read(manifestName)
-	if err == nil {
-		err = json.Unmarshal(manifest, &a.Manifest)
+	if err != nil {
+		return err
 	}
+	return json.Unmarshal(manifest, &a.Manifest)
+}
+
+func (a *Archive) check(path string) error {
+	err := a.readManifest()
 	if err == nil {
 		err = storeformat.Check(path, strconv.Itoa(a.Format))
 	}
@@ -63,7 +68,9 @@ func (a *Archive) check(path string) error {
 		return err
 	}
 	for _, entry := range a.file.File {
-		if hash, ok := strings.CutPrefix(entry.Name, artifactsPrefix); ok && blob.IsHash(hash) {
+		if entry.Comment != "" && entry.Comment != sealOf(entry.Name) {
+			err = errors.New("its name has changed")
+		} else if hash, ok := strings.CutPrefix(entry.Name, artifactsPrefix); ok && blob.IsHash(hash) {
 			a.artifacts, err = append(a.artifacts, entry), copyArtifact(io.Discard, entry)
 		} else if file, ok := strings.CutPrefix(entry.Name, casesPrefix); ok && casefile.CheckPath(file) == nil {
 			a.cases = append(a.cases, entry)

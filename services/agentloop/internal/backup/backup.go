@@ -84,8 +84,11 @@ type writer struct {
 }
 
 func (w *writer) create(name string) (io.Writer, error) {
-	return w.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Deflate, Modified: w.Made})
+	return w.CreateHeader(&zip.FileHeader{Name: name, Comment: sealOf(name), Method: zip.Deflate, Modified: w.Made})
 }
+
+// sealOf is an entry's comment, since a zip's checksums leave out the names.
+func sealOf(name string) string { return blob.Hash([]byte(name))[:8] }
 
 func (w *writer) put(name string, content []byte) error {
 	entry, err := w.create(name)

@@ -1,6 +1,7 @@
 package backup
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -66,7 +67,18 @@ func (n Namespace) Restore(ctx context.Context, from *Archive, by string) (Repor
 		report.note(response.GetLoops())
 		return err
 	}
-	err := from.eachRecord(func(record *servicev1.Record) error {
+	// Encoded parts that are laid end to end decode as one history.
+	var parts []byte
+	err := from.eachRecord(func(record *servicev1.Record) (err error) {
+		if history := cmp.Or(record.GetPart(), record.GetLoop()); record.GetPart() != nil || len(parts) > 0 {
+			if parts, err = (proto.MarshalOptions{Deterministic: true}).MarshalAppend(parts, history); err != nil || record.GetLoop() == nil {
+				return err
+			}
+			if history.Spilled, err = n.Blobs.PutBytes(ctx, parts); err != nil {
+				return fmt.Errorf("restoring the loop %.200q: %w", history.GetId(), err)
+			}
+			history.Events, size, parts = nil, size+len(parts), nil
+		}
 		if request.Records, size = append(request.Records, record), size+proto.Size(record); size < batchBytes {
 			return nil
 		}

@@ -55,13 +55,20 @@ func (a *app) backUp(ctx context.Context, path string, force bool) error {
 		return err
 	}
 	var manifest backup.Manifest
+	var spared string
 	// It holds private inputs, so it is for its owner alone.
 	err := backup.Create(path, 0o600, func(file *os.File) (err error) {
 		out := bufio.NewWriter(file)
 		if manifest, err = a.namespace().Write(ctx, out); err != nil {
 			return err
 		}
-		return out.Flush()
+		if err := out.Flush(); err != nil {
+			return err
+		}
+		if spared, err = backup.Spare(path, manifest); err == nil && spared != "" {
+			a.display.Warn(fmt.Sprintf("the earlier %s may hold what this backup lacks, so it is kept as %s", path, spared))
+		}
+		return err
 	})
 	if failure, ok := errors.AsType[*os.PathError](err); ok {
 		return fmt.Errorf("%s is not written: %s %s: %w; name a place that you can write to and that has room", path, failure.Op, filepath.Dir(failure.Path), failure.Err)
@@ -72,7 +79,22 @@ func (a *app) backUp(ctx context.Context, path string, force bool) error {
 		fmt.Fprintf(a.out, "Wrote %s, %s and %s to %s.\n",
 			progress.Count(manifest.Loops, "loop"), progress.Count(manifest.Artifacts, "artifact"), progress.Count(manifest.Cases, "case"), path)
 	}
-	return a.concludeWithout(manifest, "the backup lacks ", manifest.Missing)
+	if !a.onServer() && a.amongProjectFiles(path) {
+		a.display.Warn(path + " holds private inputs, and agents get a copy of this folder's files; move it out, or have git ignore it")
+	}
+	if err := a.concludeWithout(manifest, "the backup lacks ", manifest.Missing); err != nil || spared == "" {
+		return err
+	}
+	return &exitError{code: exitFailed}
+}
+
+func (a *app) amongProjectFiles(path string) bool {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(a.dir, path)
+	}
+	path, _ = filepath.EvalSymlinks(path) // it was just written
+	inside, err := filepath.Rel(a.dir, path)
+	return err == nil && filepath.IsLocal(inside)
 }
 
 func (a *app) restore(ctx context.Context, path string) error {
@@ -89,7 +111,7 @@ func (a *app) restore(ctx context.Context, path string) error {
 	}
 	report, err := a.namespace().Restore(ctx, archive, person())
 	if err != nil {
-		return fmt.Errorf("%w; what was restored stays, and running this again does the rest", err)
+		return fmt.Errorf("%w; what was restored stays, so mend that and run this again for the rest", err)
 	}
 	if !a.json {
 		fmt.Fprintf(a.out, "Added %s and %s; %d were here already.\n", progress.Count(report.Loops, "loop"), progress.Count(report.Cases, "case"), report.Known)
