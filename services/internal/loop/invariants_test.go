@@ -51,6 +51,7 @@ func TestEachInvariantRefusesWhatWouldBreakIt(t *testing.T) {
 		}
 	}
 	replanning := []string{"submit a b:a c", "learn", "plan", "start a", "deliver a", "pass a", "start b", "deliver b", "pass b", "start c", "deliver c", "fail c", "compress", "learn"}
+	fanned := []string{"submit a each=a", "learn", "plan", "split a items=1"}
 	for name, c := range map[string]struct {
 		after []string
 		event func(*driver) *eventsv1.Event
@@ -86,6 +87,28 @@ func TestEachInvariantRefusesWhatWouldBreakIt(t *testing.T) {
 		"replacing the pipeline": {planned, func(*driver) *eventsv1.Event {
 			return &eventsv1.Event{Kind: &eventsv1.Event_Submitted{Submitted: submission(pipelineOf("z")).Request}}
 		}, "the stages are frozen"},
+		"planning before Learn": {planned[:2], func(d *driver) *eventsv1.Event {
+			d.learnedCycle--
+			return plan("a", "b")(d)
+		}, "Plan comes after its cycle's Learn"},
+		"executing an item twice": {fanned, func(d *driver) *eventsv1.Event {
+			event := ready("a")(d)
+			event.Item = 1
+			return event
+		}, "an item executes once, within its stage"},
+		"passing without a person": {slices.Concat([]string{"submit a approval=a"}, delivered[1:]), func(d *driver) *eventsv1.Event {
+			return passing(d, func(*eventsv1.StagePassed) {})
+		}, "only a person passes an approval gate"},
+		"a hidden override": {failed, func(d *driver) *eventsv1.Event {
+			return &eventsv1.Event{Stage: "a", Kind: &eventsv1.Event_StageApproved{StageApproved: &eventsv1.StageApproved{By: "someone", Digest: d.Stage("a").Digest}}}
+		}, "accepting work that has not passed its gates shows as an override"},
+		"passing before its items": {fanned[:3], func(*driver) *eventsv1.Event {
+			return &eventsv1.Event{Stage: "a", Kind: &eventsv1.Event_StagePassed{StagePassed: &eventsv1.StagePassed{}}}
+		}, "a fan-out passes only when its items have, but for those tolerated"},
+		"redelivering past the bound": {planned, func(d *driver) *eventsv1.Event {
+			d.Steps[0].Faults = 2
+			return &eventsv1.Event{Step: d.Steps[0].ID, Kind: &eventsv1.Event_StepDeferred{StepDeferred: &eventsv1.StepDeferred{}}}
+		}, "redeliveries are bounded"},
 		"a free cycle": {failed, cycle(false), "only a person grants a cycle that is no retry"},
 		"a second result": {delivered, func(d *driver) *eventsv1.Event {
 			return &eventsv1.Event{Step: d.stepOf("a").ID, Kind: &eventsv1.Event_WorkDelivered{WorkDelivered: &eventsv1.WorkDelivered{Attempt: 1}}}
