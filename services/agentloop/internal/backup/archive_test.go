@@ -27,7 +27,7 @@ func restorable(path string) (string, error) {
 	var all strings.Builder
 	for _, entry := range slices.Concat(archive.artifacts, archive.cases) {
 		content, err := archive.read(entry.Name)
-		fmt.Fprintln(&all, entry.Name, content, err)
+		fmt.Fprintln(&all, entry.Name, string(content), err)
 	}
 	fmt.Fprintln(&all, archive.eachRecord(func(record *servicev1.Record) error {
 		all.WriteString(record.GetLoop().GetId())
