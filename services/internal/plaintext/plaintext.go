@@ -23,7 +23,9 @@ func NewReader(r io.Reader) io.Reader {
 		return buffered
 	}
 	// Any other error comes back with a Read.
-	return transform.NewReader(buffered, transform.Chain(unicode.BOMOverride(unmarked(head[:min(len(head), 512)])), lineEnds{}, norm.NFC))
+	decoded := transform.NewReader(buffered, unicode.BOMOverride(unmarked(head[:min(len(head), 512)])))
+	// A transform.Chain fails if one of its buffers fills up in the middle of a character.
+	return transform.NewReader(transform.NewReader(decoded, lineEnds{}), norm.NFC)
 }
 
 // Normalize puts text in the form that NewReader gives, so that the two compare.
@@ -31,8 +33,7 @@ func Normalize(text string) string {
 	if !strings.Contains(text, "\r") && norm.NFC.IsNormalString(text) {
 		return text
 	}
-	normal, _, _ := transform.String(transform.Chain(lineEnds{}, norm.NFC), text) // Neither can fail.
-	return normal
+	return norm.NFC.String(strings.ReplaceAll(text, "\r\n", "\n"))
 }
 
 // unmarked tells UTF-16 that lacks its mark by the zero half of each ASCII character.

@@ -1,6 +1,10 @@
 package plaintext_test
 
 import (
+	"bytes"
+	"encoding/binary"
+	"io"
+	"math/rand/v2"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -45,5 +49,26 @@ func TestExcerptKeepsBothEndsWithoutColours(t *testing.T) {
 	excerpt.Add("end")
 	if got := excerpt.String(); got != "red語?\n[…]\n?語語語語end" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestLongContentIsReadWholeWhereverItsBuffersEnd(t *testing.T) {
+	for seed := range uint64(8) {
+		random := rand.New(rand.NewPCG(seed, 0)) //nolint:gosec // seeded, so that it repeats
+		var prose, noise []byte
+		for range 100_000 {
+			prose = append(prose, []string{"語", "か\u3099", "e\u0301", "a", " ", "\r\n", "😀"}[random.IntN(7)]...)
+			noise = binary.BigEndian.AppendUint32(noise, random.Uint32())
+		}
+		want := strings.NewReplacer("か\u3099", "が", "e\u0301", "é", "\r\n", "\n").Replace(string(prose))
+		if got, err := io.ReadAll(plaintext.NewReader(bytes.NewReader(prose))); err != nil || string(got) != want {
+			t.Errorf("seed %d: read %d bytes of %d, %v", seed, len(got), len(want), err)
+		}
+		if got := plaintext.Normalize(string(prose)); got != want {
+			t.Errorf("seed %d: normalized %d bytes of %d", seed, len(got), len(want))
+		}
+		if _, err := io.Copy(io.Discard, plaintext.NewReader(bytes.NewReader(noise))); err != nil {
+			t.Errorf("seed %d: random bytes gave %v", seed, err)
+		}
 	}
 }
