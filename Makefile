@@ -103,7 +103,7 @@ bench-embedded:
 BASELINE := test/e2e/testdata/api.binpb
 HTTP := services/gateway/internal/httpapi
 
-lint: tools $(TOOLS)/helm
+lint: tools $(TOOLS)/helm lint-python
 	golangci-lint run ./... ./test/e2e/...
 	cd test/bench && GOWORK=off golangci-lint run
 	helm lint --strict --quiet helm/agentloop -f test/chart/testdata/images.yaml -f test/chart/testdata/teams.yaml
@@ -121,8 +121,29 @@ baseline: tools
 	buf build --exclude-source-info -o $(BASELINE)
 	go test -count=1 ./test/e2e -run ProgramsRelyOn -extend-surface
 
-generate: tools
+generate: tools python
 	rm -rf pkg/api/*v1 $(HTTP)/servicev1 && buf format --write && buf generate
+	sh sdk/python/generate.sh sdk/python/src
+
+# See docs/sdk-python.md.
+PYTHON := .tools/python
+PYTHON_CODE := sdk/python examples/langgraph test/sdk
+.PHONY: python test-python lint-python
+python:
+	@cmp -s sdk/python/requirements-dev.txt $(PYTHON)/installed || { \
+		python3 -m pip install --quiet --upgrade --target .tools/uv uv==0.13.15 && .tools/uv/bin/uv venv --quiet --allow-existing --python python3 $(PYTHON) && \
+		.tools/uv/bin/uv pip install --quiet --python $(PYTHON) -r sdk/python/requirements-dev.txt && cp sdk/python/requirements-dev.txt $(PYTHON)/installed; }
+
+test-python: python
+	$(PYTHON)/bin/pytest -q -p no:cacheprovider sdk/python
+
+lint-python: python
+	$(PYTHON)/bin/ruff check --no-cache --config sdk/python/pyproject.toml $(PYTHON_CODE)
+	$(PYTHON)/bin/ruff format --no-cache --config sdk/python/pyproject.toml --diff $(PYTHON_CODE)
+	$(PYTHON)/bin/mypy --cache-dir $(PYTHON)/mypy-cache$(CURDIR) --config-file sdk/python/pyproject.toml sdk/python/src examples/langgraph
+	sh sdk/python/generate.sh $(PYTHON)/generated
+	@for part in events service; do diff -r -x __pycache__ $(PYTHON)/generated/agentloop/$$part sdk/python/src/agentloop/$$part || \
+		{ echo 'the Python stubs are out of date; run make generate'; exit 1; }; done
 
 tools: $(TOOLS)/golangci-lint $(TOOLS)/buf $(TOOLS)/protoc-gen-go $(TOOLS)/protoc-gen-go-grpc $(TOOLS)/protoc-gen-grpc-gateway $(TOOLS)/protoc-gen-openapiv2
 
