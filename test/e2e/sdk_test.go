@@ -224,6 +224,9 @@ func TestTheSDKsConformBehindTLSAndTokens(t *testing.T) {
 		c := k.with(t, submitter).client()
 		c.submit("long", byFunction("hold"))
 		k.awaitBoxed("long.started")
+		// This worker would be given the task if the first did not renew its lease.
+		k.with(t, worker).function("0")
+		k.await("both workers", func() bool { return strings.Contains(k.with(t, submitter).run(0, "workers").out(), "2 workers") })
 		began := time.Now()
 
 		k.with(t, "AGENTLOOP_TOKEN=unknown").client().fails("UNAUTHENTICATED", sdkCall{Op: "watch", ID: "long"})
