@@ -17,8 +17,7 @@ func byFunction(stage string) string {
 }
 
 func TestTheSDKsConform(t *testing.T) {
-	eachSDK(t, func(t *testing.T, k sdk) {
-		t.Helper()
+	eachSDK(t, func(t *testing.T, k sdk) { //nolint:thelper // it is the test itself
 		server := k.serve("--no-auth", "--workers", "0", "--lease", "1m")
 		k.address = server.address
 		k.use(k.site)
@@ -209,8 +208,7 @@ func sdkShutdown(k sdk, c sdkClient, hasty *daemon) {
 }
 
 func TestTheSDKsConformBehindTLSAndTokens(t *testing.T) {
-	eachSDK(t, func(t *testing.T, k sdk) {
-		t.Helper()
+	eachSDK(t, func(t *testing.T, k sdk) { //nolint:thelper // it is the test itself
 		const lease = 4 * time.Second
 		k.write(accessFile, "namespaces: {shop: {pools: {sdk: {}}, limits: {submissions_per_minute: 30}}}\n")
 		submitter, worker := "AGENTLOOP_TOKEN="+k.mint("shop", "ci", "submitter"), "AGENTLOOP_TOKEN="+k.mint("shop", "w", "worker")

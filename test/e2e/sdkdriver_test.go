@@ -100,13 +100,16 @@ func (k sdk) client() sdkClient {
 	k.Helper()
 	ctx, cancel := context.WithTimeout(k.Context(), 2*patience)
 	command := exec.CommandContext(ctx, k.program[0], slices.Concat(k.program[1:], []string{"client"})...)
-	command.Dir, command.Env, command.Stderr = k.dir, k.env, os.Stderr
+	var stderr strings.Builder
+	command.Dir, command.Env, command.Stderr = k.dir, k.env, &stderr
 	in, _ := command.StdinPipe()
 	out, _ := command.StdoutPipe()
 	equal(k, command.Start(), nil)
 	k.Cleanup(func() {
 		cancel()
-		_ = command.Wait()
+		if _ = command.Wait(); k.Failed() {
+			k.Logf("client: %s", &stderr)
+		}
 	})
 	return sdkClient{k.TB, in, bufio.NewReader(out)}
 }
