@@ -31,6 +31,23 @@ fuzz:
 growth: build
 	GOWORK=off go run ./services/agentloop/internal/growth $(ARGS)
 
+# See docs/console.md. These need Node, and the tests Chromium; building the console needs neither.
+CONSOLE := services/agentloop/internal/console
+NODE_MODULES := test/console/node_modules
+.PHONY: test-console lint-console bench-console
+test-console: build $(NODE_MODULES)
+	node --test --test-reporter spec test/console/console.test.js
+
+lint-console: $(NODE_MODULES)
+	$(NODE_MODULES)/.bin/tsc -p $(CONSOLE)
+	$(NODE_MODULES)/.bin/eslint -c test/console/eslint.config.js $(CONSOLE)/assets test/console
+
+bench-console: build $(NODE_MODULES)
+	node test/console/scale.js $(ARGS)
+
+$(NODE_MODULES): test/console/package-lock.json
+	npm ci --prefix test/console --ignore-scripts --no-audit --no-fund
+
 # See docs/coding-clis.md.
 test-clis:
 	sh test/clis.sh

@@ -2,6 +2,8 @@ module github.com/agentloop-dev/agentloop
 
 go 1.26.0
 
+ignore node_modules
+
 require (
 	cel.dev/cel-go v0.32.0
 	github.com/agext/levenshtein v1.2.3

@@ -4,6 +4,8 @@ type: google.api.Service
 config_version: 3
 http:
   rules:
+    - selector: agentloop.service.v1.GatewayService.GetCaller
+      get: /v1/caller
     - selector: agentloop.service.v1.GatewayService.Submit
       post: /v1/namespaces/{namespace}/loops
       body: "*"

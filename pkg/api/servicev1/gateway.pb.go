@@ -589,6 +589,156 @@ func (x *ItemCounts) GetFailed() int32 {
 	return 0
 }
 
+type GetCallerRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetCallerRequest) Reset() {
+	*x = GetCallerRequest{}
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetCallerRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetCallerRequest) ProtoMessage() {}
+
+func (x *GetCallerRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetCallerRequest.ProtoReflect.Descriptor instead.
+func (*GetCallerRequest) Descriptor() ([]byte, []int) {
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{4}
+}
+
+type GetCallerResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// By namespace. Empty where no token is needed, and anyone may do anything.
+	Grants        []*Grant `protobuf:"bytes,1,rep,name=grants,proto3" json:"grants,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetCallerResponse) Reset() {
+	*x = GetCallerResponse{}
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetCallerResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetCallerResponse) ProtoMessage() {}
+
+func (x *GetCallerResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetCallerResponse.ProtoReflect.Descriptor instead.
+func (*GetCallerResponse) Descriptor() ([]byte, []int) {
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *GetCallerResponse) GetGrants() []*Grant {
+	if x != nil {
+		return x.Grants
+	}
+	return nil
+}
+
+type Grant struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Namespace string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	// It is recorded with whatever the token does.
+	Name          string   `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	Role          string   `protobuf:"bytes,3,opt,name=role,proto3" json:"role,omitempty"`
+	Groups        []string `protobuf:"bytes,4,rep,name=groups,proto3" json:"groups,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Grant) Reset() {
+	*x = Grant{}
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Grant) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Grant) ProtoMessage() {}
+
+func (x *Grant) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Grant.ProtoReflect.Descriptor instead.
+func (*Grant) Descriptor() ([]byte, []int) {
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Grant) GetNamespace() string {
+	if x != nil {
+		return x.Namespace
+	}
+	return ""
+}
+
+func (x *Grant) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Grant) GetRole() string {
+	if x != nil {
+		return x.Role
+	}
+	return ""
+}
+
+func (x *Grant) GetGroups() []string {
+	if x != nil {
+		return x.Groups
+	}
+	return nil
+}
+
 type SubmitRequest struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Namespace string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
@@ -633,7 +783,7 @@ type SubmitRequest struct {
 
 func (x *SubmitRequest) Reset() {
 	*x = SubmitRequest{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[4]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -645,7 +795,7 @@ func (x *SubmitRequest) String() string {
 func (*SubmitRequest) ProtoMessage() {}
 
 func (x *SubmitRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[4]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -658,7 +808,7 @@ func (x *SubmitRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SubmitRequest.ProtoReflect.Descriptor instead.
 func (*SubmitRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{4}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *SubmitRequest) GetNamespace() string {
@@ -824,7 +974,7 @@ type SubmitResponse struct {
 
 func (x *SubmitResponse) Reset() {
 	*x = SubmitResponse{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[5]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -836,7 +986,7 @@ func (x *SubmitResponse) String() string {
 func (*SubmitResponse) ProtoMessage() {}
 
 func (x *SubmitResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[5]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -849,7 +999,7 @@ func (x *SubmitResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SubmitResponse.ProtoReflect.Descriptor instead.
 func (*SubmitResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{5}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *SubmitResponse) GetLoop() *Loop {
@@ -871,7 +1021,7 @@ type GetLoopRequest struct {
 
 func (x *GetLoopRequest) Reset() {
 	*x = GetLoopRequest{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[6]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -883,7 +1033,7 @@ func (x *GetLoopRequest) String() string {
 func (*GetLoopRequest) ProtoMessage() {}
 
 func (x *GetLoopRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[6]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -896,7 +1046,7 @@ func (x *GetLoopRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetLoopRequest.ProtoReflect.Descriptor instead.
 func (*GetLoopRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{6}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *GetLoopRequest) GetNamespace() string {
@@ -929,7 +1079,7 @@ type GetLoopResponse struct {
 
 func (x *GetLoopResponse) Reset() {
 	*x = GetLoopResponse{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[7]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -941,7 +1091,7 @@ func (x *GetLoopResponse) String() string {
 func (*GetLoopResponse) ProtoMessage() {}
 
 func (x *GetLoopResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[7]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -954,7 +1104,7 @@ func (x *GetLoopResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetLoopResponse.ProtoReflect.Descriptor instead.
 func (*GetLoopResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{7}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *GetLoopResponse) GetLoop() *Loop {
@@ -987,7 +1137,7 @@ type ListLoopsRequest struct {
 
 func (x *ListLoopsRequest) Reset() {
 	*x = ListLoopsRequest{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[8]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -999,7 +1149,7 @@ func (x *ListLoopsRequest) String() string {
 func (*ListLoopsRequest) ProtoMessage() {}
 
 func (x *ListLoopsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[8]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1012,7 +1162,7 @@ func (x *ListLoopsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListLoopsRequest.ProtoReflect.Descriptor instead.
 func (*ListLoopsRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{8}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *ListLoopsRequest) GetNamespace() string {
@@ -1090,7 +1240,7 @@ type ListLoopsResponse struct {
 
 func (x *ListLoopsResponse) Reset() {
 	*x = ListLoopsResponse{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[9]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1102,7 +1252,7 @@ func (x *ListLoopsResponse) String() string {
 func (*ListLoopsResponse) ProtoMessage() {}
 
 func (x *ListLoopsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[9]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1115,7 +1265,7 @@ func (x *ListLoopsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListLoopsResponse.ProtoReflect.Descriptor instead.
 func (*ListLoopsResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{9}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *ListLoopsResponse) GetLoops() []*Loop {
@@ -1146,7 +1296,7 @@ type WatchLoopRequest struct {
 
 func (x *WatchLoopRequest) Reset() {
 	*x = WatchLoopRequest{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[10]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1158,7 +1308,7 @@ func (x *WatchLoopRequest) String() string {
 func (*WatchLoopRequest) ProtoMessage() {}
 
 func (x *WatchLoopRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[10]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1171,7 +1321,7 @@ func (x *WatchLoopRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchLoopRequest.ProtoReflect.Descriptor instead.
 func (*WatchLoopRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{10}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *WatchLoopRequest) GetNamespace() string {
@@ -1213,7 +1363,7 @@ type WatchLoopResponse struct {
 
 func (x *WatchLoopResponse) Reset() {
 	*x = WatchLoopResponse{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[11]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1225,7 +1375,7 @@ func (x *WatchLoopResponse) String() string {
 func (*WatchLoopResponse) ProtoMessage() {}
 
 func (x *WatchLoopResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[11]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1238,7 +1388,7 @@ func (x *WatchLoopResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchLoopResponse.ProtoReflect.Descriptor instead.
 func (*WatchLoopResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{11}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *WatchLoopResponse) GetEvents() []*eventsv1.Event {
@@ -1271,7 +1421,7 @@ type WatchEventsRequest struct {
 
 func (x *WatchEventsRequest) Reset() {
 	*x = WatchEventsRequest{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[12]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1283,7 +1433,7 @@ func (x *WatchEventsRequest) String() string {
 func (*WatchEventsRequest) ProtoMessage() {}
 
 func (x *WatchEventsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[12]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1296,7 +1446,7 @@ func (x *WatchEventsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchEventsRequest.ProtoReflect.Descriptor instead.
 func (*WatchEventsRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{12}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *WatchEventsRequest) GetNamespace() string {
@@ -1338,7 +1488,7 @@ type WatchEventsResponse struct {
 
 func (x *WatchEventsResponse) Reset() {
 	*x = WatchEventsResponse{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[13]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1350,7 +1500,7 @@ func (x *WatchEventsResponse) String() string {
 func (*WatchEventsResponse) ProtoMessage() {}
 
 func (x *WatchEventsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[13]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1363,7 +1513,7 @@ func (x *WatchEventsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchEventsResponse.ProtoReflect.Descriptor instead.
 func (*WatchEventsResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{13}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *WatchEventsResponse) GetEvents() []*LoopEvent {
@@ -1392,7 +1542,7 @@ type LoopEvent struct {
 
 func (x *LoopEvent) Reset() {
 	*x = LoopEvent{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[14]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1404,7 +1554,7 @@ func (x *LoopEvent) String() string {
 func (*LoopEvent) ProtoMessage() {}
 
 func (x *LoopEvent) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[14]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1417,7 +1567,7 @@ func (x *LoopEvent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LoopEvent.ProtoReflect.Descriptor instead.
 func (*LoopEvent) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{14}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *LoopEvent) GetLoopId() string {
@@ -1457,7 +1607,7 @@ type GetFilesRequest struct {
 
 func (x *GetFilesRequest) Reset() {
 	*x = GetFilesRequest{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[15]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1469,7 +1619,7 @@ func (x *GetFilesRequest) String() string {
 func (*GetFilesRequest) ProtoMessage() {}
 
 func (x *GetFilesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[15]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1482,7 +1632,7 @@ func (x *GetFilesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetFilesRequest.ProtoReflect.Descriptor instead.
 func (*GetFilesRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{15}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *GetFilesRequest) GetNamespace() string {
@@ -1533,7 +1683,7 @@ type GetFilesResponse struct {
 
 func (x *GetFilesResponse) Reset() {
 	*x = GetFilesResponse{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[16]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1545,7 +1695,7 @@ func (x *GetFilesResponse) String() string {
 func (*GetFilesResponse) ProtoMessage() {}
 
 func (x *GetFilesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[16]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1558,7 +1708,7 @@ func (x *GetFilesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetFilesResponse.ProtoReflect.Descriptor instead.
 func (*GetFilesResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{16}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *GetFilesResponse) GetFiles() []*eventsv1.FileChange {
@@ -1594,7 +1744,7 @@ type ListItemsRequest struct {
 
 func (x *ListItemsRequest) Reset() {
 	*x = ListItemsRequest{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[17]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1606,7 +1756,7 @@ func (x *ListItemsRequest) String() string {
 func (*ListItemsRequest) ProtoMessage() {}
 
 func (x *ListItemsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[17]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1619,7 +1769,7 @@ func (x *ListItemsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListItemsRequest.ProtoReflect.Descriptor instead.
 func (*ListItemsRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{17}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *ListItemsRequest) GetNamespace() string {
@@ -1662,7 +1812,7 @@ type ListItemsResponse struct {
 
 func (x *ListItemsResponse) Reset() {
 	*x = ListItemsResponse{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[18]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1674,7 +1824,7 @@ func (x *ListItemsResponse) String() string {
 func (*ListItemsResponse) ProtoMessage() {}
 
 func (x *ListItemsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[18]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1687,7 +1837,7 @@ func (x *ListItemsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListItemsResponse.ProtoReflect.Descriptor instead.
 func (*ListItemsResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{18}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *ListItemsResponse) GetItems() []*Item {
@@ -1719,7 +1869,7 @@ type Item struct {
 
 func (x *Item) Reset() {
 	*x = Item{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[19]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1731,7 +1881,7 @@ func (x *Item) String() string {
 func (*Item) ProtoMessage() {}
 
 func (x *Item) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[19]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1744,7 +1894,7 @@ func (x *Item) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Item.ProtoReflect.Descriptor instead.
 func (*Item) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{19}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Item) GetIndex() int32 {
@@ -1809,7 +1959,7 @@ type ResumeRequest struct {
 
 func (x *ResumeRequest) Reset() {
 	*x = ResumeRequest{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[20]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1821,7 +1971,7 @@ func (x *ResumeRequest) String() string {
 func (*ResumeRequest) ProtoMessage() {}
 
 func (x *ResumeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[20]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1834,7 +1984,7 @@ func (x *ResumeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeRequest.ProtoReflect.Descriptor instead.
 func (*ResumeRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{20}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *ResumeRequest) GetNamespace() string {
@@ -1916,7 +2066,7 @@ type ResumeResponse struct {
 
 func (x *ResumeResponse) Reset() {
 	*x = ResumeResponse{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[21]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1928,7 +2078,7 @@ func (x *ResumeResponse) String() string {
 func (*ResumeResponse) ProtoMessage() {}
 
 func (x *ResumeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[21]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1941,7 +2091,7 @@ func (x *ResumeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeResponse.ProtoReflect.Descriptor instead.
 func (*ResumeResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{21}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *ResumeResponse) GetLoop() *Loop {
@@ -1969,7 +2119,7 @@ type ApproveRequest struct {
 
 func (x *ApproveRequest) Reset() {
 	*x = ApproveRequest{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[22]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1981,7 +2131,7 @@ func (x *ApproveRequest) String() string {
 func (*ApproveRequest) ProtoMessage() {}
 
 func (x *ApproveRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[22]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1994,7 +2144,7 @@ func (x *ApproveRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ApproveRequest.ProtoReflect.Descriptor instead.
 func (*ApproveRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{22}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *ApproveRequest) GetNamespace() string {
@@ -2062,7 +2212,7 @@ type ApproveResponse struct {
 
 func (x *ApproveResponse) Reset() {
 	*x = ApproveResponse{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[23]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2074,7 +2224,7 @@ func (x *ApproveResponse) String() string {
 func (*ApproveResponse) ProtoMessage() {}
 
 func (x *ApproveResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[23]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2087,7 +2237,7 @@ func (x *ApproveResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ApproveResponse.ProtoReflect.Descriptor instead.
 func (*ApproveResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{23}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *ApproveResponse) GetLoop() *Loop {
@@ -2115,7 +2265,7 @@ type RejectRequest struct {
 
 func (x *RejectRequest) Reset() {
 	*x = RejectRequest{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[24]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2127,7 +2277,7 @@ func (x *RejectRequest) String() string {
 func (*RejectRequest) ProtoMessage() {}
 
 func (x *RejectRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[24]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2140,7 +2290,7 @@ func (x *RejectRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RejectRequest.ProtoReflect.Descriptor instead.
 func (*RejectRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{24}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *RejectRequest) GetNamespace() string {
@@ -2201,7 +2351,7 @@ type RejectResponse struct {
 
 func (x *RejectResponse) Reset() {
 	*x = RejectResponse{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[25]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2213,7 +2363,7 @@ func (x *RejectResponse) String() string {
 func (*RejectResponse) ProtoMessage() {}
 
 func (x *RejectResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[25]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2226,7 +2376,7 @@ func (x *RejectResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RejectResponse.ProtoReflect.Descriptor instead.
 func (*RejectResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{25}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *RejectResponse) GetLoop() *Loop {
@@ -2247,7 +2397,7 @@ type CancelRequest struct {
 
 func (x *CancelRequest) Reset() {
 	*x = CancelRequest{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[26]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2259,7 +2409,7 @@ func (x *CancelRequest) String() string {
 func (*CancelRequest) ProtoMessage() {}
 
 func (x *CancelRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[26]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2272,7 +2422,7 @@ func (x *CancelRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRequest.ProtoReflect.Descriptor instead.
 func (*CancelRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{26}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *CancelRequest) GetNamespace() string {
@@ -2305,7 +2455,7 @@ type CancelResponse struct {
 
 func (x *CancelResponse) Reset() {
 	*x = CancelResponse{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[27]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2317,7 +2467,7 @@ func (x *CancelResponse) String() string {
 func (*CancelResponse) ProtoMessage() {}
 
 func (x *CancelResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[27]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2330,7 +2480,7 @@ func (x *CancelResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelResponse.ProtoReflect.Descriptor instead.
 func (*CancelResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{27}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *CancelResponse) GetLoop() *Loop {
@@ -2349,7 +2499,7 @@ type ListCasesRequest struct {
 
 func (x *ListCasesRequest) Reset() {
 	*x = ListCasesRequest{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[28]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2361,7 +2511,7 @@ func (x *ListCasesRequest) String() string {
 func (*ListCasesRequest) ProtoMessage() {}
 
 func (x *ListCasesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[28]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2374,7 +2524,7 @@ func (x *ListCasesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCasesRequest.ProtoReflect.Descriptor instead.
 func (*ListCasesRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{28}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *ListCasesRequest) GetNamespace() string {
@@ -2394,7 +2544,7 @@ type ListCasesResponse struct {
 
 func (x *ListCasesResponse) Reset() {
 	*x = ListCasesResponse{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[29]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2406,7 +2556,7 @@ func (x *ListCasesResponse) String() string {
 func (*ListCasesResponse) ProtoMessage() {}
 
 func (x *ListCasesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[29]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2419,7 +2569,7 @@ func (x *ListCasesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCasesResponse.ProtoReflect.Descriptor instead.
 func (*ListCasesResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{29}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *ListCasesResponse) GetCases() []*CaseSummary {
@@ -2447,7 +2597,7 @@ type SearchCasesRequest struct {
 
 func (x *SearchCasesRequest) Reset() {
 	*x = SearchCasesRequest{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[30]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2459,7 +2609,7 @@ func (x *SearchCasesRequest) String() string {
 func (*SearchCasesRequest) ProtoMessage() {}
 
 func (x *SearchCasesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[30]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2472,7 +2622,7 @@ func (x *SearchCasesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SearchCasesRequest.ProtoReflect.Descriptor instead.
 func (*SearchCasesRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{30}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *SearchCasesRequest) GetNamespace() string {
@@ -2506,7 +2656,7 @@ type SearchCasesResponse struct {
 
 func (x *SearchCasesResponse) Reset() {
 	*x = SearchCasesResponse{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[31]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2518,7 +2668,7 @@ func (x *SearchCasesResponse) String() string {
 func (*SearchCasesResponse) ProtoMessage() {}
 
 func (x *SearchCasesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[31]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2531,7 +2681,7 @@ func (x *SearchCasesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SearchCasesResponse.ProtoReflect.Descriptor instead.
 func (*SearchCasesResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{31}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *SearchCasesResponse) GetRankings() []*Ranking {
@@ -2557,7 +2707,7 @@ type ListPoolsRequest struct {
 
 func (x *ListPoolsRequest) Reset() {
 	*x = ListPoolsRequest{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[32]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2569,7 +2719,7 @@ func (x *ListPoolsRequest) String() string {
 func (*ListPoolsRequest) ProtoMessage() {}
 
 func (x *ListPoolsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[32]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2582,7 +2732,7 @@ func (x *ListPoolsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListPoolsRequest.ProtoReflect.Descriptor instead.
 func (*ListPoolsRequest) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{32}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *ListPoolsRequest) GetNamespace() string {
@@ -2601,7 +2751,7 @@ type ListPoolsResponse struct {
 
 func (x *ListPoolsResponse) Reset() {
 	*x = ListPoolsResponse{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[33]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2613,7 +2763,7 @@ func (x *ListPoolsResponse) String() string {
 func (*ListPoolsResponse) ProtoMessage() {}
 
 func (x *ListPoolsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[33]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2626,7 +2776,7 @@ func (x *ListPoolsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListPoolsResponse.ProtoReflect.Descriptor instead.
 func (*ListPoolsResponse) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{33}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *ListPoolsResponse) GetPools() []*Pool {
@@ -2651,7 +2801,7 @@ type Pool struct {
 
 func (x *Pool) Reset() {
 	*x = Pool{}
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[34]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2663,7 +2813,7 @@ func (x *Pool) String() string {
 func (*Pool) ProtoMessage() {}
 
 func (x *Pool) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[34]
+	mi := &file_agentloop_service_v1_gateway_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2676,7 +2826,7 @@ func (x *Pool) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pool.ProtoReflect.Descriptor instead.
 func (*Pool) Descriptor() ([]byte, []int) {
-	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{34}
+	return file_agentloop_service_v1_gateway_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *Pool) GetName() string {
@@ -2777,7 +2927,15 @@ const file_agentloop_service_v1_gateway_proto_rawDesc = "" +
 	"ItemCounts\x12\x14\n" +
 	"\x05total\x18\x01 \x01(\x05R\x05total\x12\x1c\n" +
 	"\tcompleted\x18\x02 \x01(\x05R\tcompleted\x12\x16\n" +
-	"\x06failed\x18\x03 \x01(\x05R\x06failed\"\xee\n" +
+	"\x06failed\x18\x03 \x01(\x05R\x06failed\"\x12\n" +
+	"\x10GetCallerRequest\"H\n" +
+	"\x11GetCallerResponse\x123\n" +
+	"\x06grants\x18\x01 \x03(\v2\x1b.agentloop.service.v1.GrantR\x06grants\"e\n" +
+	"\x05Grant\x12\x1c\n" +
+	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12\x12\n" +
+	"\x04role\x18\x03 \x01(\tR\x04role\x12\x16\n" +
+	"\x06groups\x18\x04 \x03(\tR\x06groups\"\xee\n" +
 	"\n" +
 	"\rSubmitRequest\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x0e\n" +
@@ -2968,9 +3126,10 @@ const file_agentloop_service_v1_gateway_proto_rawDesc = "" +
 	"\x18STAGE_STATUS_IN_PROGRESS\x10\x02\x12\x1a\n" +
 	"\x16STAGE_STATUS_COMPLETED\x10\x03\x12\x17\n" +
 	"\x13STAGE_STATUS_FAILED\x10\x04\x12\x18\n" +
-	"\x14STAGE_STATUS_SKIPPED\x10\x052\x91\n" +
+	"\x14STAGE_STATUS_SKIPPED\x10\x052\xef\n" +
 	"\n" +
-	"\x0eGatewayService\x12S\n" +
+	"\x0eGatewayService\x12\\\n" +
+	"\tGetCaller\x12&.agentloop.service.v1.GetCallerRequest\x1a'.agentloop.service.v1.GetCallerResponse\x12S\n" +
 	"\x06Submit\x12#.agentloop.service.v1.SubmitRequest\x1a$.agentloop.service.v1.SubmitResponse\x12V\n" +
 	"\aGetLoop\x12$.agentloop.service.v1.GetLoopRequest\x1a%.agentloop.service.v1.GetLoopResponse\x12\\\n" +
 	"\tListLoops\x12&.agentloop.service.v1.ListLoopsRequest\x1a'.agentloop.service.v1.ListLoopsResponse\x12^\n" +
@@ -2999,172 +3158,178 @@ func file_agentloop_service_v1_gateway_proto_rawDescGZIP() []byte {
 }
 
 var file_agentloop_service_v1_gateway_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_agentloop_service_v1_gateway_proto_msgTypes = make([]protoimpl.MessageInfo, 44)
+var file_agentloop_service_v1_gateway_proto_msgTypes = make([]protoimpl.MessageInfo, 47)
 var file_agentloop_service_v1_gateway_proto_goTypes = []any{
 	(StageStatus)(0),               // 0: agentloop.service.v1.StageStatus
 	(*Loop)(nil),                   // 1: agentloop.service.v1.Loop
 	(*Waiting)(nil),                // 2: agentloop.service.v1.Waiting
 	(*StageState)(nil),             // 3: agentloop.service.v1.StageState
 	(*ItemCounts)(nil),             // 4: agentloop.service.v1.ItemCounts
-	(*SubmitRequest)(nil),          // 5: agentloop.service.v1.SubmitRequest
-	(*SubmitResponse)(nil),         // 6: agentloop.service.v1.SubmitResponse
-	(*GetLoopRequest)(nil),         // 7: agentloop.service.v1.GetLoopRequest
-	(*GetLoopResponse)(nil),        // 8: agentloop.service.v1.GetLoopResponse
-	(*ListLoopsRequest)(nil),       // 9: agentloop.service.v1.ListLoopsRequest
-	(*ListLoopsResponse)(nil),      // 10: agentloop.service.v1.ListLoopsResponse
-	(*WatchLoopRequest)(nil),       // 11: agentloop.service.v1.WatchLoopRequest
-	(*WatchLoopResponse)(nil),      // 12: agentloop.service.v1.WatchLoopResponse
-	(*WatchEventsRequest)(nil),     // 13: agentloop.service.v1.WatchEventsRequest
-	(*WatchEventsResponse)(nil),    // 14: agentloop.service.v1.WatchEventsResponse
-	(*LoopEvent)(nil),              // 15: agentloop.service.v1.LoopEvent
-	(*GetFilesRequest)(nil),        // 16: agentloop.service.v1.GetFilesRequest
-	(*GetFilesResponse)(nil),       // 17: agentloop.service.v1.GetFilesResponse
-	(*ListItemsRequest)(nil),       // 18: agentloop.service.v1.ListItemsRequest
-	(*ListItemsResponse)(nil),      // 19: agentloop.service.v1.ListItemsResponse
-	(*Item)(nil),                   // 20: agentloop.service.v1.Item
-	(*ResumeRequest)(nil),          // 21: agentloop.service.v1.ResumeRequest
-	(*ResumeResponse)(nil),         // 22: agentloop.service.v1.ResumeResponse
-	(*ApproveRequest)(nil),         // 23: agentloop.service.v1.ApproveRequest
-	(*ApproveResponse)(nil),        // 24: agentloop.service.v1.ApproveResponse
-	(*RejectRequest)(nil),          // 25: agentloop.service.v1.RejectRequest
-	(*RejectResponse)(nil),         // 26: agentloop.service.v1.RejectResponse
-	(*CancelRequest)(nil),          // 27: agentloop.service.v1.CancelRequest
-	(*CancelResponse)(nil),         // 28: agentloop.service.v1.CancelResponse
-	(*ListCasesRequest)(nil),       // 29: agentloop.service.v1.ListCasesRequest
-	(*ListCasesResponse)(nil),      // 30: agentloop.service.v1.ListCasesResponse
-	(*SearchCasesRequest)(nil),     // 31: agentloop.service.v1.SearchCasesRequest
-	(*SearchCasesResponse)(nil),    // 32: agentloop.service.v1.SearchCasesResponse
-	(*ListPoolsRequest)(nil),       // 33: agentloop.service.v1.ListPoolsRequest
-	(*ListPoolsResponse)(nil),      // 34: agentloop.service.v1.ListPoolsResponse
-	(*Pool)(nil),                   // 35: agentloop.service.v1.Pool
-	nil,                            // 36: agentloop.service.v1.Loop.LabelsEntry
-	nil,                            // 37: agentloop.service.v1.SubmitRequest.InputsEntry
-	nil,                            // 38: agentloop.service.v1.SubmitRequest.LabelsEntry
-	nil,                            // 39: agentloop.service.v1.SubmitRequest.AgentsEntry
-	nil,                            // 40: agentloop.service.v1.SubmitRequest.PricesEntry
-	nil,                            // 41: agentloop.service.v1.SubmitRequest.FilesEntry
-	nil,                            // 42: agentloop.service.v1.ListLoopsRequest.LabelsEntry
-	nil,                            // 43: agentloop.service.v1.ResumeRequest.AgentsEntry
-	nil,                            // 44: agentloop.service.v1.ResumeRequest.PricesEntry
-	(eventsv1.Status)(0),           // 45: agentloop.events.v1.Status
-	(eventsv1.Phase)(0),            // 46: agentloop.events.v1.Phase
-	(*timestamppb.Timestamp)(nil),  // 47: google.protobuf.Timestamp
-	(*eventsv1.Escalated)(nil),     // 48: agentloop.events.v1.Escalated
-	(*eventsv1.SavedCase)(nil),     // 49: agentloop.events.v1.SavedCase
-	(*eventsv1.Usage)(nil),         // 50: agentloop.events.v1.Usage
-	(eventsv1.Workspace)(0),        // 51: agentloop.events.v1.Workspace
-	(*eventsv1.Verdict)(nil),       // 52: agentloop.events.v1.Verdict
-	(*eventsv1.StageApproved)(nil), // 53: agentloop.events.v1.StageApproved
-	(*eventsv1.Environment)(nil),   // 54: agentloop.events.v1.Environment
-	(*eventsv1.Snapshot)(nil),      // 55: agentloop.events.v1.Snapshot
-	(*eventsv1.Budget)(nil),        // 56: agentloop.events.v1.Budget
-	(*durationpb.Duration)(nil),    // 57: google.protobuf.Duration
-	(eventsv1.Reason)(0),           // 58: agentloop.events.v1.Reason
-	(*eventsv1.Event)(nil),         // 59: agentloop.events.v1.Event
-	(*eventsv1.FileChange)(nil),    // 60: agentloop.events.v1.FileChange
-	(*CaseSummary)(nil),            // 61: agentloop.service.v1.CaseSummary
-	(*Ranking)(nil),                // 62: agentloop.service.v1.Ranking
-	(*Worker)(nil),                 // 63: agentloop.service.v1.Worker
-	(*eventsv1.Input)(nil),         // 64: agentloop.events.v1.Input
-	(*eventsv1.Agent)(nil),         // 65: agentloop.events.v1.Agent
-	(*eventsv1.Price)(nil),         // 66: agentloop.events.v1.Price
+	(*GetCallerRequest)(nil),       // 5: agentloop.service.v1.GetCallerRequest
+	(*GetCallerResponse)(nil),      // 6: agentloop.service.v1.GetCallerResponse
+	(*Grant)(nil),                  // 7: agentloop.service.v1.Grant
+	(*SubmitRequest)(nil),          // 8: agentloop.service.v1.SubmitRequest
+	(*SubmitResponse)(nil),         // 9: agentloop.service.v1.SubmitResponse
+	(*GetLoopRequest)(nil),         // 10: agentloop.service.v1.GetLoopRequest
+	(*GetLoopResponse)(nil),        // 11: agentloop.service.v1.GetLoopResponse
+	(*ListLoopsRequest)(nil),       // 12: agentloop.service.v1.ListLoopsRequest
+	(*ListLoopsResponse)(nil),      // 13: agentloop.service.v1.ListLoopsResponse
+	(*WatchLoopRequest)(nil),       // 14: agentloop.service.v1.WatchLoopRequest
+	(*WatchLoopResponse)(nil),      // 15: agentloop.service.v1.WatchLoopResponse
+	(*WatchEventsRequest)(nil),     // 16: agentloop.service.v1.WatchEventsRequest
+	(*WatchEventsResponse)(nil),    // 17: agentloop.service.v1.WatchEventsResponse
+	(*LoopEvent)(nil),              // 18: agentloop.service.v1.LoopEvent
+	(*GetFilesRequest)(nil),        // 19: agentloop.service.v1.GetFilesRequest
+	(*GetFilesResponse)(nil),       // 20: agentloop.service.v1.GetFilesResponse
+	(*ListItemsRequest)(nil),       // 21: agentloop.service.v1.ListItemsRequest
+	(*ListItemsResponse)(nil),      // 22: agentloop.service.v1.ListItemsResponse
+	(*Item)(nil),                   // 23: agentloop.service.v1.Item
+	(*ResumeRequest)(nil),          // 24: agentloop.service.v1.ResumeRequest
+	(*ResumeResponse)(nil),         // 25: agentloop.service.v1.ResumeResponse
+	(*ApproveRequest)(nil),         // 26: agentloop.service.v1.ApproveRequest
+	(*ApproveResponse)(nil),        // 27: agentloop.service.v1.ApproveResponse
+	(*RejectRequest)(nil),          // 28: agentloop.service.v1.RejectRequest
+	(*RejectResponse)(nil),         // 29: agentloop.service.v1.RejectResponse
+	(*CancelRequest)(nil),          // 30: agentloop.service.v1.CancelRequest
+	(*CancelResponse)(nil),         // 31: agentloop.service.v1.CancelResponse
+	(*ListCasesRequest)(nil),       // 32: agentloop.service.v1.ListCasesRequest
+	(*ListCasesResponse)(nil),      // 33: agentloop.service.v1.ListCasesResponse
+	(*SearchCasesRequest)(nil),     // 34: agentloop.service.v1.SearchCasesRequest
+	(*SearchCasesResponse)(nil),    // 35: agentloop.service.v1.SearchCasesResponse
+	(*ListPoolsRequest)(nil),       // 36: agentloop.service.v1.ListPoolsRequest
+	(*ListPoolsResponse)(nil),      // 37: agentloop.service.v1.ListPoolsResponse
+	(*Pool)(nil),                   // 38: agentloop.service.v1.Pool
+	nil,                            // 39: agentloop.service.v1.Loop.LabelsEntry
+	nil,                            // 40: agentloop.service.v1.SubmitRequest.InputsEntry
+	nil,                            // 41: agentloop.service.v1.SubmitRequest.LabelsEntry
+	nil,                            // 42: agentloop.service.v1.SubmitRequest.AgentsEntry
+	nil,                            // 43: agentloop.service.v1.SubmitRequest.PricesEntry
+	nil,                            // 44: agentloop.service.v1.SubmitRequest.FilesEntry
+	nil,                            // 45: agentloop.service.v1.ListLoopsRequest.LabelsEntry
+	nil,                            // 46: agentloop.service.v1.ResumeRequest.AgentsEntry
+	nil,                            // 47: agentloop.service.v1.ResumeRequest.PricesEntry
+	(eventsv1.Status)(0),           // 48: agentloop.events.v1.Status
+	(eventsv1.Phase)(0),            // 49: agentloop.events.v1.Phase
+	(*timestamppb.Timestamp)(nil),  // 50: google.protobuf.Timestamp
+	(*eventsv1.Escalated)(nil),     // 51: agentloop.events.v1.Escalated
+	(*eventsv1.SavedCase)(nil),     // 52: agentloop.events.v1.SavedCase
+	(*eventsv1.Usage)(nil),         // 53: agentloop.events.v1.Usage
+	(eventsv1.Workspace)(0),        // 54: agentloop.events.v1.Workspace
+	(*eventsv1.Verdict)(nil),       // 55: agentloop.events.v1.Verdict
+	(*eventsv1.StageApproved)(nil), // 56: agentloop.events.v1.StageApproved
+	(*eventsv1.Environment)(nil),   // 57: agentloop.events.v1.Environment
+	(*eventsv1.Snapshot)(nil),      // 58: agentloop.events.v1.Snapshot
+	(*eventsv1.Budget)(nil),        // 59: agentloop.events.v1.Budget
+	(*durationpb.Duration)(nil),    // 60: google.protobuf.Duration
+	(eventsv1.Reason)(0),           // 61: agentloop.events.v1.Reason
+	(*eventsv1.Event)(nil),         // 62: agentloop.events.v1.Event
+	(*eventsv1.FileChange)(nil),    // 63: agentloop.events.v1.FileChange
+	(*CaseSummary)(nil),            // 64: agentloop.service.v1.CaseSummary
+	(*Ranking)(nil),                // 65: agentloop.service.v1.Ranking
+	(*Worker)(nil),                 // 66: agentloop.service.v1.Worker
+	(*eventsv1.Input)(nil),         // 67: agentloop.events.v1.Input
+	(*eventsv1.Agent)(nil),         // 68: agentloop.events.v1.Agent
+	(*eventsv1.Price)(nil),         // 69: agentloop.events.v1.Price
 }
 var file_agentloop_service_v1_gateway_proto_depIdxs = []int32{
-	36, // 0: agentloop.service.v1.Loop.labels:type_name -> agentloop.service.v1.Loop.LabelsEntry
-	45, // 1: agentloop.service.v1.Loop.status:type_name -> agentloop.events.v1.Status
-	46, // 2: agentloop.service.v1.Loop.phase:type_name -> agentloop.events.v1.Phase
-	47, // 3: agentloop.service.v1.Loop.created_at:type_name -> google.protobuf.Timestamp
-	47, // 4: agentloop.service.v1.Loop.updated_at:type_name -> google.protobuf.Timestamp
-	47, // 5: agentloop.service.v1.Loop.completed_at:type_name -> google.protobuf.Timestamp
-	48, // 6: agentloop.service.v1.Loop.escalation:type_name -> agentloop.events.v1.Escalated
+	39, // 0: agentloop.service.v1.Loop.labels:type_name -> agentloop.service.v1.Loop.LabelsEntry
+	48, // 1: agentloop.service.v1.Loop.status:type_name -> agentloop.events.v1.Status
+	49, // 2: agentloop.service.v1.Loop.phase:type_name -> agentloop.events.v1.Phase
+	50, // 3: agentloop.service.v1.Loop.created_at:type_name -> google.protobuf.Timestamp
+	50, // 4: agentloop.service.v1.Loop.updated_at:type_name -> google.protobuf.Timestamp
+	50, // 5: agentloop.service.v1.Loop.completed_at:type_name -> google.protobuf.Timestamp
+	51, // 6: agentloop.service.v1.Loop.escalation:type_name -> agentloop.events.v1.Escalated
 	2,  // 7: agentloop.service.v1.Loop.waiting:type_name -> agentloop.service.v1.Waiting
 	3,  // 8: agentloop.service.v1.Loop.stages:type_name -> agentloop.service.v1.StageState
-	49, // 9: agentloop.service.v1.Loop.cases:type_name -> agentloop.events.v1.SavedCase
-	50, // 10: agentloop.service.v1.Loop.usage:type_name -> agentloop.events.v1.Usage
-	51, // 11: agentloop.service.v1.Loop.workspace:type_name -> agentloop.events.v1.Workspace
-	47, // 12: agentloop.service.v1.Waiting.since:type_name -> google.protobuf.Timestamp
+	52, // 9: agentloop.service.v1.Loop.cases:type_name -> agentloop.events.v1.SavedCase
+	53, // 10: agentloop.service.v1.Loop.usage:type_name -> agentloop.events.v1.Usage
+	54, // 11: agentloop.service.v1.Loop.workspace:type_name -> agentloop.events.v1.Workspace
+	50, // 12: agentloop.service.v1.Waiting.since:type_name -> google.protobuf.Timestamp
 	0,  // 13: agentloop.service.v1.StageState.status:type_name -> agentloop.service.v1.StageStatus
-	52, // 14: agentloop.service.v1.StageState.evidence:type_name -> agentloop.events.v1.Verdict
-	53, // 15: agentloop.service.v1.StageState.approval:type_name -> agentloop.events.v1.StageApproved
+	55, // 14: agentloop.service.v1.StageState.evidence:type_name -> agentloop.events.v1.Verdict
+	56, // 15: agentloop.service.v1.StageState.approval:type_name -> agentloop.events.v1.StageApproved
 	4,  // 16: agentloop.service.v1.StageState.items:type_name -> agentloop.service.v1.ItemCounts
-	37, // 17: agentloop.service.v1.SubmitRequest.inputs:type_name -> agentloop.service.v1.SubmitRequest.InputsEntry
-	38, // 18: agentloop.service.v1.SubmitRequest.labels:type_name -> agentloop.service.v1.SubmitRequest.LabelsEntry
-	39, // 19: agentloop.service.v1.SubmitRequest.agents:type_name -> agentloop.service.v1.SubmitRequest.AgentsEntry
-	54, // 20: agentloop.service.v1.SubmitRequest.environment:type_name -> agentloop.events.v1.Environment
-	55, // 21: agentloop.service.v1.SubmitRequest.snapshot:type_name -> agentloop.events.v1.Snapshot
-	40, // 22: agentloop.service.v1.SubmitRequest.prices:type_name -> agentloop.service.v1.SubmitRequest.PricesEntry
-	56, // 23: agentloop.service.v1.SubmitRequest.budget:type_name -> agentloop.events.v1.Budget
-	41, // 24: agentloop.service.v1.SubmitRequest.files:type_name -> agentloop.service.v1.SubmitRequest.FilesEntry
-	57, // 25: agentloop.service.v1.SubmitRequest.wait:type_name -> google.protobuf.Duration
-	1,  // 26: agentloop.service.v1.SubmitResponse.loop:type_name -> agentloop.service.v1.Loop
-	57, // 27: agentloop.service.v1.GetLoopRequest.wait:type_name -> google.protobuf.Duration
-	1,  // 28: agentloop.service.v1.GetLoopResponse.loop:type_name -> agentloop.service.v1.Loop
-	45, // 29: agentloop.service.v1.ListLoopsRequest.statuses:type_name -> agentloop.events.v1.Status
-	58, // 30: agentloop.service.v1.ListLoopsRequest.reasons:type_name -> agentloop.events.v1.Reason
-	42, // 31: agentloop.service.v1.ListLoopsRequest.labels:type_name -> agentloop.service.v1.ListLoopsRequest.LabelsEntry
-	47, // 32: agentloop.service.v1.ListLoopsRequest.since:type_name -> google.protobuf.Timestamp
-	47, // 33: agentloop.service.v1.ListLoopsRequest.until:type_name -> google.protobuf.Timestamp
-	1,  // 34: agentloop.service.v1.ListLoopsResponse.loops:type_name -> agentloop.service.v1.Loop
-	59, // 35: agentloop.service.v1.WatchLoopResponse.events:type_name -> agentloop.events.v1.Event
-	1,  // 36: agentloop.service.v1.WatchLoopResponse.loop:type_name -> agentloop.service.v1.Loop
-	46, // 37: agentloop.service.v1.WatchEventsRequest.phases:type_name -> agentloop.events.v1.Phase
-	15, // 38: agentloop.service.v1.WatchEventsResponse.events:type_name -> agentloop.service.v1.LoopEvent
-	59, // 39: agentloop.service.v1.LoopEvent.event:type_name -> agentloop.events.v1.Event
-	60, // 40: agentloop.service.v1.GetFilesResponse.files:type_name -> agentloop.events.v1.FileChange
-	60, // 41: agentloop.service.v1.GetFilesResponse.notes:type_name -> agentloop.events.v1.FileChange
-	20, // 42: agentloop.service.v1.ListItemsResponse.items:type_name -> agentloop.service.v1.Item
-	0,  // 43: agentloop.service.v1.Item.status:type_name -> agentloop.service.v1.StageStatus
-	52, // 44: agentloop.service.v1.Item.evidence:type_name -> agentloop.events.v1.Verdict
-	56, // 45: agentloop.service.v1.ResumeRequest.budget:type_name -> agentloop.events.v1.Budget
-	43, // 46: agentloop.service.v1.ResumeRequest.agents:type_name -> agentloop.service.v1.ResumeRequest.AgentsEntry
-	54, // 47: agentloop.service.v1.ResumeRequest.environment:type_name -> agentloop.events.v1.Environment
-	44, // 48: agentloop.service.v1.ResumeRequest.prices:type_name -> agentloop.service.v1.ResumeRequest.PricesEntry
-	1,  // 49: agentloop.service.v1.ResumeResponse.loop:type_name -> agentloop.service.v1.Loop
-	1,  // 50: agentloop.service.v1.ApproveResponse.loop:type_name -> agentloop.service.v1.Loop
-	1,  // 51: agentloop.service.v1.RejectResponse.loop:type_name -> agentloop.service.v1.Loop
-	1,  // 52: agentloop.service.v1.CancelResponse.loop:type_name -> agentloop.service.v1.Loop
-	61, // 53: agentloop.service.v1.ListCasesResponse.cases:type_name -> agentloop.service.v1.CaseSummary
-	62, // 54: agentloop.service.v1.SearchCasesResponse.rankings:type_name -> agentloop.service.v1.Ranking
-	35, // 55: agentloop.service.v1.ListPoolsResponse.pools:type_name -> agentloop.service.v1.Pool
-	63, // 56: agentloop.service.v1.Pool.workers:type_name -> agentloop.service.v1.Worker
-	64, // 57: agentloop.service.v1.SubmitRequest.InputsEntry.value:type_name -> agentloop.events.v1.Input
-	65, // 58: agentloop.service.v1.SubmitRequest.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
-	66, // 59: agentloop.service.v1.SubmitRequest.PricesEntry.value:type_name -> agentloop.events.v1.Price
-	65, // 60: agentloop.service.v1.ResumeRequest.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
-	66, // 61: agentloop.service.v1.ResumeRequest.PricesEntry.value:type_name -> agentloop.events.v1.Price
-	5,  // 62: agentloop.service.v1.GatewayService.Submit:input_type -> agentloop.service.v1.SubmitRequest
-	7,  // 63: agentloop.service.v1.GatewayService.GetLoop:input_type -> agentloop.service.v1.GetLoopRequest
-	9,  // 64: agentloop.service.v1.GatewayService.ListLoops:input_type -> agentloop.service.v1.ListLoopsRequest
-	11, // 65: agentloop.service.v1.GatewayService.WatchLoop:input_type -> agentloop.service.v1.WatchLoopRequest
-	13, // 66: agentloop.service.v1.GatewayService.WatchEvents:input_type -> agentloop.service.v1.WatchEventsRequest
-	16, // 67: agentloop.service.v1.GatewayService.GetFiles:input_type -> agentloop.service.v1.GetFilesRequest
-	18, // 68: agentloop.service.v1.GatewayService.ListItems:input_type -> agentloop.service.v1.ListItemsRequest
-	21, // 69: agentloop.service.v1.GatewayService.Resume:input_type -> agentloop.service.v1.ResumeRequest
-	23, // 70: agentloop.service.v1.GatewayService.Approve:input_type -> agentloop.service.v1.ApproveRequest
-	25, // 71: agentloop.service.v1.GatewayService.Reject:input_type -> agentloop.service.v1.RejectRequest
-	27, // 72: agentloop.service.v1.GatewayService.Cancel:input_type -> agentloop.service.v1.CancelRequest
-	29, // 73: agentloop.service.v1.GatewayService.ListCases:input_type -> agentloop.service.v1.ListCasesRequest
-	31, // 74: agentloop.service.v1.GatewayService.SearchCases:input_type -> agentloop.service.v1.SearchCasesRequest
-	33, // 75: agentloop.service.v1.GatewayService.ListPools:input_type -> agentloop.service.v1.ListPoolsRequest
-	6,  // 76: agentloop.service.v1.GatewayService.Submit:output_type -> agentloop.service.v1.SubmitResponse
-	8,  // 77: agentloop.service.v1.GatewayService.GetLoop:output_type -> agentloop.service.v1.GetLoopResponse
-	10, // 78: agentloop.service.v1.GatewayService.ListLoops:output_type -> agentloop.service.v1.ListLoopsResponse
-	12, // 79: agentloop.service.v1.GatewayService.WatchLoop:output_type -> agentloop.service.v1.WatchLoopResponse
-	14, // 80: agentloop.service.v1.GatewayService.WatchEvents:output_type -> agentloop.service.v1.WatchEventsResponse
-	17, // 81: agentloop.service.v1.GatewayService.GetFiles:output_type -> agentloop.service.v1.GetFilesResponse
-	19, // 82: agentloop.service.v1.GatewayService.ListItems:output_type -> agentloop.service.v1.ListItemsResponse
-	22, // 83: agentloop.service.v1.GatewayService.Resume:output_type -> agentloop.service.v1.ResumeResponse
-	24, // 84: agentloop.service.v1.GatewayService.Approve:output_type -> agentloop.service.v1.ApproveResponse
-	26, // 85: agentloop.service.v1.GatewayService.Reject:output_type -> agentloop.service.v1.RejectResponse
-	28, // 86: agentloop.service.v1.GatewayService.Cancel:output_type -> agentloop.service.v1.CancelResponse
-	30, // 87: agentloop.service.v1.GatewayService.ListCases:output_type -> agentloop.service.v1.ListCasesResponse
-	32, // 88: agentloop.service.v1.GatewayService.SearchCases:output_type -> agentloop.service.v1.SearchCasesResponse
-	34, // 89: agentloop.service.v1.GatewayService.ListPools:output_type -> agentloop.service.v1.ListPoolsResponse
-	76, // [76:90] is the sub-list for method output_type
-	62, // [62:76] is the sub-list for method input_type
-	62, // [62:62] is the sub-list for extension type_name
-	62, // [62:62] is the sub-list for extension extendee
-	0,  // [0:62] is the sub-list for field type_name
+	7,  // 17: agentloop.service.v1.GetCallerResponse.grants:type_name -> agentloop.service.v1.Grant
+	40, // 18: agentloop.service.v1.SubmitRequest.inputs:type_name -> agentloop.service.v1.SubmitRequest.InputsEntry
+	41, // 19: agentloop.service.v1.SubmitRequest.labels:type_name -> agentloop.service.v1.SubmitRequest.LabelsEntry
+	42, // 20: agentloop.service.v1.SubmitRequest.agents:type_name -> agentloop.service.v1.SubmitRequest.AgentsEntry
+	57, // 21: agentloop.service.v1.SubmitRequest.environment:type_name -> agentloop.events.v1.Environment
+	58, // 22: agentloop.service.v1.SubmitRequest.snapshot:type_name -> agentloop.events.v1.Snapshot
+	43, // 23: agentloop.service.v1.SubmitRequest.prices:type_name -> agentloop.service.v1.SubmitRequest.PricesEntry
+	59, // 24: agentloop.service.v1.SubmitRequest.budget:type_name -> agentloop.events.v1.Budget
+	44, // 25: agentloop.service.v1.SubmitRequest.files:type_name -> agentloop.service.v1.SubmitRequest.FilesEntry
+	60, // 26: agentloop.service.v1.SubmitRequest.wait:type_name -> google.protobuf.Duration
+	1,  // 27: agentloop.service.v1.SubmitResponse.loop:type_name -> agentloop.service.v1.Loop
+	60, // 28: agentloop.service.v1.GetLoopRequest.wait:type_name -> google.protobuf.Duration
+	1,  // 29: agentloop.service.v1.GetLoopResponse.loop:type_name -> agentloop.service.v1.Loop
+	48, // 30: agentloop.service.v1.ListLoopsRequest.statuses:type_name -> agentloop.events.v1.Status
+	61, // 31: agentloop.service.v1.ListLoopsRequest.reasons:type_name -> agentloop.events.v1.Reason
+	45, // 32: agentloop.service.v1.ListLoopsRequest.labels:type_name -> agentloop.service.v1.ListLoopsRequest.LabelsEntry
+	50, // 33: agentloop.service.v1.ListLoopsRequest.since:type_name -> google.protobuf.Timestamp
+	50, // 34: agentloop.service.v1.ListLoopsRequest.until:type_name -> google.protobuf.Timestamp
+	1,  // 35: agentloop.service.v1.ListLoopsResponse.loops:type_name -> agentloop.service.v1.Loop
+	62, // 36: agentloop.service.v1.WatchLoopResponse.events:type_name -> agentloop.events.v1.Event
+	1,  // 37: agentloop.service.v1.WatchLoopResponse.loop:type_name -> agentloop.service.v1.Loop
+	49, // 38: agentloop.service.v1.WatchEventsRequest.phases:type_name -> agentloop.events.v1.Phase
+	18, // 39: agentloop.service.v1.WatchEventsResponse.events:type_name -> agentloop.service.v1.LoopEvent
+	62, // 40: agentloop.service.v1.LoopEvent.event:type_name -> agentloop.events.v1.Event
+	63, // 41: agentloop.service.v1.GetFilesResponse.files:type_name -> agentloop.events.v1.FileChange
+	63, // 42: agentloop.service.v1.GetFilesResponse.notes:type_name -> agentloop.events.v1.FileChange
+	23, // 43: agentloop.service.v1.ListItemsResponse.items:type_name -> agentloop.service.v1.Item
+	0,  // 44: agentloop.service.v1.Item.status:type_name -> agentloop.service.v1.StageStatus
+	55, // 45: agentloop.service.v1.Item.evidence:type_name -> agentloop.events.v1.Verdict
+	59, // 46: agentloop.service.v1.ResumeRequest.budget:type_name -> agentloop.events.v1.Budget
+	46, // 47: agentloop.service.v1.ResumeRequest.agents:type_name -> agentloop.service.v1.ResumeRequest.AgentsEntry
+	57, // 48: agentloop.service.v1.ResumeRequest.environment:type_name -> agentloop.events.v1.Environment
+	47, // 49: agentloop.service.v1.ResumeRequest.prices:type_name -> agentloop.service.v1.ResumeRequest.PricesEntry
+	1,  // 50: agentloop.service.v1.ResumeResponse.loop:type_name -> agentloop.service.v1.Loop
+	1,  // 51: agentloop.service.v1.ApproveResponse.loop:type_name -> agentloop.service.v1.Loop
+	1,  // 52: agentloop.service.v1.RejectResponse.loop:type_name -> agentloop.service.v1.Loop
+	1,  // 53: agentloop.service.v1.CancelResponse.loop:type_name -> agentloop.service.v1.Loop
+	64, // 54: agentloop.service.v1.ListCasesResponse.cases:type_name -> agentloop.service.v1.CaseSummary
+	65, // 55: agentloop.service.v1.SearchCasesResponse.rankings:type_name -> agentloop.service.v1.Ranking
+	38, // 56: agentloop.service.v1.ListPoolsResponse.pools:type_name -> agentloop.service.v1.Pool
+	66, // 57: agentloop.service.v1.Pool.workers:type_name -> agentloop.service.v1.Worker
+	67, // 58: agentloop.service.v1.SubmitRequest.InputsEntry.value:type_name -> agentloop.events.v1.Input
+	68, // 59: agentloop.service.v1.SubmitRequest.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
+	69, // 60: agentloop.service.v1.SubmitRequest.PricesEntry.value:type_name -> agentloop.events.v1.Price
+	68, // 61: agentloop.service.v1.ResumeRequest.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
+	69, // 62: agentloop.service.v1.ResumeRequest.PricesEntry.value:type_name -> agentloop.events.v1.Price
+	5,  // 63: agentloop.service.v1.GatewayService.GetCaller:input_type -> agentloop.service.v1.GetCallerRequest
+	8,  // 64: agentloop.service.v1.GatewayService.Submit:input_type -> agentloop.service.v1.SubmitRequest
+	10, // 65: agentloop.service.v1.GatewayService.GetLoop:input_type -> agentloop.service.v1.GetLoopRequest
+	12, // 66: agentloop.service.v1.GatewayService.ListLoops:input_type -> agentloop.service.v1.ListLoopsRequest
+	14, // 67: agentloop.service.v1.GatewayService.WatchLoop:input_type -> agentloop.service.v1.WatchLoopRequest
+	16, // 68: agentloop.service.v1.GatewayService.WatchEvents:input_type -> agentloop.service.v1.WatchEventsRequest
+	19, // 69: agentloop.service.v1.GatewayService.GetFiles:input_type -> agentloop.service.v1.GetFilesRequest
+	21, // 70: agentloop.service.v1.GatewayService.ListItems:input_type -> agentloop.service.v1.ListItemsRequest
+	24, // 71: agentloop.service.v1.GatewayService.Resume:input_type -> agentloop.service.v1.ResumeRequest
+	26, // 72: agentloop.service.v1.GatewayService.Approve:input_type -> agentloop.service.v1.ApproveRequest
+	28, // 73: agentloop.service.v1.GatewayService.Reject:input_type -> agentloop.service.v1.RejectRequest
+	30, // 74: agentloop.service.v1.GatewayService.Cancel:input_type -> agentloop.service.v1.CancelRequest
+	32, // 75: agentloop.service.v1.GatewayService.ListCases:input_type -> agentloop.service.v1.ListCasesRequest
+	34, // 76: agentloop.service.v1.GatewayService.SearchCases:input_type -> agentloop.service.v1.SearchCasesRequest
+	36, // 77: agentloop.service.v1.GatewayService.ListPools:input_type -> agentloop.service.v1.ListPoolsRequest
+	6,  // 78: agentloop.service.v1.GatewayService.GetCaller:output_type -> agentloop.service.v1.GetCallerResponse
+	9,  // 79: agentloop.service.v1.GatewayService.Submit:output_type -> agentloop.service.v1.SubmitResponse
+	11, // 80: agentloop.service.v1.GatewayService.GetLoop:output_type -> agentloop.service.v1.GetLoopResponse
+	13, // 81: agentloop.service.v1.GatewayService.ListLoops:output_type -> agentloop.service.v1.ListLoopsResponse
+	15, // 82: agentloop.service.v1.GatewayService.WatchLoop:output_type -> agentloop.service.v1.WatchLoopResponse
+	17, // 83: agentloop.service.v1.GatewayService.WatchEvents:output_type -> agentloop.service.v1.WatchEventsResponse
+	20, // 84: agentloop.service.v1.GatewayService.GetFiles:output_type -> agentloop.service.v1.GetFilesResponse
+	22, // 85: agentloop.service.v1.GatewayService.ListItems:output_type -> agentloop.service.v1.ListItemsResponse
+	25, // 86: agentloop.service.v1.GatewayService.Resume:output_type -> agentloop.service.v1.ResumeResponse
+	27, // 87: agentloop.service.v1.GatewayService.Approve:output_type -> agentloop.service.v1.ApproveResponse
+	29, // 88: agentloop.service.v1.GatewayService.Reject:output_type -> agentloop.service.v1.RejectResponse
+	31, // 89: agentloop.service.v1.GatewayService.Cancel:output_type -> agentloop.service.v1.CancelResponse
+	33, // 90: agentloop.service.v1.GatewayService.ListCases:output_type -> agentloop.service.v1.ListCasesResponse
+	35, // 91: agentloop.service.v1.GatewayService.SearchCases:output_type -> agentloop.service.v1.SearchCasesResponse
+	37, // 92: agentloop.service.v1.GatewayService.ListPools:output_type -> agentloop.service.v1.ListPoolsResponse
+	78, // [78:93] is the sub-list for method output_type
+	63, // [63:78] is the sub-list for method input_type
+	63, // [63:63] is the sub-list for extension type_name
+	63, // [63:63] is the sub-list for extension extendee
+	0,  // [0:63] is the sub-list for field type_name
 }
 
 func init() { file_agentloop_service_v1_gateway_proto_init() }
@@ -3174,15 +3339,15 @@ func file_agentloop_service_v1_gateway_proto_init() {
 	}
 	file_agentloop_service_v1_dispatcher_proto_init()
 	file_agentloop_service_v1_memory_proto_init()
-	file_agentloop_service_v1_gateway_proto_msgTypes[4].OneofWrappers = []any{}
-	file_agentloop_service_v1_gateway_proto_msgTypes[15].OneofWrappers = []any{}
+	file_agentloop_service_v1_gateway_proto_msgTypes[7].OneofWrappers = []any{}
+	file_agentloop_service_v1_gateway_proto_msgTypes[18].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_agentloop_service_v1_gateway_proto_rawDesc), len(file_agentloop_service_v1_gateway_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   44,
+			NumMessages:   47,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

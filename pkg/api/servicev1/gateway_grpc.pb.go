@@ -19,6 +19,7 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
+	GatewayService_GetCaller_FullMethodName   = "/agentloop.service.v1.GatewayService/GetCaller"
 	GatewayService_Submit_FullMethodName      = "/agentloop.service.v1.GatewayService/Submit"
 	GatewayService_GetLoop_FullMethodName     = "/agentloop.service.v1.GatewayService/GetLoop"
 	GatewayService_ListLoops_FullMethodName   = "/agentloop.service.v1.GatewayService/ListLoops"
@@ -46,6 +47,8 @@ const (
 // the loop is in no state for the call. Every call is safe to repeat, but for a
 // Submit without an ID.
 type GatewayServiceClient interface {
+	// GetCaller says who the call's token is in each namespace where it has a role.
+	GetCaller(ctx context.Context, in *GetCallerRequest, opts ...grpc.CallOption) (*GetCallerResponse, error)
 	// Submit starts a loop, or returns the one that the same request started.
 	Submit(ctx context.Context, in *SubmitRequest, opts ...grpc.CallOption) (*SubmitResponse, error)
 	// GetLoop returns a loop with its stages.
@@ -84,6 +87,16 @@ type gatewayServiceClient struct {
 
 func NewGatewayServiceClient(cc grpc.ClientConnInterface) GatewayServiceClient {
 	return &gatewayServiceClient{cc}
+}
+
+func (c *gatewayServiceClient) GetCaller(ctx context.Context, in *GetCallerRequest, opts ...grpc.CallOption) (*GetCallerResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetCallerResponse)
+	err := c.cc.Invoke(ctx, GatewayService_GetCaller_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
 }
 
 func (c *gatewayServiceClient) Submit(ctx context.Context, in *SubmitRequest, opts ...grpc.CallOption) (*SubmitResponse, error) {
@@ -255,6 +268,8 @@ func (c *gatewayServiceClient) ListPools(ctx context.Context, in *ListPoolsReque
 // the loop is in no state for the call. Every call is safe to repeat, but for a
 // Submit without an ID.
 type GatewayServiceServer interface {
+	// GetCaller says who the call's token is in each namespace where it has a role.
+	GetCaller(context.Context, *GetCallerRequest) (*GetCallerResponse, error)
 	// Submit starts a loop, or returns the one that the same request started.
 	Submit(context.Context, *SubmitRequest) (*SubmitResponse, error)
 	// GetLoop returns a loop with its stages.
@@ -295,6 +310,9 @@ type GatewayServiceServer interface {
 // pointer dereference when methods are called.
 type UnimplementedGatewayServiceServer struct{}
 
+func (UnimplementedGatewayServiceServer) GetCaller(context.Context, *GetCallerRequest) (*GetCallerResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetCaller not implemented")
+}
 func (UnimplementedGatewayServiceServer) Submit(context.Context, *SubmitRequest) (*SubmitResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Submit not implemented")
 }
@@ -356,6 +374,24 @@ func RegisterGatewayServiceServer(s grpc.ServiceRegistrar, srv GatewayServiceSer
 		t.testEmbeddedByValue()
 	}
 	s.RegisterService(&GatewayService_ServiceDesc, srv)
+}
+
+func _GatewayService_GetCaller_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetCallerRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(GatewayServiceServer).GetCaller(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: GatewayService_GetCaller_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(GatewayServiceServer).GetCaller(ctx, req.(*GetCallerRequest))
+	}
+	return interceptor(ctx, in, info, handler)
 }
 
 func _GatewayService_Submit_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
@@ -603,6 +639,10 @@ var GatewayService_ServiceDesc = grpc.ServiceDesc{
 	ServiceName: "agentloop.service.v1.GatewayService",
 	HandlerType: (*GatewayServiceServer)(nil),
 	Methods: []grpc.MethodDesc{
+		{
+			MethodName: "GetCaller",
+			Handler:    _GatewayService_GetCaller_Handler,
+		},
 		{
 			MethodName: "Submit",
 			Handler:    _GatewayService_Submit_Handler,

@@ -83,7 +83,7 @@ func merge(into, from object) {
 
 func completeOperation(operation object) {
 	operation["responses"].(object)["default"] = object{"$ref": "#/responses/Error"}
-	parameters := operation["parameters"].([]any)
+	parameters, _ := operation["parameters"].([]any)
 	for i, entry := range parameters {
 		parameter := entry.(object)
 		if parameter["name"] == "labels[string]" {

@@ -18,6 +18,7 @@ import (
 // matrix is written out apart from the table that it checks. "service" is a
 // caller with a verified certificate and no token.
 var matrix = map[string]string{
+	"GatewayService/GetCaller":    "viewer submitter approver worker admin stranger",
 	"GatewayService/Submit":       "       submitter                 admin",
 	"GatewayService/Resume":       "       submitter                 admin",
 	"GatewayService/Cancel":       "       submitter                 admin",

@@ -15,6 +15,18 @@ func Caller(ctx context.Context, namespace string) (tenancy.Grant, bool) {
 	return grants[namespace], authenticated
 }
 
+// Grants returns who the call's token is in every namespace, or nil if the call needed no token.
+func Grants(ctx context.Context) tenancy.Grants {
+	grants, _ := ctx.Value(callerKey{}).(tenancy.Grants)
+	return grants
+}
+
+// May reports whether a role may call a method, given by its full name.
+func May(role tenancy.Role, method string) bool {
+	rule, listed := methods[method]
+	return listed && rule.scope != services && hasRole(tenancy.Grant{Role: role}, rule.roles)
+}
+
 // Require refuses a caller who lacks a role in a namespace that the request
 // itself does not name.
 func Require(ctx context.Context, namespace string, role tenancy.Role) error {

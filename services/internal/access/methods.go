@@ -13,6 +13,8 @@ const (
 	// The request holds a lease. The token needs one of the roles somewhere, and
 	// the dispatcher, which alone can read the lease, calls Require.
 	leased
+	// The method tells a token only of itself, so one of the roles anywhere will do.
+	itself
 	// Only another service may call, by its certificate.
 	services
 	anyone
@@ -39,6 +41,8 @@ const ours = "/agentloop.service.v1."
 
 // methods lists all that may be called. Whatever it lacks is denied.
 var methods = map[string]rule{
+	ours + "GatewayService/GetCaller": {itself, members.roles},
+
 	ours + "GatewayService/GetLoop":     readers,
 	ours + "GatewayService/ListLoops":   readers,
 	ours + "GatewayService/WatchLoop":   readers,

@@ -51,6 +51,8 @@ type Settings struct {
 	Redeliveries int
 	// WorkDir is where workspaces are made: an absolute path, or empty for the usual place.
 	WorkDir string
+	// TraceURL is the address of a trace in a tracing UI, with TraceIDMark for its ID. It may be empty.
+	TraceURL string
 	// CasesPerStage is how many cases of each type a stage is given.
 	CasesPerStage int
 	// CaseBudget is how many bytes of cases a stage is given.
@@ -72,7 +74,7 @@ var (
 	keys = []string{
 		"project", "language", "agents", "environment", "test_command", "concurrency", "lease", "retention", "redeliveries",
 		"work_dir", "cases_per_stage", "case_budget", "limits", "prices", "budget", "sandbox", "detect_environment", "planner", "distiller", "fetch",
-		"embeddings",
+		"embeddings", "trace_url",
 	}
 	limitKeys = []string{"goal", "pipeline", "case", "artifact", "output", "stages", "items", "disk", "processes", "calls", "backlog"}
 )
@@ -113,6 +115,7 @@ func Load(dir string, getenv func(string) string) (Settings, error) {
 		Retention:     get("retention").Duration(0, time.Second),
 		Redeliveries:  readCount(get("redeliveries"), 5, 0),
 		WorkDir:       readFolder(get("work_dir"), absolute, getenv("HOME")),
+		TraceURL:      readTraceURL(get("trace_url")),
 		CasesPerStage: readCount(get("cases_per_stage"), 3, 0),
 		CaseBudget:    get("case_budget").Size(24 << 10),
 		Embeddings:    readEmbeddings(fields.Get("embeddings"), getenv),

@@ -13,6 +13,7 @@ import (
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/progress"
+	"github.com/agentloop-dev/agentloop/services/agentloop/internal/tasklog"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
 	"github.com/agentloop-dev/agentloop/services/internal/testreport"
 )
@@ -54,7 +55,7 @@ func (a *app) logs(ctx context.Context, args []string, stage string, follow bool
 	if stage != "" && !slices.ContainsFunc(view.GetStages(), func(known *servicev1.StageState) bool { return known.GetId() == id }) {
 		return fmt.Errorf("loop %s has no stage %q; `%s` lists its stages", view.GetId(), stage, a.command("status", view.GetId()))
 	}
-	printer := logPrinter{app: a, tasks: map[uint64]*loggedTask{}}
+	printer := logPrinter{app: a}
 	return a.eachEvent(ctx, view.GetId(), follow, func(event *eventsv1.Event) error {
 		if stage != "" && stage != event.GetStage() && stage != loop.Name(event.GetStage(), event.GetItem()) {
 			return nil
@@ -63,49 +64,26 @@ func (a *app) logs(ctx context.Context, args []string, stage string, follow bool
 	})
 }
 
-type loggedTask struct {
-	source, command string
-	// printed is how much of the attempt's log has come in pieces.
-	printed int
-}
-
 // logPrinter prints the logs in a loop's events, with a heading wherever the task changes.
 type logPrinter struct {
 	*app
-	tasks map[uint64]*loggedTask
-	last  *loggedTask
+	tasks tasklog.Tasks
+	last  *tasklog.Task
 }
 
 func (p *logPrinter) visit(ctx context.Context, event *eventsv1.Event) error {
-	task := cmp.Or(p.tasks[event.GetStep()], &loggedTask{source: "agent"})
-	switch {
-	case event.GetCheckRequested() != nil:
-		check := event.GetCheckRequested().GetCheck()
-		p.tasks[event.GetSeq()] = &loggedTask{source: check.GetGate(), command: check.GetPurpose()}
-	case event.GetQuestionAsked() != nil:
-		p.tasks[event.GetSeq()] = &loggedTask{source: event.GetQuestionAsked().GetQuestion().GetName()}
-	case event.GetTaskStarted() != nil:
-		p.tasks[event.GetStep()] = &loggedTask{source: task.source, command: task.command}
-	}
-	piece := event.GetTaskProgressed().GetOutput()
-	log := cmp.Or(piece, event.GetWorkDelivered().GetWork().GetLog(), event.GetCheckFinished().GetOutcome().GetLog(),
-		event.GetStepDeferred().GetLog(), event.GetTaskHalted().GetLog(), event.GetQuestionAnswered().GetWork().GetLog())
-	if log.GetSize() == 0 {
+	piece := p.tasks.Add(event)
+	if piece == nil {
 		return nil
 	}
-	text, err := p.engine.Blobs.Bytes(ctx, log)
+	text, err := piece.Text(ctx, p.engine.Blobs)
 	if err != nil {
 		return err
 	}
-	if piece != nil {
-		task.printed += len(text)
-	} else if text = text[min(task.printed, len(text)):]; len(text) == 0 {
-		return nil
-	}
-	return p.print(task, event.GetItem(), logJSON{event.GetSeq(), event.GetCycle(), event.GetStage(), indexOf(event), task.source, task.command, string(text)})
+	return p.print(piece.Task, event.GetItem(), logJSON{event.GetSeq(), event.GetCycle(), event.GetStage(), indexOf(event), piece.Task.Source, piece.Task.Command, text})
 }
 
-func (p *logPrinter) print(task *loggedTask, item int32, log logJSON) error {
+func (p *logPrinter) print(task *tasklog.Task, item int32, log logJSON) error {
 	if p.json {
 		return p.printJSONLine(log)
 	}

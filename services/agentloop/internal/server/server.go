@@ -17,6 +17,7 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/agentloop/internal/console"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/node"
 	"github.com/agentloop-dev/agentloop/services/gateway"
 	"github.com/agentloop-dev/agentloop/services/internal/certs"
@@ -169,6 +170,7 @@ func (s *server) start(ctx context.Context, w node.Wiring, port *port, probes *P
 			return err
 		}
 		probes.mux.Handle("/", api)
+		console.Register(probes.mux, console.Config{Conn: doors.outer, Settings: s.Settings})
 	}
 	runs["health service"] = func(ctx context.Context) error { return doors.reportHealth(ctx, probes.Ready) }
 	probes.ReadyWhen(w.Log.Ready)

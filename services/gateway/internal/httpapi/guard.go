@@ -7,7 +7,6 @@ import (
 	"io"
 	"mime"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"strings"
 	"time"
@@ -18,6 +17,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/agentloop-dev/agentloop/services/gateway/internal/overload"
+	"github.com/agentloop-dev/agentloop/services/internal/sameorigin"
 	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
 )
 
@@ -56,27 +56,11 @@ func guarded(next http.Handler, backlog *overload.Backlog) http.Handler {
 	})
 }
 
-// checkSender keeps out web pages, since a server without tokens runs anyone's
-// commands. A page whose own name has been pointed at 127.0.0.1 counts as the
-// same origin, and only its Host gives it away.
 func checkSender(r *http.Request) error {
-	if r.TLS == nil && !isLoopback((&url.URL{Host: r.Host}).Hostname()) {
-		return refusal(http.StatusForbidden, codes.PermissionDenied, "without TLS, the Host must be localhost or a loopback address, not %.80q", r.Host)
-	}
-	origin, own := r.Header.Get("Origin"), "https://"+r.Host
-	if r.TLS == nil {
-		own = "http://" + r.Host
-	}
-	site := r.Header.Get("Sec-Fetch-Site")
-	if origin != "" && !strings.EqualFold(origin, own) || site == "cross-site" || site == "same-site" {
-		return refusal(http.StatusForbidden, codes.PermissionDenied, "a web page of another origin may not call this API")
+	if err := sameorigin.Check(r); err != nil {
+		return refusal(http.StatusForbidden, codes.PermissionDenied, "%v", err)
 	}
 	return nil
-}
-
-func isLoopback(host string) bool {
-	address, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
 }
 
 // checkText refuses what gRPC could not carry.

@@ -142,6 +142,28 @@ class ItemCounts(_message.Message):
     failed: int
     def __init__(self, total: _Optional[int] = ..., completed: _Optional[int] = ..., failed: _Optional[int] = ...) -> None: ...
 
+class GetCallerRequest(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class GetCallerResponse(_message.Message):
+    __slots__ = ("grants",)
+    GRANTS_FIELD_NUMBER: _ClassVar[int]
+    grants: _containers.RepeatedCompositeFieldContainer[Grant]
+    def __init__(self, grants: _Optional[_Iterable[_Union[Grant, _Mapping]]] = ...) -> None: ...
+
+class Grant(_message.Message):
+    __slots__ = ("namespace", "name", "role", "groups")
+    NAMESPACE_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    ROLE_FIELD_NUMBER: _ClassVar[int]
+    GROUPS_FIELD_NUMBER: _ClassVar[int]
+    namespace: str
+    name: str
+    role: str
+    groups: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, namespace: _Optional[str] = ..., name: _Optional[str] = ..., role: _Optional[str] = ..., groups: _Optional[_Iterable[str]] = ...) -> None: ...
+
 class SubmitRequest(_message.Message):
     __slots__ = ("namespace", "id", "pipeline_source", "pipeline_file", "goal", "inputs", "labels", "project", "language", "agents", "environment", "snapshot", "pool", "max_redeliveries", "prices", "budget", "planner", "distiller", "pipeline_text", "pipeline", "files", "wait")
     class InputsEntry(_message.Message):

@@ -40,6 +40,11 @@ class GatewayServiceStub(object):
         Args:
             channel: A grpc.Channel.
         """
+        self.GetCaller = channel.unary_unary(
+                '/agentloop.service.v1.GatewayService/GetCaller',
+                request_serializer=agentloop_dot_service_dot_v1_dot_gateway__pb2.GetCallerRequest.SerializeToString,
+                response_deserializer=agentloop_dot_service_dot_v1_dot_gateway__pb2.GetCallerResponse.FromString,
+                _registered_method=True)
         self.Submit = channel.unary_unary(
                 '/agentloop.service.v1.GatewayService/Submit',
                 request_serializer=agentloop_dot_service_dot_v1_dot_gateway__pb2.SubmitRequest.SerializeToString,
@@ -120,6 +125,13 @@ class GatewayServiceServicer(object):
     the loop is in no state for the call. Every call is safe to repeat, but for a
     Submit without an ID.
     """
+
+    def GetCaller(self, request, context):
+        """GetCaller says who the call's token is in each namespace where it has a role.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
 
     def Submit(self, request, context):
         """Submit starts a loop, or returns the one that the same request started.
@@ -224,6 +236,11 @@ class GatewayServiceServicer(object):
 
 def add_GatewayServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
+            'GetCaller': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetCaller,
+                    request_deserializer=agentloop_dot_service_dot_v1_dot_gateway__pb2.GetCallerRequest.FromString,
+                    response_serializer=agentloop_dot_service_dot_v1_dot_gateway__pb2.GetCallerResponse.SerializeToString,
+            ),
             'Submit': grpc.unary_unary_rpc_method_handler(
                     servicer.Submit,
                     request_deserializer=agentloop_dot_service_dot_v1_dot_gateway__pb2.SubmitRequest.FromString,
@@ -310,6 +327,33 @@ class GatewayService(object):
     the loop is in no state for the call. Every call is safe to repeat, but for a
     Submit without an ID.
     """
+
+    @staticmethod
+    def GetCaller(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/agentloop.service.v1.GatewayService/GetCaller',
+            agentloop_dot_service_dot_v1_dot_gateway__pb2.GetCallerRequest.SerializeToString,
+            agentloop_dot_service_dot_v1_dot_gateway__pb2.GetCallerResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
 
     @staticmethod
     def Submit(request,

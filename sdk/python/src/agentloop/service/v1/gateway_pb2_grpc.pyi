@@ -22,6 +22,8 @@ class GatewayServiceStub:
     """
 
     def __init__(self, channel: _grpc.Channel) -> None: ...
+    GetCaller: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.GetCallerRequest, _gateway_pb2.GetCallerResponse]
+    """GetCaller says who the call's token is in each namespace where it has a role."""
     Submit: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.SubmitRequest, _gateway_pb2.SubmitResponse]
     """Submit starts a loop, or returns the one that the same request started."""
     GetLoop: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.GetLoopRequest, _gateway_pb2.GetLoopResponse]
@@ -63,6 +65,14 @@ class GatewayServiceServicer(metaclass=_abc_1.ABCMeta):
     the loop is in no state for the call. Every call is safe to repeat, but for a
     Submit without an ID.
     """
+
+    @_abc_1.abstractmethod
+    def GetCaller(
+        self,
+        request: _gateway_pb2.GetCallerRequest,
+        context: _grpc.ServicerContext,
+    ) -> _gateway_pb2.GetCallerResponse:
+        """GetCaller says who the call's token is in each namespace where it has a role."""
 
     @_abc_1.abstractmethod
     def Submit(
