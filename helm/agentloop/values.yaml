@@ -14,11 +14,20 @@ namespaces:
   default: {}
   # team-a:
   #   tokens: [{name: ci, role: submitter, sha256: HEX}]   # as `agentloop token` prints them
-  #   allow: {commands: true}                              # also agents, environment, prices, budget and limits
+  #   allow: {commands: true}                              # and any other key of docs/access.md
+  #   secrets: {github-hook: {secretName: team-a, key: hook}}
   #   worker: {envFrom: [{secretRef: {name: team-a-keys}}]}
   #   workerToken: {existingSecret: ""}                    # key: token
   #   pools:                                               # `default` always exists
   #     gpu: {concurrency: 2, worker: {image: registry.example.com/cuda-worker:1}}
+
+# Shared with every namespace, by NAME@VERSION. Each is a `builtin` or a `text`.
+pipelines: {}
+
+# Those whose JWTs a namespace's `members` may name.
+issuers: {}
+  # company: {url: https://login.example.com, audience: CLIENT_ID}   # and caSecret, with the key ca.crt
+  # cluster: {url: https://kubernetes.default.svc.cluster.local, audience: agentloop, thisCluster: true}
 
 # An admin of every namespace.
 adminToken:

@@ -61,3 +61,26 @@ http:
     - selector: agentloop.service.v1.CaseService.RecordOutcomes
       post: /v1/namespaces/{namespace}/outcomes
       body: "*"
+    - selector: agentloop.service.v1.OperationsService.ListNamespaces
+      get: /v1/namespaces
+    - selector: agentloop.service.v1.OperationsService.ListPipelines
+      get: /v1/namespaces/{namespace}/pipelines
+    - selector: agentloop.service.v1.OperationsService.Pause
+      post: /v1/namespaces/{namespace}/pause
+      body: "*"
+    - selector: agentloop.service.v1.OperationsService.Unpause
+      post: /v1/namespaces/{namespace}/unpause
+      body: "*"
+    - selector: agentloop.service.v1.OperationsService.GetUsage
+      get: /v1/namespaces/{namespace}/usage
+    - selector: agentloop.service.v1.OperationsService.ListActions
+      get: /v1/namespaces/{namespace}/actions
+    - selector: agentloop.service.v1.OperationsService.ListTriggers
+      get: /v1/namespaces/{namespace}/triggers
+    - selector: agentloop.service.v1.OperationsService.GetDelivery
+      get: /v1/namespaces/{namespace}/triggers/{trigger}/deliveries/{id}
+    - selector: agentloop.service.v1.OperationsService.RetryDelivery
+      post: /v1/namespaces/{namespace}/triggers/{trigger}/deliveries/{id}/retry
+      body: "*"
+    - selector: agentloop.service.v1.OperationsService.DropDelivery
+      delete: /v1/namespaces/{namespace}/triggers/{trigger}/deliveries/{id}

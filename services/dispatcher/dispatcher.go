@@ -12,6 +12,7 @@ import (
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
+	"github.com/agentloop-dev/agentloop/services/internal/hold"
 	"github.com/agentloop-dev/agentloop/services/internal/limits"
 	"github.com/agentloop-dev/agentloop/services/internal/roster"
 	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
@@ -33,6 +34,7 @@ type Config struct {
 	// It is nil on a server, whose pools outlive their workers.
 	PoolAlive func(eventlog.Pool) bool
 	Roster    *roster.Roster
+	Holds     *hold.Holds
 }
 
 // Service is the dispatcher service.

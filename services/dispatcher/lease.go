@@ -38,11 +38,7 @@ func (s *Service) Lease(ctx context.Context, request *servicev1.LeaseRequest) (*
 	}
 	waiting, cancel := context.WithTimeout(ctx, leaseWait)
 	defer cancel()
-	taken, err := queue.Take(waiting, min(max(1, int(request.GetMaxTasks())), mostTasks))
-	if err != nil {
-		// Its consumer may have been deleted.
-		s.queues.Delete(poolOf(request))
-	}
+	taken, err := s.take(waiting, poolOf(request), queue, min(max(1, int(request.GetMaxTasks())), mostTasks))
 	tasks, errs := make([]*servicev1.Task, len(taken)), make([]error, len(taken))
 	var starting sync.WaitGroup
 	for i, each := range taken {

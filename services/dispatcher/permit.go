@@ -13,8 +13,8 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
 )
 
-// longestWait has a task ask again in time to see a raised limit.
-const longestWait = time.Minute
+// These have a task ask again in time to see a raised limit or cap.
+const longestWait, cappedWait = time.Minute, 5 * time.Second
 
 // Progress records what a running task has used and printed.
 func (s *Service) Progress(ctx context.Context, request *servicev1.ProgressRequest) (*servicev1.ProgressResponse, error) {
@@ -37,7 +37,7 @@ func (s *Service) Progress(ctx context.Context, request *servicev1.ProgressReque
 	return &servicev1.ProgressResponse{}, err
 }
 
-// Permit checks cancel, the budget, the provider's cool-down and the namespace's tokens per minute.
+// Permit checks cancel, the budget, the provider's cool-down and the namespace's tokens per minute and monthly caps.
 func (s *Service) Permit(ctx context.Context, request *servicev1.PermitRequest) (*servicev1.PermitResponse, error) {
 	held, err := s.leaseOf(ctx, request)
 	if err != nil {
@@ -49,6 +49,14 @@ func (s *Service) Permit(ctx context.Context, request *servicev1.PermitRequest) 
 	if debt := s.tabOf(ctx, held).debt(ctx, now); debt.Until.After(coolDown.Until) {
 		coolDown = debt
 	}
+	capped, err := s.config.Holds.Capped(ctx, held.Ref.Namespace, now)
+	if err != nil {
+		return nil, err
+	}
+	longest := longestWait
+	if capped.Until.After(coolDown.Until) {
+		coolDown, longest = limits.CoolDown{Until: capped.Until, Cause: capped.Why}, cappedWait
+	}
 	state, err := s.config.Log.Update(ctx, held.Ref, loop.Pause{Step: held.Step, Attempt: held.Attempt, Until: coolDown.Until, Cause: coolDown.Cause})
 	switch {
 	case errors.Is(err, loop.ErrStale), err == nil && state.Leased(held.Step, held.Attempt) == nil:
@@ -58,7 +66,7 @@ func (s *Service) Permit(ctx context.Context, request *servicev1.PermitRequest) 
 	}
 	response := &servicev1.PermitResponse{Spent: state.Spent(time.Now())}
 	if !coolDown.Until.IsZero() {
-		response.Wait = durationpb.New(max(state.Affordable(min(time.Until(coolDown.Until), longestWait), time.Now()), time.Millisecond))
+		response.Wait = durationpb.New(max(state.Affordable(min(time.Until(coolDown.Until), longest), time.Now()), time.Millisecond))
 	}
 	return response, nil
 }

@@ -151,6 +151,9 @@ func (b backups) house(who caller, state *loop.State, home *eventsv1.Restored) e
 	if home.GetByPool() && request.GetByPool() {
 		home.Pool = state.Pool
 	}
+	if !admission.IsShared(who.namespace, request) {
+		request.Shared = ""
+	}
 	settings, err := admission.Rebind(who.namespace, request, pipeline.Request{})
 	if err != nil {
 		return err

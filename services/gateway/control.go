@@ -20,7 +20,7 @@ func (g *gateway) Resume(ctx context.Context, request *servicev1.ResumeRequest) 
 	if err != nil {
 		return nil, err
 	}
-	budget, err := admission.Raise(who.namespace, request.GetBudget(), who.Role)
+	budget, err := admission.Raise(who.namespace, request.GetBudget(), who.Grant)
 	if err != nil {
 		return nil, invalid("%v", err)
 	}

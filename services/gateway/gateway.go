@@ -6,9 +6,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net/http"
 	"regexp"
 
 	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/nats-io/nats.go/jetstream"
 	"github.com/redis/go-redis/v9"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
@@ -18,7 +20,9 @@ import (
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/gateway/internal/overload"
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
+	"github.com/agentloop-dev/agentloop/services/internal/books"
 	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
+	"github.com/agentloop-dev/agentloop/services/internal/hold"
 	"github.com/agentloop-dev/agentloop/services/internal/limits"
 	"github.com/agentloop-dev/agentloop/services/internal/listing"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
@@ -53,10 +57,17 @@ type Config struct {
 	Redis   redis.UniversalClient
 	Roster  *roster.Roster
 	Tracing *telemetry.Tracing
+
+	// Only a server has these. Hooks is where its webhooks are served.
+	Books     *books.Books
+	Holds     *hold.Holds
+	JetStream jetstream.JetStream
+	Replicas  int
+	Hooks     *http.ServeMux
 }
 
-// Register adds the gateway service to a server.
-func Register(server grpc.ServiceRegistrar, config Config) {
+// Register adds the gateway service to a server, and returns what it does besides, until ctx ends.
+func Register(server grpc.ServiceRegistrar, config Config) func(ctx context.Context) error {
 	// A folder's own engine has only that folder's commands to serve.
 	if config.PoolAlive == nil && config.Limits.Calls > 0 {
 		server = overload.NewGuard(server, config.Limits.Calls, config.Limits.Backlog)
@@ -65,20 +76,27 @@ func Register(server grpc.ServiceRegistrar, config Config) {
 	servicev1.RegisterGatewayServiceServer(server, front)
 	servicev1.RegisterBackupServiceServer(server, backups{gateway: front.gateway})
 	servicev1.RegisterCaseServiceServer(server, &caseFiles{memory: config.Memory, log: config.Log, index: front.index})
+	duties := newDuties(front)
+	duties.serveHooks(config.Hooks)
+	servicev1.RegisterOperationsServiceServer(server, operations{gateway: front.gateway, triggers: duties.triggers})
+	return duties.run
 }
 
 func newGateway(config Config) checked {
 	config.Limiter = cmp.Or(config.Limiter, limits.New(nil))
 	parsed, _ := lru.New[string, *pipeline.Pipeline](parsedPipelines) // it refuses only a size below one
-	return checked{&gateway{Config: config, parsed: parsed, parsing: make(chan struct{}, parsedAtOnce), index: listing.New(config.Log, config.Redis)}}
+	return checked{&gateway{
+		Config: config, parsed: parsed, parsing: make(chan struct{}, parsedAtOnce), fetching: make(chan struct{}, fetchedAtOnce), index: listing.New(config.Log, config.Redis),
+	}}
 }
 
 type gateway struct {
 	servicev1.UnimplementedGatewayServiceServer
 	Config
-	index   listing.Index
-	parsed  *lru.Cache[string, *pipeline.Pipeline]
-	parsing chan struct{}
+	index  listing.Index
+	parsed *lru.Cache[string, *pipeline.Pipeline]
+	// These bound what is done at once.
+	parsing, fetching chan struct{}
 }
 
 type namespaced interface{ GetNamespace() string }

@@ -30,7 +30,12 @@ func (g *gateway) ListPools(ctx context.Context, request *servicev1.ListPoolsReq
 		if err != nil {
 			return nil, err
 		}
+		holds, err := g.Holds.Why(ctx, pool)
+		if err != nil {
+			return nil, err
+		}
 		response.Pools = append(response.Pools, &servicev1.Pool{
+			Held: strings.Join(holds, ", and "),
 			Name: pool.Name, Concurrency: int32(load.Concurrency), Running: int32(load.Running), Waiting: int64(load.Waiting), Workers: workers[pool.Name],
 		})
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/builtin"
 	"github.com/agentloop-dev/agentloop/services/internal/pipeline"
 	"github.com/agentloop-dev/agentloop/services/internal/rpc"
+	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
 	"github.com/agentloop-dev/agentloop/services/internal/workspace"
 )
 
@@ -36,15 +37,17 @@ func spellOutPipeline(request *servicev1.SubmitRequest) error {
 	}
 	switch {
 	case ways != 1:
-		return rpc.BadField("pipeline", "give exactly one of pipeline (a built-in one's name), pipeline_text, pipeline_source and planner")
+		return rpc.BadField("pipeline", "give exactly one of pipeline (a built-in or shared one's name), pipeline_text, pipeline_source and planner")
 	case auto:
 		request.Planner = cmp.Or(request.GetPlanner(), pipeline.DefaultAgent)
 	case text != "":
 		request.PipelineSource, request.PipelineFile = []byte(text), cmp.Or(request.GetPipelineFile(), "pipeline_text")
+	case tenancy.IsSharedName(name):
+		return nil
 	case name != "":
 		source, known := builtin.Source(name)
 		if !known {
-			return rpc.BadField("pipeline", "there is no built-in pipeline %.60q; use one of %s, or send a file's text as pipeline_text", name, strings.Join(builtin.Names(), ", "))
+			return rpc.BadField("pipeline", "there is no built-in pipeline %.60q; use one of %s, a shared one as NAME@VERSION, or send a file's text as pipeline_text", name, strings.Join(builtin.Names(), ", "))
 		}
 		if strings.TrimSpace(request.GetGoal()+request.GetInputs()["report"].GetText()) == "" && request.GetFiles()["report"] == "" {
 			return rpc.BadField("goal", "%s needs a goal; say what to do", name)

@@ -35,7 +35,7 @@ func (g *gateway) Submit(ctx context.Context, request *servicev1.SubmitRequest) 
 	if err != nil {
 		return nil, err
 	}
-	if !who.namespace.Open {
+	if !who.namespace.Open || request.GetRepository() != nil {
 		// A repeat costs nothing, and is answered whatever the namespace allows by now.
 		switch ref, state, err := g.load(ctx, request); {
 		case err == nil && state.Request.GetFingerprint() == fingerprint(request):
@@ -54,10 +54,14 @@ func (g *gateway) Submit(ctx context.Context, request *servicev1.SubmitRequest) 
 	if err != nil {
 		return nil, invalid("%v", err)
 	}
-	if err := cmp.Or(checkSources(submitted), g.checkGivenFiles(ctx, request, submitted)); err != nil {
+	rule, err := ruleFor(who.namespace, request.GetRepository())
+	if err := cmp.Or(err, checkSources(submitted), g.checkGivenFiles(ctx, request, submitted)); err != nil {
 		return nil, err
 	}
 	if err := g.countSubmission(ctx, who.namespace); err != nil {
+		return nil, err
+	}
+	if err := g.fetch(ctx, who.namespace.Name, rule, submitted); err != nil {
 		return nil, err
 	}
 	submitted.By = who.Name
@@ -70,12 +74,21 @@ func (g *gateway) validate(namespace *tenancy.Namespace, request *servicev1.Subm
 	if size := int64(len(request.GetGoal())); size > g.Limits.Goal {
 		return nil, fmt.Errorf("the goal is %d bytes, over the limit of %d (limits.goal); pass it as a file with --input NAME=@PATH", size, g.Limits.Goal)
 	}
-	language, err := languageOf(request.GetInputs(), request.GetLanguage())
+	// Only a shared pipeline's name is left in a request by now.
+	given, shared := request.GetInputs(), request.GetPipeline()
+	if shared != "" {
+		var err error
+		if given, err = admission.SharedInputs(namespace, shared, given); err != nil {
+			return nil, err
+		}
+		request.PipelineSource, request.PipelineFile = namespace.Pipelines[shared].Source, shared
+	}
+	language, err := languageOf(given, request.GetLanguage())
 	if err != nil {
 		return nil, err
 	}
 	binding := admission.WithOperator(namespace, pipeline.Request{
-		Goal: request.GetGoal(), Inputs: request.GetInputs(), Agents: request.GetAgents(), Environment: request.GetEnvironment(),
+		Goal: request.GetGoal(), Inputs: given, Agents: request.GetAgents(), Environment: request.GetEnvironment(),
 		Prices: request.GetPrices(), Budget: request.GetBudget(), Language: language,
 	})
 	bound, inputs, agents, err := g.bind(request, binding)
@@ -90,11 +103,14 @@ func (g *gateway) validate(namespace *tenancy.Namespace, request *servicev1.Subm
 	if err != nil {
 		return nil, err
 	}
-	if request.GetDistiller() == "" && admission.Agent(namespace, distiller) != nil {
+	if request.GetDistiller() == "" && admission.Distiller(namespace, distiller, shared != "") != nil {
 		distiller = nil // Nobody asked for it.
 	}
-	if (bound.GetWorkspace() == eventsv1.Workspace_WORKSPACE_PROJECT) != (request.GetSnapshot() != nil) {
-		return nil, fmt.Errorf("%s: send a snapshot with `workspace: project`, and only then", bound.GetName())
+	switch project := bound.GetWorkspace() == eventsv1.Workspace_WORKSPACE_PROJECT; {
+	case request.GetRepository() != nil && (!project || request.GetSnapshot() != nil):
+		return nil, fmt.Errorf("%s: a repository serves only a pipeline with `workspace: project`, in place of a snapshot", bound.GetName())
+	case request.GetRepository() == nil && project != (request.GetSnapshot() != nil):
+		return nil, fmt.Errorf("%s: send a snapshot or a repository with `workspace: project`, and only then", bound.GetName())
 	}
 	if err := g.checkWorkers(append(slices.Collect(maps.Values(bound.GetAgents())), planner, distiller)); err != nil {
 		return nil, err
@@ -105,7 +121,7 @@ func (g *gateway) validate(namespace *tenancy.Namespace, request *servicev1.Subm
 	}
 	return &eventsv1.Submitted{
 		Pipeline: bound, Goal: request.GetGoal(), Inputs: inputs, Labels: request.GetLabels(),
-		Project: request.GetProject(), Language: language, Snapshot: request.GetSnapshot(),
+		Project: request.GetProject(), Language: language, Snapshot: request.GetSnapshot(), Repository: request.GetRepository(), Shared: shared,
 		Pool: cmp.Or(request.GetPool(), "default"), ByPool: g.PoolAlive == nil, Fingerprint: fingerprint(request), MaxRedeliveries: redeliveries, Planner: planner, Distiller: distiller,
 	}, nil
 }
@@ -186,7 +202,14 @@ func checkID(id string) error {
 // fingerprint is stored, so its recipe must never change.
 func fingerprint(request *servicev1.SubmitRequest) string {
 	sum := sha256.New()
-	fmt.Fprintf(sum, "%x %x\n", request.GetPipelineSource(), request.GetGoal())
+	if shared := request.GetPipeline(); shared != "" {
+		fmt.Fprintf(sum, "shared %x %x\n", shared, request.GetGoal())
+	} else {
+		fmt.Fprintf(sum, "%x %x\n", request.GetPipelineSource(), request.GetGoal())
+	}
+	if from := request.GetRepository(); from != nil {
+		fmt.Fprintf(sum, "repository %x %x\n", from.GetUrl(), from.GetRef())
+	}
 	for _, name := range slices.Sorted(maps.Keys(request.GetInputs())) {
 		input := request.GetInputs()[name]
 		fmt.Fprintf(sum, "%x %x\n", name, input.GetText())

@@ -2,8 +2,10 @@ package gateway
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
@@ -23,6 +25,7 @@ func (g *gateway) interrupted(ref eventlog.Ref, state *loop.State) bool {
 
 func (g *gateway) summary(ref eventlog.Ref, state *loop.State) *servicev1.Loop {
 	view := &servicev1.Loop{
+		Namespace: ref.Namespace, Shared: state.Request.GetShared(), Repository: state.Request.GetRepository(),
 		Id: ref.ID, Seq: state.Seq, Project: state.Request.GetProject(), Pipeline: state.Pipeline().GetName(),
 		Goal: state.Request.GetGoal(), Labels: state.Request.GetLabels(), Workspace: state.Pipeline().GetWorkspace(),
 		Status: state.Status, Phase: state.Phase(), Cycle: state.Cycle, CurrentStage: currentStage(state),
@@ -42,9 +45,32 @@ func (g *gateway) summary(ref eventlog.Ref, state *loop.State) *servicev1.Loop {
 	case view.GetInterrupted():
 		view.Waiting = &servicev1.Waiting{For: "`agentloop resume`: the command that ran the loop has ended", Since: view.GetUpdatedAt()}
 	default:
-		view.Waiting = &servicev1.Waiting{For: what, Since: timestamppb.New(since)}
+		view.Waiting = &servicev1.Waiting{For: what + g.besides(ref, state), Since: timestamppb.New(since)}
 	}
 	return view
+}
+
+// besides is what the log cannot say of a loop's wait.
+func (g *gateway) besides(ref eventlog.Ref, state *loop.State) string {
+	if g.Holds == nil {
+		return ""
+	}
+	if state.Escalation.GetOutage() {
+		if namespace := g.Tenants.Namespace(ref.Namespace); namespace != nil && time.Since(state.Unanswered) < namespace.Outages.For {
+			return "; it will also be tried again by itself"
+		}
+	}
+	queued := slices.IndexFunc(state.Steps, func(step loop.Step) bool { return step.Kind.IsTask() && step.Worker == "" })
+	if queued < 0 {
+		return ""
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	// The loop is shown even if its holds cannot be read.
+	if reasons, _ := g.Holds.Why(ctx, eventlog.Pool{Namespace: ref.Namespace, Name: state.PoolOf(&state.Steps[queued])}); len(reasons) > 0 {
+		return "; but " + strings.Join(reasons, ", and ")
+	}
+	return ""
 }
 
 func (g *gateway) view(ref eventlog.Ref, state *loop.State) *servicev1.Loop {

@@ -53,5 +53,9 @@ labels:
 {{- end }}
 
 {{- define "agentloop.workerImage" -}}
-{{ include "agentloop.image" (list . (.Values.image.workerRepository | default (printf "%s-worker" .Values.image.repository))) }}
+{{ include "agentloop.image" (list . (include "agentloop.workerRepository" .)) }}
+{{- end }}
+
+{{- define "agentloop.workerRepository" -}}
+{{ .Values.image.workerRepository | default (printf "%s-worker" .Values.image.repository) }}
 {{- end }}

@@ -79,6 +79,6 @@ spec:
     name: {{ first . | quote }}
     items:
       {{- range slice . 2 }}
-      - {key: {{ . }}, path: {{ $folder }}/{{ . }}}
+      - {key: {{ quote . }}, path: {{ $folder }}/{{ . }}}
       {{- end }}
 {{- end }}

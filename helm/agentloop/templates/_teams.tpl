@@ -45,3 +45,28 @@
 {{- define "agentloop.usesKeda" -}}
 {{- range include "agentloop.pools" . | fromJsonArray }}{{ if eq .worker.autoscaling.kind "keda" }}yes{{ end }}{{ end -}}
 {{- end }}
+
+{{- define "agentloop.usesGit" -}}
+{{- range include "agentloop.teams" . | fromJson }}{{ if .repositories }}yes{{ end }}{{ end -}}
+{{- end }}
+
+{{/* The sources of a projected volume for the files that the config names, besides its tokens. */}}
+{{- define "agentloop.configFiles" -}}
+{{- range $name, $team := include "agentloop.teams" . | fromJson }}
+{{- range $secret, $reference := $team.secrets }}
+{{ include "agentloop.secretFiles" (list $reference.secretName (printf "secrets/%s/%s" $name $secret) $reference.key) }}
+{{- end }}
+{{- end }}
+{{- $thisCluster := false }}
+{{- range $name, $issuer := .Values.issuers }}
+{{- $thisCluster = or $thisCluster $issuer.thisCluster }}
+{{- with $issuer.caSecret }}
+{{ include "agentloop.secretFiles" (list . (printf "issuers/%s" $name) "ca.crt") }}
+{{- end }}
+{{- end }}
+{{- /* Any service account may read the cluster's public keys. */}}
+{{- if $thisCluster }}
+- serviceAccountToken: {path: cluster/token}
+- configMap: {name: kube-root-ca.crt, items: [{key: ca.crt, path: cluster/ca.crt}]}
+{{- end }}
+{{- end }}

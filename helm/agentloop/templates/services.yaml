@@ -3,6 +3,9 @@
 {{- $selector := include "agentloop.selector" (list $ $service) }}
 {{- $isGateway := eq $service "gateway" }}
 {{- $takesTokens := has $service (list "gateway" "dispatcher") }}
+{{- /* Only the workers' base has git. */}}
+{{- $fetches := and $isGateway (include "agentloop.usesGit" $) }}
+{{- $repository := ternary (include "agentloop.workerRepository" $) $.Values.image.repository (not (empty $fetches)) }}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -22,13 +25,17 @@ spec:
       terminationGracePeriodSeconds: 45
       containers:
         - name: agentloop
-          image: {{ include "agentloop.image" (list $ $.Values.image.repository) | quote }}
+          image: {{ include "agentloop.image" (list $ $repository) | quote }}
           args: [serve, {{ $service }}]
           {{- include "agentloop.container" $ | nindent 10 }}
           {{- include "agentloop.probes" "HTTPS" | nindent 10 }}
           ports: [{name: https, containerPort: 7420}]
           resources: {{ toJson $.Values.services.resources }}
-          volumeMounts: [{name: settings, mountPath: /etc/agentloop, readOnly: true}]
+          volumeMounts:
+            - {name: settings, mountPath: /etc/agentloop, readOnly: true}
+            {{- if $fetches }}
+            - {name: checkouts, mountPath: /tmp}
+            {{- end }}
           env:
             - {name: AGENTLOOP_LISTEN, value: ":7420"}
             {{- /* Callers learn a little late that a pod is going. */}}
@@ -59,6 +66,9 @@ spec:
             - {name: AGENTLOOP_PUBLIC_KEY, value: /etc/agentloop/public/tls.key}
             {{- end }}
       volumes:
+        {{- if $fetches }}
+        - {name: checkouts, emptyDir: {}}
+        {{- end }}
         - name: settings
           projected:
             defaultMode: 288 # 0440
@@ -74,6 +84,7 @@ spec:
               {{- range $name, $team := include "agentloop.teams" $ | fromJson }}
               {{- include "agentloop.secretFiles" (list $team.secret (printf "workers/%s" $name) "token") | nindent 14 }}
               {{- end }}
+              {{- with include "agentloop.configFiles" $ }}{{ trim . | nindent 14 }}{{ end }}
               {{- with $.Values.redis.external.caSecret }}
               {{- include "agentloop.secretFiles" (list . "redis" "ca.crt") | nindent 14 }}
               {{- end }}

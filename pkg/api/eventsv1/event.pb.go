@@ -390,6 +390,7 @@ type Event struct {
 	//	*Event_StageRejected
 	//	*Event_FannedOut
 	//	*Event_Restored
+	//	*Event_Reminded
 	Kind          isEvent_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -749,6 +750,15 @@ func (x *Event) GetRestored() *Restored {
 	return nil
 }
 
+func (x *Event) GetReminded() *Reminded {
+	if x != nil {
+		if x, ok := x.Kind.(*Event_Reminded); ok {
+			return x.Reminded
+		}
+	}
+	return nil
+}
+
 type isEvent_Kind interface {
 	isEvent_Kind()
 }
@@ -869,6 +879,10 @@ type Event_Restored struct {
 	Restored *Restored `protobuf:"bytes,38,opt,name=restored,proto3,oneof"`
 }
 
+type Event_Reminded struct {
+	Reminded *Reminded `protobuf:"bytes,39,opt,name=reminded,proto3,oneof"`
+}
+
 func (*Event_Submitted) isEvent_Kind() {}
 
 func (*Event_CycleStarted) isEvent_Kind() {}
@@ -927,6 +941,8 @@ func (*Event_FannedOut) isEvent_Kind() {}
 
 func (*Event_Restored) isEvent_Kind() {}
 
+func (*Event_Reminded) isEvent_Kind() {}
+
 // Submitted holds all that a loop will ever need of its request.
 type Submitted struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -958,7 +974,11 @@ type Submitted struct {
 	// Who submitted it, if the server knows.
 	By string `protobuf:"bytes,15,opt,name=by,proto3" json:"by,omitempty"`
 	// What its namespace allowed when it was submitted. Unset if that was everything.
-	Allowance     *Allowance `protobuf:"bytes,16,opt,name=allowance,proto3" json:"allowance,omitempty"`
+	Allowance *Allowance `protobuf:"bytes,16,opt,name=allowance,proto3" json:"allowance,omitempty"`
+	// NAME@VERSION, if the pipeline is one that the operator shares.
+	Shared string `protobuf:"bytes,17,opt,name=shared,proto3" json:"shared,omitempty"`
+	// Where the snapshot came from, if that was no folder.
+	Repository    *Repository `protobuf:"bytes,18,opt,name=repository,proto3" json:"repository,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1112,6 +1132,83 @@ func (x *Submitted) GetAllowance() *Allowance {
 	return nil
 }
 
+func (x *Submitted) GetShared() string {
+	if x != nil {
+		return x.Shared
+	}
+	return ""
+}
+
+func (x *Submitted) GetRepository() *Repository {
+	if x != nil {
+		return x.Repository
+	}
+	return nil
+}
+
+// Repository is a place in a git repository.
+type Repository struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Url   string                 `protobuf:"bytes,1,opt,name=url,proto3" json:"url,omitempty"`
+	// A branch, a tag or a whole commit ID. Empty for the default branch.
+	Ref string `protobuf:"bytes,2,opt,name=ref,proto3" json:"ref,omitempty"`
+	// What the ref was when it was fetched. A request leaves it empty.
+	Commit        string `protobuf:"bytes,3,opt,name=commit,proto3" json:"commit,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Repository) Reset() {
+	*x = Repository{}
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Repository) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Repository) ProtoMessage() {}
+
+func (x *Repository) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Repository.ProtoReflect.Descriptor instead.
+func (*Repository) Descriptor() ([]byte, []int) {
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Repository) GetUrl() string {
+	if x != nil {
+		return x.Url
+	}
+	return ""
+}
+
+func (x *Repository) GetRef() string {
+	if x != nil {
+		return x.Ref
+	}
+	return ""
+}
+
+func (x *Repository) GetCommit() string {
+	if x != nil {
+		return x.Commit
+	}
+	return ""
+}
+
 // Trace joins a loop's spans to its caller's.
 type Trace struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1123,7 +1220,7 @@ type Trace struct {
 
 func (x *Trace) Reset() {
 	*x = Trace{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[4]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1135,7 +1232,7 @@ func (x *Trace) String() string {
 func (*Trace) ProtoMessage() {}
 
 func (x *Trace) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[4]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1148,7 +1245,7 @@ func (x *Trace) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Trace.ProtoReflect.Descriptor instead.
 func (*Trace) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{4}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Trace) GetParentSpanId() string {
@@ -1172,7 +1269,7 @@ type Allowance struct {
 
 func (x *Allowance) Reset() {
 	*x = Allowance{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[5]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1184,7 +1281,7 @@ func (x *Allowance) String() string {
 func (*Allowance) ProtoMessage() {}
 
 func (x *Allowance) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[5]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1197,7 +1294,7 @@ func (x *Allowance) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Allowance.ProtoReflect.Descriptor instead.
 func (*Allowance) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{5}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Allowance) GetNamespace() string {
@@ -1232,7 +1329,7 @@ type CycleStarted struct {
 
 func (x *CycleStarted) Reset() {
 	*x = CycleStarted{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[6]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1244,7 +1341,7 @@ func (x *CycleStarted) String() string {
 func (*CycleStarted) ProtoMessage() {}
 
 func (x *CycleStarted) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[6]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1257,7 +1354,7 @@ func (x *CycleStarted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CycleStarted.ProtoReflect.Descriptor instead.
 func (*CycleStarted) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{6}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *CycleStarted) GetRetry() bool {
@@ -1280,7 +1377,7 @@ type Learned struct {
 
 func (x *Learned) Reset() {
 	*x = Learned{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[7]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1292,7 +1389,7 @@ func (x *Learned) String() string {
 func (*Learned) ProtoMessage() {}
 
 func (x *Learned) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[7]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1305,7 +1402,7 @@ func (x *Learned) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Learned.ProtoReflect.Descriptor instead.
 func (*Learned) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{7}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Learned) GetCases() []*Case {
@@ -1350,7 +1447,7 @@ type Planned struct {
 
 func (x *Planned) Reset() {
 	*x = Planned{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[8]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1362,7 +1459,7 @@ func (x *Planned) String() string {
 func (*Planned) ProtoMessage() {}
 
 func (x *Planned) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[8]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1375,7 +1472,7 @@ func (x *Planned) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Planned.ProtoReflect.Descriptor instead.
 func (*Planned) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{8}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Planned) GetStages() []*StagePlan {
@@ -1442,7 +1539,7 @@ type StagePlan struct {
 
 func (x *StagePlan) Reset() {
 	*x = StagePlan{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[9]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1454,7 +1551,7 @@ func (x *StagePlan) String() string {
 func (*StagePlan) ProtoMessage() {}
 
 func (x *StagePlan) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[9]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1467,7 +1564,7 @@ func (x *StagePlan) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StagePlan.ProtoReflect.Descriptor instead.
 func (*StagePlan) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{9}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *StagePlan) GetId() string {
@@ -1536,7 +1633,7 @@ type QuestionAsked struct {
 
 func (x *QuestionAsked) Reset() {
 	*x = QuestionAsked{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[10]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1548,7 +1645,7 @@ func (x *QuestionAsked) String() string {
 func (*QuestionAsked) ProtoMessage() {}
 
 func (x *QuestionAsked) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[10]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1561,7 +1658,7 @@ func (x *QuestionAsked) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use QuestionAsked.ProtoReflect.Descriptor instead.
 func (*QuestionAsked) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{10}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *QuestionAsked) GetQuestion() *Question {
@@ -1582,7 +1679,7 @@ type QuestionAnswered struct {
 
 func (x *QuestionAnswered) Reset() {
 	*x = QuestionAnswered{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[11]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1594,7 +1691,7 @@ func (x *QuestionAnswered) String() string {
 func (*QuestionAnswered) ProtoMessage() {}
 
 func (x *QuestionAnswered) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[11]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1607,7 +1704,7 @@ func (x *QuestionAnswered) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use QuestionAnswered.ProtoReflect.Descriptor instead.
 func (*QuestionAnswered) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{11}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *QuestionAnswered) GetAttempt() int32 {
@@ -1635,7 +1732,7 @@ type StageReady struct {
 
 func (x *StageReady) Reset() {
 	*x = StageReady{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[12]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1647,7 +1744,7 @@ func (x *StageReady) String() string {
 func (*StageReady) ProtoMessage() {}
 
 func (x *StageReady) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[12]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1660,7 +1757,7 @@ func (x *StageReady) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StageReady.ProtoReflect.Descriptor instead.
 func (*StageReady) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{12}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{13}
 }
 
 // FannedOut lists a stage's items. Each then has events of its own, as a stage
@@ -1678,7 +1775,7 @@ type FannedOut struct {
 
 func (x *FannedOut) Reset() {
 	*x = FannedOut{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[13]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1690,7 +1787,7 @@ func (x *FannedOut) String() string {
 func (*FannedOut) ProtoMessage() {}
 
 func (x *FannedOut) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[13]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1703,7 +1800,7 @@ func (x *FannedOut) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FannedOut.ProtoReflect.Descriptor instead.
 func (*FannedOut) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{13}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *FannedOut) GetItems() []string {
@@ -1738,7 +1835,7 @@ type TaskStarted struct {
 
 func (x *TaskStarted) Reset() {
 	*x = TaskStarted{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[14]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1750,7 +1847,7 @@ func (x *TaskStarted) String() string {
 func (*TaskStarted) ProtoMessage() {}
 
 func (x *TaskStarted) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[14]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1763,7 +1860,7 @@ func (x *TaskStarted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TaskStarted.ProtoReflect.Descriptor instead.
 func (*TaskStarted) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{14}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *TaskStarted) GetAttempt() int32 {
@@ -1801,7 +1898,7 @@ type TaskProgressed struct {
 
 func (x *TaskProgressed) Reset() {
 	*x = TaskProgressed{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[15]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1813,7 +1910,7 @@ func (x *TaskProgressed) String() string {
 func (*TaskProgressed) ProtoMessage() {}
 
 func (x *TaskProgressed) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[15]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1826,7 +1923,7 @@ func (x *TaskProgressed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TaskProgressed.ProtoReflect.Descriptor instead.
 func (*TaskProgressed) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{15}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *TaskProgressed) GetAttempt() int32 {
@@ -1863,7 +1960,7 @@ type TaskPaused struct {
 
 func (x *TaskPaused) Reset() {
 	*x = TaskPaused{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[16]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1875,7 +1972,7 @@ func (x *TaskPaused) String() string {
 func (*TaskPaused) ProtoMessage() {}
 
 func (x *TaskPaused) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[16]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1888,7 +1985,7 @@ func (x *TaskPaused) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TaskPaused.ProtoReflect.Descriptor instead.
 func (*TaskPaused) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{16}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *TaskPaused) GetAttempt() int32 {
@@ -1924,7 +2021,7 @@ type TaskHalted struct {
 
 func (x *TaskHalted) Reset() {
 	*x = TaskHalted{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[17]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1936,7 +2033,7 @@ func (x *TaskHalted) String() string {
 func (*TaskHalted) ProtoMessage() {}
 
 func (x *TaskHalted) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[17]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1949,7 +2046,7 @@ func (x *TaskHalted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TaskHalted.ProtoReflect.Descriptor instead.
 func (*TaskHalted) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{17}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *TaskHalted) GetAttempt() int32 {
@@ -1984,7 +2081,7 @@ type WorkDelivered struct {
 
 func (x *WorkDelivered) Reset() {
 	*x = WorkDelivered{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[18]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1996,7 +2093,7 @@ func (x *WorkDelivered) String() string {
 func (*WorkDelivered) ProtoMessage() {}
 
 func (x *WorkDelivered) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[18]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2009,7 +2106,7 @@ func (x *WorkDelivered) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WorkDelivered.ProtoReflect.Descriptor instead.
 func (*WorkDelivered) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{18}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *WorkDelivered) GetAttempt() int32 {
@@ -2036,7 +2133,7 @@ type CheckRequested struct {
 
 func (x *CheckRequested) Reset() {
 	*x = CheckRequested{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[19]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2048,7 +2145,7 @@ func (x *CheckRequested) String() string {
 func (*CheckRequested) ProtoMessage() {}
 
 func (x *CheckRequested) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[19]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2061,7 +2158,7 @@ func (x *CheckRequested) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckRequested.ProtoReflect.Descriptor instead.
 func (*CheckRequested) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{19}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *CheckRequested) GetCheck() *Check {
@@ -2082,7 +2179,7 @@ type CheckFinished struct {
 
 func (x *CheckFinished) Reset() {
 	*x = CheckFinished{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[20]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2094,7 +2191,7 @@ func (x *CheckFinished) String() string {
 func (*CheckFinished) ProtoMessage() {}
 
 func (x *CheckFinished) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[20]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2107,7 +2204,7 @@ func (x *CheckFinished) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckFinished.ProtoReflect.Descriptor instead.
 func (*CheckFinished) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{20}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *CheckFinished) GetAttempt() int32 {
@@ -2135,7 +2232,7 @@ type StagePassed struct {
 
 func (x *StagePassed) Reset() {
 	*x = StagePassed{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[21]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2147,7 +2244,7 @@ func (x *StagePassed) String() string {
 func (*StagePassed) ProtoMessage() {}
 
 func (x *StagePassed) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[21]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2160,7 +2257,7 @@ func (x *StagePassed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StagePassed.ProtoReflect.Descriptor instead.
 func (*StagePassed) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{21}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *StagePassed) GetDigest() string {
@@ -2187,7 +2284,7 @@ type StageFailed struct {
 
 func (x *StageFailed) Reset() {
 	*x = StageFailed{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[22]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2199,7 +2296,7 @@ func (x *StageFailed) String() string {
 func (*StageFailed) ProtoMessage() {}
 
 func (x *StageFailed) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[22]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2212,7 +2309,7 @@ func (x *StageFailed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StageFailed.ProtoReflect.Descriptor instead.
 func (*StageFailed) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{22}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *StageFailed) GetDigest() string {
@@ -2240,7 +2337,7 @@ type ApprovalRequested struct {
 
 func (x *ApprovalRequested) Reset() {
 	*x = ApprovalRequested{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[23]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2252,7 +2349,7 @@ func (x *ApprovalRequested) String() string {
 func (*ApprovalRequested) ProtoMessage() {}
 
 func (x *ApprovalRequested) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[23]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2265,7 +2362,7 @@ func (x *ApprovalRequested) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ApprovalRequested.ProtoReflect.Descriptor instead.
 func (*ApprovalRequested) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{23}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *ApprovalRequested) GetDigest() string {
@@ -2294,7 +2391,7 @@ type StageRejected struct {
 
 func (x *StageRejected) Reset() {
 	*x = StageRejected{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[24]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2306,7 +2403,7 @@ func (x *StageRejected) String() string {
 func (*StageRejected) ProtoMessage() {}
 
 func (x *StageRejected) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[24]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2319,7 +2416,7 @@ func (x *StageRejected) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StageRejected.ProtoReflect.Descriptor instead.
 func (*StageRejected) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{24}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *StageRejected) GetDigest() string {
@@ -2357,7 +2454,7 @@ type StageApproved struct {
 
 func (x *StageApproved) Reset() {
 	*x = StageApproved{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[25]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2369,7 +2466,7 @@ func (x *StageApproved) String() string {
 func (*StageApproved) ProtoMessage() {}
 
 func (x *StageApproved) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[25]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2382,7 +2479,7 @@ func (x *StageApproved) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StageApproved.ProtoReflect.Descriptor instead.
 func (*StageApproved) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{25}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *StageApproved) GetDigest() string {
@@ -2424,7 +2521,7 @@ type CycleEnded struct {
 
 func (x *CycleEnded) Reset() {
 	*x = CycleEnded{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[26]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2436,7 +2533,7 @@ func (x *CycleEnded) String() string {
 func (*CycleEnded) ProtoMessage() {}
 
 func (x *CycleEnded) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[26]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2449,7 +2546,7 @@ func (x *CycleEnded) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CycleEnded.ProtoReflect.Descriptor instead.
 func (*CycleEnded) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{26}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *CycleEnded) GetEnding() Status {
@@ -2468,7 +2565,7 @@ type Compressed struct {
 
 func (x *Compressed) Reset() {
 	*x = Compressed{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[27]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2480,7 +2577,7 @@ func (x *Compressed) String() string {
 func (*Compressed) ProtoMessage() {}
 
 func (x *Compressed) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[27]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2493,7 +2590,7 @@ func (x *Compressed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Compressed.ProtoReflect.Descriptor instead.
 func (*Compressed) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{27}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Compressed) GetCases() []*SavedCase {
@@ -2516,7 +2613,7 @@ type Ended struct {
 
 func (x *Ended) Reset() {
 	*x = Ended{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[28]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2528,7 +2625,7 @@ func (x *Ended) String() string {
 func (*Ended) ProtoMessage() {}
 
 func (x *Ended) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[28]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2541,7 +2638,7 @@ func (x *Ended) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ended.ProtoReflect.Descriptor instead.
 func (*Ended) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{28}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *Ended) GetStatus() Status {
@@ -2581,7 +2678,7 @@ type StepDeferred struct {
 
 func (x *StepDeferred) Reset() {
 	*x = StepDeferred{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[29]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2593,7 +2690,7 @@ func (x *StepDeferred) String() string {
 func (*StepDeferred) ProtoMessage() {}
 
 func (x *StepDeferred) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[29]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2606,7 +2703,7 @@ func (x *StepDeferred) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StepDeferred.ProtoReflect.Descriptor instead.
 func (*StepDeferred) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{29}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *StepDeferred) GetCause() string {
@@ -2653,7 +2750,7 @@ type StepDue struct {
 
 func (x *StepDue) Reset() {
 	*x = StepDue{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[30]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2665,7 +2762,7 @@ func (x *StepDue) String() string {
 func (*StepDue) ProtoMessage() {}
 
 func (x *StepDue) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[30]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2678,7 +2775,7 @@ func (x *StepDue) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StepDue.ProtoReflect.Descriptor instead.
 func (*StepDue) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{30}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{31}
 }
 
 // Escalated drops every open step and waits for a person.
@@ -2687,14 +2784,16 @@ type Escalated struct {
 	Reason Reason                 `protobuf:"varint,1,opt,name=reason,proto3,enum=agentloop.events.v1.Reason" json:"reason,omitempty"`
 	Detail string                 `protobuf:"bytes,2,opt,name=detail,proto3" json:"detail,omitempty"`
 	// As in Ended, if a stage has failed: the loop may never end.
-	Uses          map[string]*CaseUse `protobuf:"bytes,3,rep,name=uses,proto3" json:"uses,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Uses map[string]*CaseUse `protobuf:"bytes,3,rep,name=uses,proto3" json:"uses,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The fault may pass by itself, so a server tries again unasked.
+	Outage        bool `protobuf:"varint,4,opt,name=outage,proto3" json:"outage,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Escalated) Reset() {
 	*x = Escalated{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[31]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2706,7 +2805,7 @@ func (x *Escalated) String() string {
 func (*Escalated) ProtoMessage() {}
 
 func (x *Escalated) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[31]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2719,7 +2818,7 @@ func (x *Escalated) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Escalated.ProtoReflect.Descriptor instead.
 func (*Escalated) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{31}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *Escalated) GetReason() Reason {
@@ -2743,7 +2842,51 @@ func (x *Escalated) GetUses() map[string]*CaseUse {
 	return nil
 }
 
-// Resumed hands the loop's tasks to a pool and, if it was escalated, grants a
+func (x *Escalated) GetOutage() bool {
+	if x != nil {
+		return x.Outage
+	}
+	return false
+}
+
+// Reminded says that an escalation has passed a deadline.
+type Reminded struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Reminded) Reset() {
+	*x = Reminded{}
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[33]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Reminded) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Reminded) ProtoMessage() {}
+
+func (x *Reminded) ProtoReflect() protoreflect.Message {
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[33]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Reminded.ProtoReflect.Descriptor instead.
+func (*Reminded) Descriptor() ([]byte, []int) {
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{33}
+}
+
+// Resumed hands the loop's tasks to a pool and, if a person answers its escalation, grants a
 // fresh set of retries.
 type Resumed struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -2753,14 +2896,16 @@ type Resumed struct {
 	Budget *Budget `protobuf:"bytes,3,opt,name=budget,proto3" json:"budget,omitempty"`
 	By     string  `protobuf:"bytes,4,opt,name=by,proto3" json:"by,omitempty"`
 	// Set if a person has changed the project's settings, to mend an escalation.
-	Settings      *Settings `protobuf:"bytes,5,opt,name=settings,proto3" json:"settings,omitempty"`
+	Settings *Settings `protobuf:"bytes,5,opt,name=settings,proto3" json:"settings,omitempty"`
+	// Nobody asked: it tries whether an outage has ended, and grants nothing.
+	Probe         bool `protobuf:"varint,6,opt,name=probe,proto3" json:"probe,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Resumed) Reset() {
 	*x = Resumed{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[32]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2772,7 +2917,7 @@ func (x *Resumed) String() string {
 func (*Resumed) ProtoMessage() {}
 
 func (x *Resumed) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[32]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2785,7 +2930,7 @@ func (x *Resumed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Resumed.ProtoReflect.Descriptor instead.
 func (*Resumed) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{32}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *Resumed) GetPool() string {
@@ -2823,6 +2968,13 @@ func (x *Resumed) GetSettings() *Settings {
 	return nil
 }
 
+func (x *Resumed) GetProbe() bool {
+	if x != nil {
+		return x.Probe
+	}
+	return false
+}
+
 // Settings is what a loop takes from its project. It has no way to touch a gate.
 type Settings struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -2836,7 +2988,7 @@ type Settings struct {
 
 func (x *Settings) Reset() {
 	*x = Settings{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[33]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2848,7 +3000,7 @@ func (x *Settings) String() string {
 func (*Settings) ProtoMessage() {}
 
 func (x *Settings) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[33]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2861,7 +3013,7 @@ func (x *Settings) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Settings.ProtoReflect.Descriptor instead.
 func (*Settings) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{33}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *Settings) GetAgents() map[string]*Agent {
@@ -2901,7 +3053,7 @@ type CancelRequested struct {
 
 func (x *CancelRequested) Reset() {
 	*x = CancelRequested{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[34]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2913,7 +3065,7 @@ func (x *CancelRequested) String() string {
 func (*CancelRequested) ProtoMessage() {}
 
 func (x *CancelRequested) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[34]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2926,7 +3078,7 @@ func (x *CancelRequested) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRequested.ProtoReflect.Descriptor instead.
 func (*CancelRequested) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{34}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *CancelRequested) GetBy() string {
@@ -2953,7 +3105,7 @@ type Restored struct {
 
 func (x *Restored) Reset() {
 	*x = Restored{}
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[35]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2965,7 +3117,7 @@ func (x *Restored) String() string {
 func (*Restored) ProtoMessage() {}
 
 func (x *Restored) ProtoReflect() protoreflect.Message {
-	mi := &file_agentloop_events_v1_event_proto_msgTypes[35]
+	mi := &file_agentloop_events_v1_event_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2978,7 +3130,7 @@ func (x *Restored) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Restored.ProtoReflect.Descriptor instead.
 func (*Restored) Descriptor() ([]byte, []int) {
-	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{35}
+	return file_agentloop_events_v1_event_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *Restored) GetBy() string {
@@ -3040,7 +3192,7 @@ const file_agentloop_events_v1_event_proto_rawDesc = "" +
 	"\brestored\x18\x05 \x03(\tR\brestored\x1aU\n" +
 	"\tUsesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x122\n" +
-	"\x05value\x18\x02 \x01(\v2\x1c.agentloop.events.v1.CaseUseR\x05value:\x028\x01J\x04\b\x02\x10\x03\"\x83\x12\n" +
+	"\x05value\x18\x02 \x01(\v2\x1c.agentloop.events.v1.CaseUseR\x05value:\x028\x01J\x04\b\x02\x10\x03\"\xc0\x12\n" +
 	"\x05Event\x12\x10\n" +
 	"\x03seq\x18\x01 \x01(\x04R\x03seq\x12.\n" +
 	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x120\n" +
@@ -3086,8 +3238,9 @@ const file_agentloop_events_v1_event_proto_rawDesc = "" +
 	"\x0estage_rejected\x18$ \x01(\v2\".agentloop.events.v1.StageRejectedH\x00R\rstageRejected\x12?\n" +
 	"\n" +
 	"fanned_out\x18% \x01(\v2\x1e.agentloop.events.v1.FannedOutH\x00R\tfannedOut\x12;\n" +
-	"\brestored\x18& \x01(\v2\x1d.agentloop.events.v1.RestoredH\x00R\brestoredB\x06\n" +
-	"\x04kind\"\xf1\x06\n" +
+	"\brestored\x18& \x01(\v2\x1d.agentloop.events.v1.RestoredH\x00R\brestored\x12;\n" +
+	"\breminded\x18' \x01(\v2\x1d.agentloop.events.v1.RemindedH\x00R\bremindedB\x06\n" +
+	"\x04kind\"\xca\a\n" +
 	"\tSubmitted\x129\n" +
 	"\bpipeline\x18\x01 \x01(\v2\x1d.agentloop.events.v1.PipelineR\bpipeline\x12\x12\n" +
 	"\x04goal\x18\x02 \x01(\tR\x04goal\x12B\n" +
@@ -3106,13 +3259,22 @@ const file_agentloop_events_v1_event_proto_rawDesc = "" +
 	"\tdistiller\x18\r \x01(\v2\x1a.agentloop.events.v1.AgentR\tdistiller\x12\x17\n" +
 	"\aby_pool\x18\x0e \x01(\bR\x06byPool\x12\x0e\n" +
 	"\x02by\x18\x0f \x01(\tR\x02by\x12<\n" +
-	"\tallowance\x18\x10 \x01(\v2\x1e.agentloop.events.v1.AllowanceR\tallowance\x1aU\n" +
+	"\tallowance\x18\x10 \x01(\v2\x1e.agentloop.events.v1.AllowanceR\tallowance\x12\x16\n" +
+	"\x06shared\x18\x11 \x01(\tR\x06shared\x12?\n" +
+	"\n" +
+	"repository\x18\x12 \x01(\v2\x1f.agentloop.events.v1.RepositoryR\n" +
+	"repository\x1aU\n" +
 	"\vInputsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
 	"\x05value\x18\x02 \x01(\v2\x1a.agentloop.events.v1.InputR\x05value:\x028\x01\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"-\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"H\n" +
+	"\n" +
+	"Repository\x12\x10\n" +
+	"\x03url\x18\x01 \x01(\tR\x03url\x12\x10\n" +
+	"\x03ref\x18\x02 \x01(\tR\x03ref\x12\x16\n" +
+	"\x06commit\x18\x03 \x01(\tR\x06commit\"-\n" +
 	"\x05Trace\x12$\n" +
 	"\x0eparent_span_id\x18\x01 \x01(\tR\fparentSpanId\"[\n" +
 	"\tAllowance\x12\x1c\n" +
@@ -3217,20 +3379,24 @@ const file_agentloop_events_v1_event_proto_rawDesc = "" +
 	"\x05usage\x18\x04 \x01(\v2\x1a.agentloop.events.v1.UsageR\x05usage\x12\x1f\n" +
 	"\vhanded_back\x18\x05 \x01(\bR\n" +
 	"handedBack\"\t\n" +
-	"\aStepDue\"\xed\x01\n" +
+	"\aStepDue\"\x85\x02\n" +
 	"\tEscalated\x123\n" +
 	"\x06reason\x18\x01 \x01(\x0e2\x1b.agentloop.events.v1.ReasonR\x06reason\x12\x16\n" +
 	"\x06detail\x18\x02 \x01(\tR\x06detail\x12<\n" +
-	"\x04uses\x18\x03 \x03(\v2(.agentloop.events.v1.Escalated.UsesEntryR\x04uses\x1aU\n" +
+	"\x04uses\x18\x03 \x03(\v2(.agentloop.events.v1.Escalated.UsesEntryR\x04uses\x12\x16\n" +
+	"\x06outage\x18\x04 \x01(\bR\x06outage\x1aU\n" +
 	"\tUsesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x122\n" +
-	"\x05value\x18\x02 \x01(\v2\x1c.agentloop.events.v1.CaseUseR\x05value:\x028\x01\"\xb9\x01\n" +
+	"\x05value\x18\x02 \x01(\v2\x1c.agentloop.events.v1.CaseUseR\x05value:\x028\x01\"\n" +
+	"\n" +
+	"\bReminded\"\xcf\x01\n" +
 	"\aResumed\x12\x12\n" +
 	"\x04pool\x18\x01 \x01(\tR\x04pool\x12\x1a\n" +
 	"\bfeedback\x18\x02 \x01(\tR\bfeedback\x123\n" +
 	"\x06budget\x18\x03 \x01(\v2\x1b.agentloop.events.v1.BudgetR\x06budget\x12\x0e\n" +
 	"\x02by\x18\x04 \x01(\tR\x02by\x129\n" +
-	"\bsettings\x18\x05 \x01(\v2\x1d.agentloop.events.v1.SettingsR\bsettings\"\xd8\x02\n" +
+	"\bsettings\x18\x05 \x01(\v2\x1d.agentloop.events.v1.SettingsR\bsettings\x12\x14\n" +
+	"\x05probe\x18\x06 \x01(\bR\x05probe\"\xd8\x02\n" +
 	"\bSettings\x12A\n" +
 	"\x06agents\x18\x01 \x03(\v2).agentloop.events.v1.Settings.AgentsEntryR\x06agents\x12B\n" +
 	"\venvironment\x18\x02 \x01(\v2 .agentloop.events.v1.EnvironmentR\venvironment\x124\n" +
@@ -3284,7 +3450,7 @@ func file_agentloop_events_v1_event_proto_rawDescGZIP() []byte {
 }
 
 var file_agentloop_events_v1_event_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_agentloop_events_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 42)
+var file_agentloop_events_v1_event_proto_msgTypes = make([]protoimpl.MessageInfo, 44)
 var file_agentloop_events_v1_event_proto_goTypes = []any{
 	(Phase)(0),                    // 0: agentloop.events.v1.Phase
 	(Status)(0),                   // 1: agentloop.events.v1.Status
@@ -3293,161 +3459,165 @@ var file_agentloop_events_v1_event_proto_goTypes = []any{
 	(*Tally)(nil),                 // 4: agentloop.events.v1.Tally
 	(*Event)(nil),                 // 5: agentloop.events.v1.Event
 	(*Submitted)(nil),             // 6: agentloop.events.v1.Submitted
-	(*Trace)(nil),                 // 7: agentloop.events.v1.Trace
-	(*Allowance)(nil),             // 8: agentloop.events.v1.Allowance
-	(*CycleStarted)(nil),          // 9: agentloop.events.v1.CycleStarted
-	(*Learned)(nil),               // 10: agentloop.events.v1.Learned
-	(*Planned)(nil),               // 11: agentloop.events.v1.Planned
-	(*StagePlan)(nil),             // 12: agentloop.events.v1.StagePlan
-	(*QuestionAsked)(nil),         // 13: agentloop.events.v1.QuestionAsked
-	(*QuestionAnswered)(nil),      // 14: agentloop.events.v1.QuestionAnswered
-	(*StageReady)(nil),            // 15: agentloop.events.v1.StageReady
-	(*FannedOut)(nil),             // 16: agentloop.events.v1.FannedOut
-	(*TaskStarted)(nil),           // 17: agentloop.events.v1.TaskStarted
-	(*TaskProgressed)(nil),        // 18: agentloop.events.v1.TaskProgressed
-	(*TaskPaused)(nil),            // 19: agentloop.events.v1.TaskPaused
-	(*TaskHalted)(nil),            // 20: agentloop.events.v1.TaskHalted
-	(*WorkDelivered)(nil),         // 21: agentloop.events.v1.WorkDelivered
-	(*CheckRequested)(nil),        // 22: agentloop.events.v1.CheckRequested
-	(*CheckFinished)(nil),         // 23: agentloop.events.v1.CheckFinished
-	(*StagePassed)(nil),           // 24: agentloop.events.v1.StagePassed
-	(*StageFailed)(nil),           // 25: agentloop.events.v1.StageFailed
-	(*ApprovalRequested)(nil),     // 26: agentloop.events.v1.ApprovalRequested
-	(*StageRejected)(nil),         // 27: agentloop.events.v1.StageRejected
-	(*StageApproved)(nil),         // 28: agentloop.events.v1.StageApproved
-	(*CycleEnded)(nil),            // 29: agentloop.events.v1.CycleEnded
-	(*Compressed)(nil),            // 30: agentloop.events.v1.Compressed
-	(*Ended)(nil),                 // 31: agentloop.events.v1.Ended
-	(*StepDeferred)(nil),          // 32: agentloop.events.v1.StepDeferred
-	(*StepDue)(nil),               // 33: agentloop.events.v1.StepDue
-	(*Escalated)(nil),             // 34: agentloop.events.v1.Escalated
-	(*Resumed)(nil),               // 35: agentloop.events.v1.Resumed
-	(*Settings)(nil),              // 36: agentloop.events.v1.Settings
-	(*CancelRequested)(nil),       // 37: agentloop.events.v1.CancelRequested
-	(*Restored)(nil),              // 38: agentloop.events.v1.Restored
-	nil,                           // 39: agentloop.events.v1.Tally.UsesEntry
-	nil,                           // 40: agentloop.events.v1.Submitted.InputsEntry
-	nil,                           // 41: agentloop.events.v1.Submitted.LabelsEntry
-	nil,                           // 42: agentloop.events.v1.Ended.UsesEntry
-	nil,                           // 43: agentloop.events.v1.Escalated.UsesEntry
-	nil,                           // 44: agentloop.events.v1.Settings.AgentsEntry
-	(*Blob)(nil),                  // 45: agentloop.events.v1.Blob
-	(*timestamppb.Timestamp)(nil), // 46: google.protobuf.Timestamp
-	(*Pipeline)(nil),              // 47: agentloop.events.v1.Pipeline
-	(*Snapshot)(nil),              // 48: agentloop.events.v1.Snapshot
-	(*Agent)(nil),                 // 49: agentloop.events.v1.Agent
-	(*Case)(nil),                  // 50: agentloop.events.v1.Case
-	(*ResponseRate)(nil),          // 51: agentloop.events.v1.ResponseRate
-	(*Draft)(nil),                 // 52: agentloop.events.v1.Draft
-	(*Ban)(nil),                   // 53: agentloop.events.v1.Ban
-	(*Guard)(nil),                 // 54: agentloop.events.v1.Guard
-	(*Question)(nil),              // 55: agentloop.events.v1.Question
-	(*Work)(nil),                  // 56: agentloop.events.v1.Work
-	(*Usage)(nil),                 // 57: agentloop.events.v1.Usage
-	(*Check)(nil),                 // 58: agentloop.events.v1.Check
-	(*Outcome)(nil),               // 59: agentloop.events.v1.Outcome
-	(*Verdict)(nil),               // 60: agentloop.events.v1.Verdict
-	(*SavedCase)(nil),             // 61: agentloop.events.v1.SavedCase
-	(*Budget)(nil),                // 62: agentloop.events.v1.Budget
-	(*Environment)(nil),           // 63: agentloop.events.v1.Environment
-	(*CaseUse)(nil),               // 64: agentloop.events.v1.CaseUse
-	(*Input)(nil),                 // 65: agentloop.events.v1.Input
+	(*Repository)(nil),            // 7: agentloop.events.v1.Repository
+	(*Trace)(nil),                 // 8: agentloop.events.v1.Trace
+	(*Allowance)(nil),             // 9: agentloop.events.v1.Allowance
+	(*CycleStarted)(nil),          // 10: agentloop.events.v1.CycleStarted
+	(*Learned)(nil),               // 11: agentloop.events.v1.Learned
+	(*Planned)(nil),               // 12: agentloop.events.v1.Planned
+	(*StagePlan)(nil),             // 13: agentloop.events.v1.StagePlan
+	(*QuestionAsked)(nil),         // 14: agentloop.events.v1.QuestionAsked
+	(*QuestionAnswered)(nil),      // 15: agentloop.events.v1.QuestionAnswered
+	(*StageReady)(nil),            // 16: agentloop.events.v1.StageReady
+	(*FannedOut)(nil),             // 17: agentloop.events.v1.FannedOut
+	(*TaskStarted)(nil),           // 18: agentloop.events.v1.TaskStarted
+	(*TaskProgressed)(nil),        // 19: agentloop.events.v1.TaskProgressed
+	(*TaskPaused)(nil),            // 20: agentloop.events.v1.TaskPaused
+	(*TaskHalted)(nil),            // 21: agentloop.events.v1.TaskHalted
+	(*WorkDelivered)(nil),         // 22: agentloop.events.v1.WorkDelivered
+	(*CheckRequested)(nil),        // 23: agentloop.events.v1.CheckRequested
+	(*CheckFinished)(nil),         // 24: agentloop.events.v1.CheckFinished
+	(*StagePassed)(nil),           // 25: agentloop.events.v1.StagePassed
+	(*StageFailed)(nil),           // 26: agentloop.events.v1.StageFailed
+	(*ApprovalRequested)(nil),     // 27: agentloop.events.v1.ApprovalRequested
+	(*StageRejected)(nil),         // 28: agentloop.events.v1.StageRejected
+	(*StageApproved)(nil),         // 29: agentloop.events.v1.StageApproved
+	(*CycleEnded)(nil),            // 30: agentloop.events.v1.CycleEnded
+	(*Compressed)(nil),            // 31: agentloop.events.v1.Compressed
+	(*Ended)(nil),                 // 32: agentloop.events.v1.Ended
+	(*StepDeferred)(nil),          // 33: agentloop.events.v1.StepDeferred
+	(*StepDue)(nil),               // 34: agentloop.events.v1.StepDue
+	(*Escalated)(nil),             // 35: agentloop.events.v1.Escalated
+	(*Reminded)(nil),              // 36: agentloop.events.v1.Reminded
+	(*Resumed)(nil),               // 37: agentloop.events.v1.Resumed
+	(*Settings)(nil),              // 38: agentloop.events.v1.Settings
+	(*CancelRequested)(nil),       // 39: agentloop.events.v1.CancelRequested
+	(*Restored)(nil),              // 40: agentloop.events.v1.Restored
+	nil,                           // 41: agentloop.events.v1.Tally.UsesEntry
+	nil,                           // 42: agentloop.events.v1.Submitted.InputsEntry
+	nil,                           // 43: agentloop.events.v1.Submitted.LabelsEntry
+	nil,                           // 44: agentloop.events.v1.Ended.UsesEntry
+	nil,                           // 45: agentloop.events.v1.Escalated.UsesEntry
+	nil,                           // 46: agentloop.events.v1.Settings.AgentsEntry
+	(*Blob)(nil),                  // 47: agentloop.events.v1.Blob
+	(*timestamppb.Timestamp)(nil), // 48: google.protobuf.Timestamp
+	(*Pipeline)(nil),              // 49: agentloop.events.v1.Pipeline
+	(*Snapshot)(nil),              // 50: agentloop.events.v1.Snapshot
+	(*Agent)(nil),                 // 51: agentloop.events.v1.Agent
+	(*Case)(nil),                  // 52: agentloop.events.v1.Case
+	(*ResponseRate)(nil),          // 53: agentloop.events.v1.ResponseRate
+	(*Draft)(nil),                 // 54: agentloop.events.v1.Draft
+	(*Ban)(nil),                   // 55: agentloop.events.v1.Ban
+	(*Guard)(nil),                 // 56: agentloop.events.v1.Guard
+	(*Question)(nil),              // 57: agentloop.events.v1.Question
+	(*Work)(nil),                  // 58: agentloop.events.v1.Work
+	(*Usage)(nil),                 // 59: agentloop.events.v1.Usage
+	(*Check)(nil),                 // 60: agentloop.events.v1.Check
+	(*Outcome)(nil),               // 61: agentloop.events.v1.Outcome
+	(*Verdict)(nil),               // 62: agentloop.events.v1.Verdict
+	(*SavedCase)(nil),             // 63: agentloop.events.v1.SavedCase
+	(*Budget)(nil),                // 64: agentloop.events.v1.Budget
+	(*Environment)(nil),           // 65: agentloop.events.v1.Environment
+	(*CaseUse)(nil),               // 66: agentloop.events.v1.CaseUse
+	(*Input)(nil),                 // 67: agentloop.events.v1.Input
 }
 var file_agentloop_events_v1_event_proto_depIdxs = []int32{
 	5,  // 0: agentloop.events.v1.Entry.events:type_name -> agentloop.events.v1.Event
-	45, // 1: agentloop.events.v1.Entry.spilled:type_name -> agentloop.events.v1.Blob
+	47, // 1: agentloop.events.v1.Entry.spilled:type_name -> agentloop.events.v1.Blob
 	5,  // 2: agentloop.events.v1.Entry.history:type_name -> agentloop.events.v1.Event
 	4,  // 3: agentloop.events.v1.Entry.tally:type_name -> agentloop.events.v1.Tally
-	39, // 4: agentloop.events.v1.Tally.uses:type_name -> agentloop.events.v1.Tally.UsesEntry
-	46, // 5: agentloop.events.v1.Event.time:type_name -> google.protobuf.Timestamp
-	46, // 6: agentloop.events.v1.Event.began:type_name -> google.protobuf.Timestamp
+	41, // 4: agentloop.events.v1.Tally.uses:type_name -> agentloop.events.v1.Tally.UsesEntry
+	48, // 5: agentloop.events.v1.Event.time:type_name -> google.protobuf.Timestamp
+	48, // 6: agentloop.events.v1.Event.began:type_name -> google.protobuf.Timestamp
 	0,  // 7: agentloop.events.v1.Event.phase:type_name -> agentloop.events.v1.Phase
 	6,  // 8: agentloop.events.v1.Event.submitted:type_name -> agentloop.events.v1.Submitted
-	9,  // 9: agentloop.events.v1.Event.cycle_started:type_name -> agentloop.events.v1.CycleStarted
-	10, // 10: agentloop.events.v1.Event.learned:type_name -> agentloop.events.v1.Learned
-	11, // 11: agentloop.events.v1.Event.planned:type_name -> agentloop.events.v1.Planned
-	15, // 12: agentloop.events.v1.Event.stage_ready:type_name -> agentloop.events.v1.StageReady
-	17, // 13: agentloop.events.v1.Event.task_started:type_name -> agentloop.events.v1.TaskStarted
-	21, // 14: agentloop.events.v1.Event.work_delivered:type_name -> agentloop.events.v1.WorkDelivered
-	22, // 15: agentloop.events.v1.Event.check_requested:type_name -> agentloop.events.v1.CheckRequested
-	23, // 16: agentloop.events.v1.Event.check_finished:type_name -> agentloop.events.v1.CheckFinished
-	24, // 17: agentloop.events.v1.Event.stage_passed:type_name -> agentloop.events.v1.StagePassed
-	25, // 18: agentloop.events.v1.Event.stage_failed:type_name -> agentloop.events.v1.StageFailed
-	28, // 19: agentloop.events.v1.Event.stage_approved:type_name -> agentloop.events.v1.StageApproved
-	29, // 20: agentloop.events.v1.Event.cycle_ended:type_name -> agentloop.events.v1.CycleEnded
-	30, // 21: agentloop.events.v1.Event.compressed:type_name -> agentloop.events.v1.Compressed
-	31, // 22: agentloop.events.v1.Event.ended:type_name -> agentloop.events.v1.Ended
-	32, // 23: agentloop.events.v1.Event.step_deferred:type_name -> agentloop.events.v1.StepDeferred
-	33, // 24: agentloop.events.v1.Event.step_due:type_name -> agentloop.events.v1.StepDue
-	34, // 25: agentloop.events.v1.Event.escalated:type_name -> agentloop.events.v1.Escalated
-	35, // 26: agentloop.events.v1.Event.resumed:type_name -> agentloop.events.v1.Resumed
-	37, // 27: agentloop.events.v1.Event.cancel_requested:type_name -> agentloop.events.v1.CancelRequested
-	18, // 28: agentloop.events.v1.Event.task_progressed:type_name -> agentloop.events.v1.TaskProgressed
-	19, // 29: agentloop.events.v1.Event.task_paused:type_name -> agentloop.events.v1.TaskPaused
-	20, // 30: agentloop.events.v1.Event.task_halted:type_name -> agentloop.events.v1.TaskHalted
-	13, // 31: agentloop.events.v1.Event.question_asked:type_name -> agentloop.events.v1.QuestionAsked
-	14, // 32: agentloop.events.v1.Event.question_answered:type_name -> agentloop.events.v1.QuestionAnswered
-	26, // 33: agentloop.events.v1.Event.approval_requested:type_name -> agentloop.events.v1.ApprovalRequested
-	27, // 34: agentloop.events.v1.Event.stage_rejected:type_name -> agentloop.events.v1.StageRejected
-	16, // 35: agentloop.events.v1.Event.fanned_out:type_name -> agentloop.events.v1.FannedOut
-	38, // 36: agentloop.events.v1.Event.restored:type_name -> agentloop.events.v1.Restored
-	47, // 37: agentloop.events.v1.Submitted.pipeline:type_name -> agentloop.events.v1.Pipeline
-	40, // 38: agentloop.events.v1.Submitted.inputs:type_name -> agentloop.events.v1.Submitted.InputsEntry
-	41, // 39: agentloop.events.v1.Submitted.labels:type_name -> agentloop.events.v1.Submitted.LabelsEntry
-	48, // 40: agentloop.events.v1.Submitted.snapshot:type_name -> agentloop.events.v1.Snapshot
-	7,  // 41: agentloop.events.v1.Submitted.trace:type_name -> agentloop.events.v1.Trace
-	49, // 42: agentloop.events.v1.Submitted.planner:type_name -> agentloop.events.v1.Agent
-	49, // 43: agentloop.events.v1.Submitted.distiller:type_name -> agentloop.events.v1.Agent
-	8,  // 44: agentloop.events.v1.Submitted.allowance:type_name -> agentloop.events.v1.Allowance
-	50, // 45: agentloop.events.v1.Learned.cases:type_name -> agentloop.events.v1.Case
-	51, // 46: agentloop.events.v1.Learned.rates:type_name -> agentloop.events.v1.ResponseRate
-	12, // 47: agentloop.events.v1.Planned.stages:type_name -> agentloop.events.v1.StagePlan
-	50, // 48: agentloop.events.v1.Planned.cases:type_name -> agentloop.events.v1.Case
-	52, // 49: agentloop.events.v1.Planned.draft:type_name -> agentloop.events.v1.Draft
-	53, // 50: agentloop.events.v1.Planned.bans:type_name -> agentloop.events.v1.Ban
-	54, // 51: agentloop.events.v1.Planned.guards:type_name -> agentloop.events.v1.Guard
-	55, // 52: agentloop.events.v1.QuestionAsked.question:type_name -> agentloop.events.v1.Question
-	56, // 53: agentloop.events.v1.QuestionAnswered.work:type_name -> agentloop.events.v1.Work
-	46, // 54: agentloop.events.v1.TaskStarted.deadline:type_name -> google.protobuf.Timestamp
-	57, // 55: agentloop.events.v1.TaskProgressed.usage:type_name -> agentloop.events.v1.Usage
-	45, // 56: agentloop.events.v1.TaskProgressed.output:type_name -> agentloop.events.v1.Blob
-	46, // 57: agentloop.events.v1.TaskPaused.until:type_name -> google.protobuf.Timestamp
-	45, // 58: agentloop.events.v1.TaskHalted.log:type_name -> agentloop.events.v1.Blob
-	57, // 59: agentloop.events.v1.TaskHalted.usage:type_name -> agentloop.events.v1.Usage
-	56, // 60: agentloop.events.v1.WorkDelivered.work:type_name -> agentloop.events.v1.Work
-	58, // 61: agentloop.events.v1.CheckRequested.check:type_name -> agentloop.events.v1.Check
-	59, // 62: agentloop.events.v1.CheckFinished.outcome:type_name -> agentloop.events.v1.Outcome
-	60, // 63: agentloop.events.v1.StagePassed.verdicts:type_name -> agentloop.events.v1.Verdict
-	60, // 64: agentloop.events.v1.StageFailed.verdicts:type_name -> agentloop.events.v1.Verdict
-	60, // 65: agentloop.events.v1.ApprovalRequested.verdicts:type_name -> agentloop.events.v1.Verdict
-	1,  // 66: agentloop.events.v1.CycleEnded.ending:type_name -> agentloop.events.v1.Status
-	61, // 67: agentloop.events.v1.Compressed.cases:type_name -> agentloop.events.v1.SavedCase
-	1,  // 68: agentloop.events.v1.Ended.status:type_name -> agentloop.events.v1.Status
-	42, // 69: agentloop.events.v1.Ended.uses:type_name -> agentloop.events.v1.Ended.UsesEntry
-	46, // 70: agentloop.events.v1.StepDeferred.not_before:type_name -> google.protobuf.Timestamp
-	45, // 71: agentloop.events.v1.StepDeferred.log:type_name -> agentloop.events.v1.Blob
-	57, // 72: agentloop.events.v1.StepDeferred.usage:type_name -> agentloop.events.v1.Usage
-	2,  // 73: agentloop.events.v1.Escalated.reason:type_name -> agentloop.events.v1.Reason
-	43, // 74: agentloop.events.v1.Escalated.uses:type_name -> agentloop.events.v1.Escalated.UsesEntry
-	62, // 75: agentloop.events.v1.Resumed.budget:type_name -> agentloop.events.v1.Budget
-	36, // 76: agentloop.events.v1.Resumed.settings:type_name -> agentloop.events.v1.Settings
-	44, // 77: agentloop.events.v1.Settings.agents:type_name -> agentloop.events.v1.Settings.AgentsEntry
-	63, // 78: agentloop.events.v1.Settings.environment:type_name -> agentloop.events.v1.Environment
-	49, // 79: agentloop.events.v1.Settings.planner:type_name -> agentloop.events.v1.Agent
-	49, // 80: agentloop.events.v1.Settings.distiller:type_name -> agentloop.events.v1.Agent
-	8,  // 81: agentloop.events.v1.Restored.allowance:type_name -> agentloop.events.v1.Allowance
-	36, // 82: agentloop.events.v1.Restored.settings:type_name -> agentloop.events.v1.Settings
-	62, // 83: agentloop.events.v1.Restored.budget:type_name -> agentloop.events.v1.Budget
-	64, // 84: agentloop.events.v1.Tally.UsesEntry.value:type_name -> agentloop.events.v1.CaseUse
-	65, // 85: agentloop.events.v1.Submitted.InputsEntry.value:type_name -> agentloop.events.v1.Input
-	64, // 86: agentloop.events.v1.Ended.UsesEntry.value:type_name -> agentloop.events.v1.CaseUse
-	64, // 87: agentloop.events.v1.Escalated.UsesEntry.value:type_name -> agentloop.events.v1.CaseUse
-	49, // 88: agentloop.events.v1.Settings.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
-	89, // [89:89] is the sub-list for method output_type
-	89, // [89:89] is the sub-list for method input_type
-	89, // [89:89] is the sub-list for extension type_name
-	89, // [89:89] is the sub-list for extension extendee
-	0,  // [0:89] is the sub-list for field type_name
+	10, // 9: agentloop.events.v1.Event.cycle_started:type_name -> agentloop.events.v1.CycleStarted
+	11, // 10: agentloop.events.v1.Event.learned:type_name -> agentloop.events.v1.Learned
+	12, // 11: agentloop.events.v1.Event.planned:type_name -> agentloop.events.v1.Planned
+	16, // 12: agentloop.events.v1.Event.stage_ready:type_name -> agentloop.events.v1.StageReady
+	18, // 13: agentloop.events.v1.Event.task_started:type_name -> agentloop.events.v1.TaskStarted
+	22, // 14: agentloop.events.v1.Event.work_delivered:type_name -> agentloop.events.v1.WorkDelivered
+	23, // 15: agentloop.events.v1.Event.check_requested:type_name -> agentloop.events.v1.CheckRequested
+	24, // 16: agentloop.events.v1.Event.check_finished:type_name -> agentloop.events.v1.CheckFinished
+	25, // 17: agentloop.events.v1.Event.stage_passed:type_name -> agentloop.events.v1.StagePassed
+	26, // 18: agentloop.events.v1.Event.stage_failed:type_name -> agentloop.events.v1.StageFailed
+	29, // 19: agentloop.events.v1.Event.stage_approved:type_name -> agentloop.events.v1.StageApproved
+	30, // 20: agentloop.events.v1.Event.cycle_ended:type_name -> agentloop.events.v1.CycleEnded
+	31, // 21: agentloop.events.v1.Event.compressed:type_name -> agentloop.events.v1.Compressed
+	32, // 22: agentloop.events.v1.Event.ended:type_name -> agentloop.events.v1.Ended
+	33, // 23: agentloop.events.v1.Event.step_deferred:type_name -> agentloop.events.v1.StepDeferred
+	34, // 24: agentloop.events.v1.Event.step_due:type_name -> agentloop.events.v1.StepDue
+	35, // 25: agentloop.events.v1.Event.escalated:type_name -> agentloop.events.v1.Escalated
+	37, // 26: agentloop.events.v1.Event.resumed:type_name -> agentloop.events.v1.Resumed
+	39, // 27: agentloop.events.v1.Event.cancel_requested:type_name -> agentloop.events.v1.CancelRequested
+	19, // 28: agentloop.events.v1.Event.task_progressed:type_name -> agentloop.events.v1.TaskProgressed
+	20, // 29: agentloop.events.v1.Event.task_paused:type_name -> agentloop.events.v1.TaskPaused
+	21, // 30: agentloop.events.v1.Event.task_halted:type_name -> agentloop.events.v1.TaskHalted
+	14, // 31: agentloop.events.v1.Event.question_asked:type_name -> agentloop.events.v1.QuestionAsked
+	15, // 32: agentloop.events.v1.Event.question_answered:type_name -> agentloop.events.v1.QuestionAnswered
+	27, // 33: agentloop.events.v1.Event.approval_requested:type_name -> agentloop.events.v1.ApprovalRequested
+	28, // 34: agentloop.events.v1.Event.stage_rejected:type_name -> agentloop.events.v1.StageRejected
+	17, // 35: agentloop.events.v1.Event.fanned_out:type_name -> agentloop.events.v1.FannedOut
+	40, // 36: agentloop.events.v1.Event.restored:type_name -> agentloop.events.v1.Restored
+	36, // 37: agentloop.events.v1.Event.reminded:type_name -> agentloop.events.v1.Reminded
+	49, // 38: agentloop.events.v1.Submitted.pipeline:type_name -> agentloop.events.v1.Pipeline
+	42, // 39: agentloop.events.v1.Submitted.inputs:type_name -> agentloop.events.v1.Submitted.InputsEntry
+	43, // 40: agentloop.events.v1.Submitted.labels:type_name -> agentloop.events.v1.Submitted.LabelsEntry
+	50, // 41: agentloop.events.v1.Submitted.snapshot:type_name -> agentloop.events.v1.Snapshot
+	8,  // 42: agentloop.events.v1.Submitted.trace:type_name -> agentloop.events.v1.Trace
+	51, // 43: agentloop.events.v1.Submitted.planner:type_name -> agentloop.events.v1.Agent
+	51, // 44: agentloop.events.v1.Submitted.distiller:type_name -> agentloop.events.v1.Agent
+	9,  // 45: agentloop.events.v1.Submitted.allowance:type_name -> agentloop.events.v1.Allowance
+	7,  // 46: agentloop.events.v1.Submitted.repository:type_name -> agentloop.events.v1.Repository
+	52, // 47: agentloop.events.v1.Learned.cases:type_name -> agentloop.events.v1.Case
+	53, // 48: agentloop.events.v1.Learned.rates:type_name -> agentloop.events.v1.ResponseRate
+	13, // 49: agentloop.events.v1.Planned.stages:type_name -> agentloop.events.v1.StagePlan
+	52, // 50: agentloop.events.v1.Planned.cases:type_name -> agentloop.events.v1.Case
+	54, // 51: agentloop.events.v1.Planned.draft:type_name -> agentloop.events.v1.Draft
+	55, // 52: agentloop.events.v1.Planned.bans:type_name -> agentloop.events.v1.Ban
+	56, // 53: agentloop.events.v1.Planned.guards:type_name -> agentloop.events.v1.Guard
+	57, // 54: agentloop.events.v1.QuestionAsked.question:type_name -> agentloop.events.v1.Question
+	58, // 55: agentloop.events.v1.QuestionAnswered.work:type_name -> agentloop.events.v1.Work
+	48, // 56: agentloop.events.v1.TaskStarted.deadline:type_name -> google.protobuf.Timestamp
+	59, // 57: agentloop.events.v1.TaskProgressed.usage:type_name -> agentloop.events.v1.Usage
+	47, // 58: agentloop.events.v1.TaskProgressed.output:type_name -> agentloop.events.v1.Blob
+	48, // 59: agentloop.events.v1.TaskPaused.until:type_name -> google.protobuf.Timestamp
+	47, // 60: agentloop.events.v1.TaskHalted.log:type_name -> agentloop.events.v1.Blob
+	59, // 61: agentloop.events.v1.TaskHalted.usage:type_name -> agentloop.events.v1.Usage
+	58, // 62: agentloop.events.v1.WorkDelivered.work:type_name -> agentloop.events.v1.Work
+	60, // 63: agentloop.events.v1.CheckRequested.check:type_name -> agentloop.events.v1.Check
+	61, // 64: agentloop.events.v1.CheckFinished.outcome:type_name -> agentloop.events.v1.Outcome
+	62, // 65: agentloop.events.v1.StagePassed.verdicts:type_name -> agentloop.events.v1.Verdict
+	62, // 66: agentloop.events.v1.StageFailed.verdicts:type_name -> agentloop.events.v1.Verdict
+	62, // 67: agentloop.events.v1.ApprovalRequested.verdicts:type_name -> agentloop.events.v1.Verdict
+	1,  // 68: agentloop.events.v1.CycleEnded.ending:type_name -> agentloop.events.v1.Status
+	63, // 69: agentloop.events.v1.Compressed.cases:type_name -> agentloop.events.v1.SavedCase
+	1,  // 70: agentloop.events.v1.Ended.status:type_name -> agentloop.events.v1.Status
+	44, // 71: agentloop.events.v1.Ended.uses:type_name -> agentloop.events.v1.Ended.UsesEntry
+	48, // 72: agentloop.events.v1.StepDeferred.not_before:type_name -> google.protobuf.Timestamp
+	47, // 73: agentloop.events.v1.StepDeferred.log:type_name -> agentloop.events.v1.Blob
+	59, // 74: agentloop.events.v1.StepDeferred.usage:type_name -> agentloop.events.v1.Usage
+	2,  // 75: agentloop.events.v1.Escalated.reason:type_name -> agentloop.events.v1.Reason
+	45, // 76: agentloop.events.v1.Escalated.uses:type_name -> agentloop.events.v1.Escalated.UsesEntry
+	64, // 77: agentloop.events.v1.Resumed.budget:type_name -> agentloop.events.v1.Budget
+	38, // 78: agentloop.events.v1.Resumed.settings:type_name -> agentloop.events.v1.Settings
+	46, // 79: agentloop.events.v1.Settings.agents:type_name -> agentloop.events.v1.Settings.AgentsEntry
+	65, // 80: agentloop.events.v1.Settings.environment:type_name -> agentloop.events.v1.Environment
+	51, // 81: agentloop.events.v1.Settings.planner:type_name -> agentloop.events.v1.Agent
+	51, // 82: agentloop.events.v1.Settings.distiller:type_name -> agentloop.events.v1.Agent
+	9,  // 83: agentloop.events.v1.Restored.allowance:type_name -> agentloop.events.v1.Allowance
+	38, // 84: agentloop.events.v1.Restored.settings:type_name -> agentloop.events.v1.Settings
+	64, // 85: agentloop.events.v1.Restored.budget:type_name -> agentloop.events.v1.Budget
+	66, // 86: agentloop.events.v1.Tally.UsesEntry.value:type_name -> agentloop.events.v1.CaseUse
+	67, // 87: agentloop.events.v1.Submitted.InputsEntry.value:type_name -> agentloop.events.v1.Input
+	66, // 88: agentloop.events.v1.Ended.UsesEntry.value:type_name -> agentloop.events.v1.CaseUse
+	66, // 89: agentloop.events.v1.Escalated.UsesEntry.value:type_name -> agentloop.events.v1.CaseUse
+	51, // 90: agentloop.events.v1.Settings.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
+	91, // [91:91] is the sub-list for method output_type
+	91, // [91:91] is the sub-list for method input_type
+	91, // [91:91] is the sub-list for extension type_name
+	91, // [91:91] is the sub-list for extension extendee
+	0,  // [0:91] is the sub-list for field type_name
 }
 
 func init() { file_agentloop_events_v1_event_proto_init() }
@@ -3490,6 +3660,7 @@ func file_agentloop_events_v1_event_proto_init() {
 		(*Event_StageRejected)(nil),
 		(*Event_FannedOut)(nil),
 		(*Event_Restored)(nil),
+		(*Event_Reminded)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -3497,7 +3668,7 @@ func file_agentloop_events_v1_event_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_agentloop_events_v1_event_proto_rawDesc), len(file_agentloop_events_v1_event_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   42,
+			NumMessages:   44,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

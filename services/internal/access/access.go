@@ -7,8 +7,8 @@ package access
 import (
 	"cmp"
 	"context"
+	"errors"
 	"path"
-	"slices"
 	"strings"
 
 	"google.golang.org/grpc"
@@ -19,6 +19,7 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/grpc/tap"
 
+	"github.com/agentloop-dev/agentloop/services/internal/issuer"
 	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
 )
 
@@ -63,9 +64,13 @@ func (g guard) identify(ctx context.Context, method string) (tenancy.Grants, err
 	case bearer(ctx) == "":
 		return nil, status.Error(codes.Unauthenticated, "the server needs a token; pass --token or --token-file, or the header \"authorization: Bearer TOKEN\"")
 	default:
-		grants := g.directory.Grants(bearer(ctx))
-		if grants == nil {
-			return nil, status.Error(codes.Unauthenticated, "the server does not know this token; ask its operator for one")
+		grants, err := g.directory.Grants(bearer(ctx))
+		if errors.Is(err, issuer.ErrNoKeys) {
+			return nil, status.Error(codes.Unavailable, err.Error())
+		} else if err != nil {
+			return nil, status.Error(codes.Unauthenticated, err.Error())
+		} else if len(grants) == 0 {
+			return nil, status.Error(codes.PermissionDenied, "this token has no role in any namespace; ask the server's operator to list one of its groups under `members`")
 		}
 		if !listed || rule.scope == services {
 			return nil, status.Errorf(codes.PermissionDenied, "no token may call %s", method)
@@ -80,7 +85,7 @@ func permit(grants tenancy.Grants, method, namespace string) error {
 		return check(grants, namespace, "call "+path.Base(method), rule.roles)
 	}
 	for _, grant := range grants {
-		if hasRole(grant, rule.roles) {
+		if grant.Has(rule.roles...) {
 			return nil
 		}
 	}
@@ -91,15 +96,11 @@ func check(grants tenancy.Grants, namespace, deed string, roles []tenancy.Role) 
 	switch grant, member := grants[namespace]; {
 	case !member:
 		return status.Errorf(codes.PermissionDenied, "this token has no role in the namespace %.70q; check --namespace", namespace)
-	case !hasRole(grant, roles):
+	case !grant.Has(roles...):
 		return status.Errorf(codes.PermissionDenied, "token %q has the role %s in the namespace %q, and may not %s; that takes the role %s",
-			grant.Name, grant.Role, namespace, deed, either(roles))
+			grant.Name, strings.Join(grant.RoleNames(), " and "), namespace, deed, either(roles))
 	}
 	return nil
-}
-
-func hasRole(grant tenancy.Grant, roles []tenancy.Role) bool {
-	return grant.Role == tenancy.Admin || slices.Contains(roles, grant.Role)
 }
 
 func either(roles []tenancy.Role) string {

@@ -55,6 +55,18 @@ var matrix = map[string]string{
 	"DispatcherService/Permit":    "                          worker admin",
 	"DispatcherService/Report":    "                          worker admin",
 
+	"OperationsService/ListPipelines": "viewer submitter approver        admin",
+	"OperationsService/GetUsage":      "viewer submitter approver        admin",
+	"OperationsService/ListActions":   "viewer submitter approver        admin",
+	"OperationsService/ListTriggers":  "viewer submitter approver        admin",
+	"OperationsService/GetDelivery":   "viewer submitter approver        admin",
+	"OperationsService/RetryDelivery": "                                 admin",
+	"OperationsService/DropDelivery":  "                                 admin",
+	"OperationsService/Pause":         "                                 admin",
+	"OperationsService/Unpause":       "                                 admin",
+	// It names no namespace.
+	"OperationsService/ListNamespaces": "viewer submitter approver admin stranger",
+
 	"MemoryService/Rank":           "service",
 	"MemoryService/Select":         "service",
 	"MemoryService/Catalog":        "service",

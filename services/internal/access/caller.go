@@ -36,3 +36,8 @@ func Require(ctx context.Context, namespace string, role tenancy.Role) error {
 	}
 	return check(grants, namespace, "do this", []tenancy.Role{role})
 }
+
+// As returns the context of a call that the server itself makes in somebody's name.
+func As(ctx context.Context, namespace string, grant tenancy.Grant) context.Context {
+	return context.WithValue(ctx, callerKey{}, tenancy.Grants{namespace: grant})
+}

@@ -70,6 +70,18 @@ var methods = map[string]rule{
 	ours + "CaseService/MarkCase":       admins,
 	ours + "CaseService/RecordOutcomes": admins,
 
+	// It names no namespace, and lists only the token's own.
+	ours + "OperationsService/ListNamespaces": {leased, readers.roles},
+	ours + "OperationsService/ListPipelines":  readers,
+	ours + "OperationsService/GetUsage":       readers,
+	ours + "OperationsService/ListActions":    readers,
+	ours + "OperationsService/ListTriggers":   readers,
+	ours + "OperationsService/GetDelivery":    readers,
+	ours + "OperationsService/RetryDelivery":  admins,
+	ours + "OperationsService/DropDelivery":   admins,
+	ours + "OperationsService/Pause":          admins,
+	ours + "OperationsService/Unpause":        admins,
+
 	ours + "BackupService/Export": admins,
 	ours + "BackupService/Import": admins,
 

@@ -2,11 +2,17 @@ package access
 
 import (
 	"context"
+	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+
+	"github.com/agentloop-dev/agentloop/services/internal/issuer"
 )
+
+// expiryCheck is how long a stream may outlast its JWT.
+const expiryCheck = 10 * time.Second
 
 func (g guard) stream(service any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handler grpc.StreamHandler) error {
 	grants, err := g.identify(stream.Context(), info.FullMethod)
@@ -77,6 +83,10 @@ func (s *guardedStream) check(namespace string) bool {
 	if err == nil {
 		err = permit(grants, s.method, namespace)
 	}
+	// The caller may hold a newer token by now, and is told to come back with it.
+	if s.isPermitted() && status.Convert(err).Message() == issuer.ErrExpired.Error() {
+		err = status.Error(codes.Unavailable, issuer.ErrExpired.Error())
+	}
 	if err != nil {
 		s.refuse(err)
 	}
@@ -91,6 +101,8 @@ func (s *guardedStream) checkOnChange(namespace string, changed <-chan struct{})
 		case <-changed:
 			changed = s.guard.directory.Changed()
 			s.check(namespace)
+		case <-time.After(expiryCheck):
+			s.check(namespace)
 		}
 	}
 }
@@ -98,7 +110,7 @@ func (s *guardedStream) checkOnChange(namespace string, changed <-chan struct{})
 // refusal returns nil if the stream is live, or ended for another reason.
 func (s *guardedStream) refusal() error {
 	cause := context.Cause(s.ctx)
-	if code := status.Code(cause); code == codes.Unauthenticated || code == codes.PermissionDenied {
+	if code := status.Code(cause); code == codes.Unauthenticated || code == codes.PermissionDenied || code == codes.Unavailable {
 		return cause
 	}
 	return nil

@@ -44,8 +44,14 @@ func Admit(namespace *tenancy.Namespace, submitted *eventsv1.Submitted) error {
 	}
 	spec := submitted.GetPipeline()
 	submitted.Allowance = allowanceOf(namespace)
+	// What a shared pipeline itself brings is the operator's.
+	shared := submitted.GetShared() != ""
+	if shared {
+		namespace, submitted.Allowance.Commands = asOperators(namespace, spec), true
+	}
 	for _, name := range slices.Sorted(maps.Keys(spec.GetAgents())) {
-		err := Agent(namespace, spec.GetAgents()[name])
+		agent := spec.GetAgents()[name]
+		err := admitAgent(namespace, agent, shared && agent.GetProjectName() == "")
 		if undrafted := len(spec.GetStages()) == 0; err != nil && undrafted && name != pipeline.DefaultAgent {
 			delete(spec.GetAgents(), name) // The draft must do without it.
 		} else if err != nil {
@@ -55,7 +61,7 @@ func Admit(namespace *tenancy.Namespace, submitted *eventsv1.Submitted) error {
 	if err := Agent(namespace, submitted.GetPlanner()); err != nil {
 		return fmt.Errorf("the planner %w", err)
 	}
-	if err := Agent(namespace, submitted.GetDistiller()); err != nil {
+	if err := Distiller(namespace, submitted.GetDistiller(), shared); err != nil {
 		return fmt.Errorf("the distiller %w", err)
 	}
 	if err := cmp.Or(
@@ -81,8 +87,11 @@ func Rebind(namespace *tenancy.Namespace, submitted *eventsv1.Submitted, project
 	before := SettingsOf(submitted)
 	after := proto.CloneOf(cmp.Or(rebound, before))
 	resumed := &eventsv1.Submitted{
-		Pipeline: &eventsv1.Pipeline{Stages: submitted.GetPipeline().GetStages(), Agents: after.GetAgents(), Environment: after.GetEnvironment()},
-		Planner:  after.GetPlanner(), Distiller: after.GetDistiller(),
+		Pipeline: &eventsv1.Pipeline{
+			Stages: submitted.GetPipeline().GetStages(), Agents: after.GetAgents(), Environment: after.GetEnvironment(),
+			OwnEnvironment: submitted.GetPipeline().GetOwnEnvironment(),
+		},
+		Planner: after.GetPlanner(), Distiller: after.GetDistiller(), Shared: submitted.GetShared(),
 	}
 	if err := Admit(namespace, resumed); err != nil || proto.Equal(before, SettingsOf(resumed)) {
 		return nil, err

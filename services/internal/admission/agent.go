@@ -14,13 +14,22 @@ import (
 
 // Agent is Admit for one agent, which may be nil. Its error starts with a verb.
 func Agent(namespace *tenancy.Namespace, agent *eventsv1.Agent) error {
+	return admitAgent(namespace, agent, false)
+}
+
+// Distiller is Agent for a loop's distiller, which may be one of a shared pipeline's own agents.
+func Distiller(namespace *tenancy.Namespace, agent *eventsv1.Agent, shared bool) error {
+	return admitAgent(namespace, agent, shared && agent.GetProjectName() == "")
+}
+
+func admitAgent(namespace *tenancy.Namespace, agent *eventsv1.Agent, ofSharedPipeline bool) error {
 	if agent == nil || namespace.Open {
 		return nil
 	}
 	if err := Pool(namespace, agent.GetWorker().GetPool()); err != nil {
 		return fmt.Errorf("is a worker, but %w", err)
 	}
-	if operators(namespace, agent) == nil {
+	if !ofSharedPipeline && operators(namespace, agent) == nil {
 		if err := brought(namespace, agent); err != nil {
 			return err
 		}

@@ -20,13 +20,14 @@ func reprice(namespace *tenancy.Namespace, agent *eventsv1.Agent) error {
 	own, model := operators(namespace, agent), agent.GetModel()
 	keyless := own == nil && model.GetBaseUrl() != "" && model.GetApiKeyEnv() == ""
 	if (model != nil || agent.GetCli() != nil) && !keyless {
-		bounded := namespace.Budget.GetCostUsd() > 0
+		perLoop, monthly := namespace.Budget.GetCostUsd() > 0, namespace.Limits.MonthlyCostUSD > 0
+		bounded := perLoop || monthly
 		price := pipeline.Priced(&eventsv1.Agent{Kind: agent.GetKind(), Price: own.GetPrice()}, namespace.Prices).GetPrice()
 		if price != nil || bounded {
 			agent.Price = price
 		}
-		if price == nil && bounded && model != nil && namespace.Budget.GetTokens() == 0 {
-			return forbidden(namespace.Name, "uses a model that the operator has not priced, so that the namespace's budget could not bound it",
+		if price == nil && model != nil && (perLoop && namespace.Budget.GetTokens() == 0 || monthly && namespace.Limits.MonthlyTokens == 0) {
+			return forbidden(namespace.Name, "uses a model that the operator has not priced, so that the namespace's budget or cap could not bound it",
 				"use a priced model", "prices."+pipeline.ModelOf(agent))
 		}
 	}
@@ -71,7 +72,7 @@ func tighter[T int64 | float64 | time.Duration](a, b T) T {
 }
 
 // Raise returns the bounds that a resume may set. Only an admin may pass the namespace's own.
-func Raise(namespace *tenancy.Namespace, asked *eventsv1.Budget, role tenancy.Role) (*eventsv1.Budget, error) {
+func Raise(namespace *tenancy.Namespace, asked *eventsv1.Budget, by tenancy.Grant) (*eventsv1.Budget, error) {
 	if err := checkBudget(asked); err != nil || asked == nil {
 		return nil, err
 	}
@@ -81,7 +82,7 @@ func Raise(namespace *tenancy.Namespace, asked *eventsv1.Budget, role tenancy.Ro
 	}
 	var passed string
 	switch most, allowed := namespace.Budget, capped(asked, namespace.Budget); {
-	case role == tenancy.Admin:
+	case by.Has(tenancy.Admin):
 	case asked.GetTokens() > allowed.GetTokens():
 		passed = fmt.Sprint("tokens: ", most.GetTokens())
 	case asked.GetCostUsd() > allowed.GetCostUsd():

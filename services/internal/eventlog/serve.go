@@ -32,6 +32,10 @@ func wakeOf(message jetstream.Msg) (wake Wake, err error) {
 		return wake, err
 	}
 	wake.position, wake.Traceparent = metadata.Sequence.Stream, message.Headers().Get(telemetry.Header)
+	// These wake no step, and are read by ServeSettled.
+	if next := standing(message.Subject()); next == nextPerson || next == nextEnded {
+		return wake, nil
+	}
 	_, err = fmt.Sscanf(message.Headers().Get(wakeHeader), wakeFormat, &wake.Step, &wake.Woken)
 	return wake, err
 }

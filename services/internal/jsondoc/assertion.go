@@ -13,12 +13,15 @@ import (
 	"cel.dev/cel-go/ext"
 )
 
+func newEnvironment(variables ...cel.EnvOption) (*cel.Env, error) {
+	return cel.NewEnv(append(variables, cel.CrossTypeNumericComparisons(true), cel.OptionalTypes(), ext.Strings(), ext.Math(), ext.Lists(), ext.Sets())...)
+}
+
 var environment = sync.OnceValues(func() (*cel.Env, error) {
-	return cel.NewEnv(
-		cel.Variable("data", cel.DynType), cel.Variable("goal", cel.StringType), cel.Variable("inputs", cel.MapType(cel.StringType, cel.StringType)),
-		cel.CrossTypeNumericComparisons(true), cel.OptionalTypes(), ext.Strings(), ext.Math(), ext.Lists(), ext.Sets(),
-	)
+	return newEnvironment(cel.Variable("data", cel.DynType), cel.Variable("goal", cel.StringType), cel.Variable("inputs", cel.MapType(cel.StringType, cel.StringType)))
 })
+
+var errFalse = errors.New("is false")
 
 // Assertion is a CEL expression that must be true.
 type Assertion struct {
@@ -32,6 +35,32 @@ func NewAssertion(source string) (*Assertion, error) {
 	if err != nil {
 		return nil, err
 	}
+	return compile(env, source)
+}
+
+// NewCondition compiles an expression over variables of any type, for Holds.
+func NewCondition(source string, variables []string) (*Assertion, error) {
+	var declared []cel.EnvOption
+	for _, name := range variables {
+		declared = append(declared, cel.Variable(name, cel.DynType))
+	}
+	env, err := newEnvironment(declared...)
+	if err != nil {
+		return nil, err
+	}
+	return compile(env, source)
+}
+
+// Holds evaluates a condition. Its error starts with a verb.
+func (a *Assertion) Holds(ctx context.Context, variables map[string]any) (bool, error) {
+	err := a.evaluate(ctx, variables)
+	if errors.Is(err, errFalse) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+func compile(env *cel.Env, source string) (*Assertion, error) {
 	tree, issues := env.Compile(source)
 	if issues.Err() != nil {
 		first := issues.Errors()[0]
@@ -73,7 +102,7 @@ func (a *Assertion) evaluate(ctx context.Context, variables map[string]any) erro
 	case err != nil:
 		return fmt.Errorf("cannot be evaluated: %w", err)
 	case result.Value() == false:
-		return errors.New("is false")
+		return errFalse
 	case result.Value() != true:
 		return fmt.Errorf("gives a %s, not true or false", result.Type().TypeName())
 	}

@@ -28,6 +28,7 @@ func (s *State) apply(e *eventsv1.Event) {
 // applyTo takes the stage or item that the event is about, if any.
 func (s *State) applyTo(stage *Stage, e *eventsv1.Event, previous time.Time) {
 	runs := s.runsOf(stage)
+	s.trackWait(e)
 	switch kind := e.GetKind().(type) {
 	case *eventsv1.Event_Submitted:
 		s.submit(kind.Submitted)

@@ -3,6 +3,7 @@ package loop
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"time"
 
@@ -13,7 +14,19 @@ import (
 func (s *State) spend(step *Step, used *eventsv1.Usage) {
 	if more := MoreUsage(step.Used, used); more != nil {
 		s.Usage, step.Used = AddUsage(s.Usage, more), used
+		monthly := map[string]*eventsv1.Usage{}
+		maps.Copy(monthly, s.Monthly)
+		monthly[Month(s.Updated)] = AddUsage(monthly[Month(s.Updated)], more)
+		s.Monthly = monthly
 	}
+}
+
+// MonthLayout spells a month.
+const MonthLayout = "2006-01"
+
+// Month names the month of a moment, in UTC.
+func Month(moment time.Time) string {
+	return moment.UTC().Format(MonthLayout)
 }
 
 // MoreUsage returns what an attempt's report adds to its earlier one, or nil if it is missing or stale.

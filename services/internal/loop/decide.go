@@ -116,7 +116,10 @@ func (t *transition) endCycle(ending eventsv1.Status) {
 }
 
 func (t *transition) escalate(reason eventsv1.Reason, detail string) {
-	escalated := &eventsv1.Escalated{Reason: reason, Detail: detail}
+	t.escalateWith(&eventsv1.Escalated{Reason: reason, Detail: detail})
+}
+
+func (t *transition) escalateWith(escalated *eventsv1.Escalated) {
 	if t.anyStage(Failed) {
 		escalated.Uses = t.unreported()
 	}

@@ -14,6 +14,10 @@ func RandomLog(t *testing.T, seed uint64) []*eventsv1.Event {
 	random, d := rand.New(rand.NewPCG(seed, 1)), newDriver() //nolint:gosec // seeded on purpose
 	for input := Input(submission(withFanOuts(random, randomPipeline(random)))); !d.Ended(); {
 		_, _ = d.decide(input) // a refusal writes nothing
+		if d.Escalation != nil && random.IntN(2) == 0 {
+			input = []Input{Probe{d.Seq}, Remind{d.Seq}}[random.IntN(2)]
+			continue
+		}
 		if len(d.Steps) == 0 || random.IntN(40) == 0 {
 			input = d.request(random)
 			continue

@@ -42,8 +42,8 @@ func (s *State) resume(resumed *eventsv1.Resumed, idleSince time.Time) {
 	s.wakeAll()
 	if s.Escalation != nil {
 		idleSince = s.EscalatedAt
-		// A verdict on waiting work is no grant of retries.
-		if s.Escalation.GetReason() != eventsv1.Reason_REASON_APPROVAL {
+		// Neither a verdict on waiting work nor a probe is a grant of retries.
+		if s.Escalation.GetReason() != eventsv1.Reason_REASON_APPROVAL && !resumed.GetProbe() {
 			s.retries, s.mayStart = 0, s.halted == 0
 		}
 		s.Status, s.Escalation = eventsv1.Status_STATUS_RUNNING, nil

@@ -152,6 +152,8 @@ func boundedRetries(s *State, e *eventsv1.Event) string {
 		return "only a failure of the work spends a retry, and only while one is left"
 	case started != nil && !started.GetRetry() && !s.mayStart:
 		return "only a person grants a cycle that is no retry"
+	case e.GetResumed().GetProbe() && !s.Escalation.GetOutage():
+		return "only an outage is left without a person"
 	case e.GetStepDeferred() != nil && s.Step(e.GetStep()).Faults > s.Request.GetMaxRedeliveries():
 		return "redeliveries are bounded"
 	}

@@ -127,9 +127,10 @@ func (o *oracle) note(e *eventsv1.Event) {
 	case *eventsv1.Event_Escalated:
 		o.needsPerson = kind.Escalated.GetReason() != eventsv1.Reason_REASON_APPROVAL
 	case *eventsv1.Event_Resumed:
-		if o.needsPerson {
-			o.retries, o.granted, o.needsPerson = 0, true, false
+		if o.needsPerson && !kind.Resumed.GetProbe() {
+			o.retries, o.granted = 0, true
 		}
+		o.needsPerson = false
 	case *eventsv1.Event_Ended:
 		o.ended = true
 	}

@@ -166,6 +166,12 @@ func (d *driver) parse(words []string) Input {
 		return Approve{stage, &eventsv1.StageApproved{By: "someone", Digest: d.Stage(stage).Digest, Override: slices.Contains(words, "override=yes")}, "second"}
 	case "reject":
 		return Reject{stage, &eventsv1.StageRejected{By: "someone", Digest: cmp.Or(options["digest"], d.Stage(stage).Digest), Reason: "no"}, "second"}
+	case "probe":
+		return Probe{d.Seq}
+	case "remind":
+		return Remind{d.Seq}
+	case "expire":
+		return Expire{Seen: d.Seq}
 	case "cancel":
 		return Cancel{}
 	}

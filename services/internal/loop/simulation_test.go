@@ -107,6 +107,8 @@ func (s *simulation) next() (arriving []Input) {
 // work has a service, a worker or a person act on the loop as it is now.
 func (s *simulation) work() Input {
 	switch {
+	case s.Escalation != nil && s.odds(2):
+		return []Input{Probe{s.Seq}, Probe{s.Seq}, Remind{s.Seq}, Expire{Seen: s.Seq, By: "a deadline"}}[s.random.IntN(4)]
 	case len(s.woken) == 0 || s.odds(40):
 		return s.request(s.random)
 	case len(s.said) > 0 && s.odds(6):

@@ -51,9 +51,15 @@ type State struct {
 	// EscalatedSeq and EscalatedAt place the last escalation.
 	EscalatedSeq uint64
 	EscalatedAt  time.Time
+	// Unanswered is when the loop began to need a person, and Reminded when they were last told. No probe moves either.
+	Unanswered, Reminded time.Time
+	// Probes counts the tries since a step last got through an outage.
+	Probes int32
 	// Ending is the status that the loop takes after its last Compress.
 	Ending eventsv1.Status
 	Usage  *eventsv1.Usage
+	// Monthly divides Usage by the month in which it was reported, as Month names it.
+	Monthly map[string]*eventsv1.Usage
 
 	graph     *graph
 	lastPhase eventsv1.Phase
@@ -67,6 +73,8 @@ type State struct {
 	learnedCycle, plannedCycle int32
 	// compressed says that nothing has happened since Compress.
 	compressed bool
+	// struck is the step that an outage stopped.
+	struck Step
 	// halted is the loop-wide step that an escalation dropped, if any.
 	halted StepKind
 	// reported is the sum of the uses that escalations have reported.

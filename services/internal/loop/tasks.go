@@ -172,8 +172,12 @@ func (t *transition) fault(step *Step, deferred *eventsv1.StepDeferred, permanen
 	switch {
 	case permanent:
 		t.escalate(eventsv1.Reason_REASON_INFRASTRUCTURE, fmt.Sprintf("%s cannot run: %s", step.describe(), step.Fault))
-	case step.Faults > t.Request.GetMaxRedeliveries():
-		t.escalate(eventsv1.Reason_REASON_INFRASTRUCTURE, fmt.Sprintf("%s could not run, on try %d: %s", step.describe(), step.Faults, step.Fault))
+	case step.Faults > t.Request.GetMaxRedeliveries(), t.probing(step) && deferred.GetNotBefore() != nil:
+		t.escalateWith(&eventsv1.Escalated{
+			Reason: eventsv1.Reason_REASON_INFRASTRUCTURE, Detail: fmt.Sprintf("%s could not run, on try %d: %s", step.describe(), step.Faults, step.Fault),
+			// A task that keeps losing its worker may be what kills them.
+			Outage: deferred.GetNotBefore() != nil,
+		})
 	default:
 		return true
 	}

@@ -5,7 +5,6 @@ package roster
 import (
 	"context"
 	"encoding/hex"
-	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
+	"github.com/agentloop-dev/agentloop/services/internal/queue"
 )
 
 // Roster is shared by all gateways and dispatchers. A nil one is empty.
@@ -26,10 +26,7 @@ type Roster struct {
 
 // Open returns the roster of workers that announce themselves twice a lease.
 func Open(ctx context.Context, js jetstream.JetStream, replicas int, lease time.Duration) (*Roster, error) {
-	bucket, err := js.KeyValue(ctx, "workers")
-	if errors.Is(err, jetstream.ErrBucketNotFound) {
-		bucket, err = js.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: "workers", TTL: time.Hour, Replicas: replicas})
-	}
+	bucket, err := queue.Bucket(ctx, js, jetstream.KeyValueConfig{Bucket: "workers", TTL: time.Hour, Replicas: replicas})
 	return &Roster{bucket, 2 * lease}, err
 }
 

@@ -82,6 +82,7 @@ func (s *Story) Add(e *eventsv1.Event) []*Interval {
 		if s.recast(moved); s.person == nil {
 			s.resume(moved, previous)
 		}
+	case *eventsv1.Event_Reminded:
 	case *eventsv1.Event_CancelRequested:
 		s.answer(kind.CancelRequested.GetBy())
 		s.dropLanes()

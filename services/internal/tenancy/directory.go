@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+
+	"github.com/agentloop-dev/agentloop/services/internal/issuer"
 )
 
 // Directory knows the namespaces and their tokens. It is safe for concurrent
@@ -23,6 +25,9 @@ type edition struct {
 	namespaces map[string]*Namespace
 	// grants is by a token's hash.
 	grants   map[string]Grants
+	issuers  map[string]*issuer.Issuer
+	members  []member
+	keys     map[issuer.Source]*issuer.Keys
 	files    files
 	replaced chan struct{}
 }
@@ -53,7 +58,7 @@ func (d *Directory) Namespace(name string) *Namespace {
 	case CheckNamespace(name) != nil:
 		return nil
 	}
-	return &Namespace{Name: name, Open: true, Allow: Allow{Commands: true, ModelURLs: true, AllVariables: true}}
+	return &Namespace{Name: name, Open: true, Allow: Allow{Commands: true, ModelURLs: true, AllVariables: true}, Outages: defaultOutages}
 }
 
 // Declared returns the file's namespaces, by name. An open Directory has none.
@@ -64,16 +69,20 @@ func (d *Directory) Declared() []*Namespace {
 	return slices.SortedFunc(maps.Values(d.current.Load().namespaces), func(a, b *Namespace) int { return strings.Compare(a.Name, b.Name) })
 }
 
-// Grants returns what a token may do, or nil if the token is unknown. Only its
-// hash is compared, so the time taken tells nothing of any token.
-func (d *Directory) Grants(token string) Grants {
+// Grants returns what a listed token or a JWT may do, or why it is not accepted. It never waits.
+// Only a listed token's hash is compared, so the time taken tells nothing of any.
+func (d *Directory) Grants(token string) (Grants, error) {
 	if d.IsOpen() || token == "" {
-		return nil
+		return nil, errUnknownToken
 	}
-	return d.current.Load().grants[Hash(token)]
+	current := d.current.Load()
+	if grants := current.grants[Hash(token)]; grants != nil {
+		return grants, nil
+	}
+	return current.grantsOfJWT(token)
 }
 
-// Files returns the absolute paths of the file in force and its token files.
+// Files returns the absolute paths of the file in force and of those that it names.
 func (d *Directory) Files() (paths []string) {
 	if d.IsOpen() {
 		return nil

@@ -48,11 +48,11 @@ namespaces:
     tokens: [{name: guest, role: viewer, sha256: `+hash+`}]
 `, "\n", "\r\n")))
 
-	grants := directory.Grants(token)
-	if a := grants["team-a"]; a.Role != Approver || !slices.Equal(a.Groups, []string{"legal"}) || grants["team-b"].Role != Viewer {
+	grants := grantsOf(directory, token)
+	if a := grants["team-a"]; a.Roles[0] != Approver || !slices.Equal(a.Groups, []string{"legal"}) || grants["team-b"].Roles[0] != Viewer {
 		t.Errorf("grants = %v", grants)
 	}
-	if directory.Grants("mounted")["team-a"].Role != Worker || directory.Grants(hash) != nil || directory.Grants("") != nil {
+	if grantsOf(directory, "mounted")["team-a"].Roles[0] != Worker || grantsOf(directory, hash) != nil || grantsOf(directory, "") != nil {
 		t.Error("a token file's token must serve, and a hash or nothing must not")
 	}
 	a, b := directory.Namespace("team-a"), directory.Namespace("team-b")
@@ -117,7 +117,7 @@ func TestWatchFollowsAConfigMapAndKeepsTheLastGoodFile(t *testing.T) {
 		serves := func(want string) {
 			t.Helper()
 			for _, token := range []string{"first", "second", "third"} {
-				if known := directory.Grants(token) != nil; known != (token == want) {
+				if known := grantsOf(directory, token) != nil; known != (token == want) {
 					t.Fatalf("want only the %s token, but the %s is known: %v", want, token, known)
 				}
 			}
@@ -134,4 +134,9 @@ func TestWatchFollowsAConfigMapAndKeepsTheLastGoodFile(t *testing.T) {
 		publish("..3", "{name: a, role: admin, sha256: "+Hash("first")+"}, {role: nobody}")
 		serves("third")
 	})
+}
+
+func grantsOf(directory *Directory, token string) Grants {
+	grants, _ := directory.Grants(token)
+	return grants
 }

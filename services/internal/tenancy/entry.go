@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,7 +20,7 @@ import (
 
 // Entry returns what lists a token in a file.
 func Entry(namespace string, grant Grant, hash string) yamlfile.Addition {
-	fields := []string{"name: " + word(grant.Name), "role: " + string(grant.Role)}
+	fields := []string{"name: " + word(grant.Name), "role: " + string(grant.Roles[0])}
 	if len(grant.Groups) > 0 {
 		var groups []string
 		for _, group := range grant.Groups {
@@ -66,4 +68,18 @@ func Add(path string, entry yamlfile.Addition) error {
 		return err
 	}
 	return entry.Write(path)
+}
+
+// Check reads a file as a server would, but for the tokens and secrets that only a server has. It returns the namespaces.
+func Check(path string) ([]string, error) {
+	reading := newReading(path)
+	reading.elsewhere = true
+	read, err := reading.edition()
+	if err != nil {
+		return nil, err
+	}
+	if len(read.namespaces) == 0 {
+		return nil, errors.New(path + ": there is no namespace, so nobody could call; add one under `namespaces`")
+	}
+	return slices.Sorted(maps.Keys(read.namespaces)), nil
 }

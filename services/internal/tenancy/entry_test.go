@@ -11,7 +11,7 @@ import (
 )
 
 func TestAddChangesNothingElse(t *testing.T) {
-	entry := Entry("a", Grant{Name: "ci", Role: Submitter}, Hash("new"))
+	entry := Entry("a", Grant{Name: "ci", Roles: []Role{Submitter}}, Hash("new"))
 	spell := strings.NewReplacer("@", entry.Value, "OLD", "{name: old, role: worker, token_file: /only/on/the/server}")
 	// What lies between « and » is what is added.
 	for _, marked := range []string{
@@ -45,7 +45,7 @@ func TestAddLeavesAFileThatItCannotChangeSafely(t *testing.T) {
 		"namespaces:\n  a: &same\n    tokens: []\n  b: *same\n",
 	} {
 		path := write(t, filepath.Join(t.TempDir(), "config.yaml"), content)
-		err := Add(path, Entry("a", Grant{Name: "ci", Role: Admin}, Hash("new")))
+		err := Add(path, Entry("a", Grant{Name: "ci", Roles: []Role{Admin}}, Hash("new")))
 		if got, _ := os.ReadFile(path); err == nil || string(got) != content {
 			t.Errorf("%q: got %q and %v", content, got, err)
 		}
@@ -58,7 +58,7 @@ func TestAddsAtOnceAllLandAndNamesStayText(t *testing.T) {
 	var adding sync.WaitGroup
 	for i, name := range names {
 		adding.Go(func() {
-			if err := Add(path, Entry(fmt.Sprint("00", i%2), Grant{Name: name, Role: Viewer, Groups: []string{name}}, Hash(name))); err != nil {
+			if err := Add(path, Entry(fmt.Sprint("00", i%2), Grant{Name: name, Roles: []Role{Viewer}, Groups: []string{name}}, Hash(name))); err != nil {
 				t.Error(err)
 			}
 		})
@@ -66,7 +66,7 @@ func TestAddsAtOnceAllLandAndNamesStayText(t *testing.T) {
 	adding.Wait()
 	directory := load(t, path)
 	for i, name := range names {
-		if got := directory.Grants(name)[fmt.Sprint("00", i%2)]; got.Name != name || got.Role != Viewer || !slices.Equal(got.Groups, []string{name}) {
+		if got := grantsOf(directory, name)[fmt.Sprint("00", i%2)]; got.Name != name || got.Roles[0] != Viewer || !slices.Equal(got.Groups, []string{name}) {
 			t.Errorf("%q came back as %v", name, got)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/checkout"
 	"github.com/agentloop-dev/agentloop/services/internal/poolname"
 )
 
@@ -31,6 +32,13 @@ type Namespace struct {
 	// Pools are the declared ones, among them Default. An open namespace declares none.
 	Pools  map[string]Pool
 	Limits Limits
+	// Pipelines are by NAME@VERSION.
+	Pipelines    map[string]*Shared
+	Repositories []checkout.Rule
+	Triggers     map[string]*Trigger
+	Endpoints    map[string]*Endpoint
+	Deadlines    []Deadline
+	Outages      Outages
 }
 
 // Allow is what a namespace's pipelines may bring.
@@ -52,11 +60,13 @@ type Pool struct {
 	Concurrency int
 }
 
-// Limits are rates. Zero means no limit.
+// Limits are rates and caps. Zero means no limit.
 type Limits struct {
 	SubmissionsPerMinute int64
 	// TokensPerMinute is by provider.
 	TokensPerMinute map[string]int64
+	MonthlyCostUSD  float64
+	MonthlyTokens   int64
 }
 
 // Pool reports false if the namespace has no such pool.

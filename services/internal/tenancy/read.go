@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentloop-dev/agentloop/services/internal/issuer"
 	"github.com/agentloop-dev/agentloop/services/internal/pipeline"
 	"github.com/agentloop-dev/agentloop/services/internal/poolname"
 	"github.com/agentloop-dev/agentloop/services/internal/yamlfile"
@@ -18,12 +19,18 @@ type reading struct {
 	path   string
 	grants map[string]Grants
 	files  files
-	// elsewhere is for an editor: the file may be unfinished, and only the server may have its token files.
+	// pipelinesForAll are those at the top of the file.
+	pipelinesForAll map[string]*Shared
+	issuers         map[string]*issuer.Issuer
+	members         []member
+	// A reload takes over the keys that have been fetched.
+	keys, earlierKeys map[issuer.Source]*issuer.Keys
+	// elsewhere is for an editor: the file may be unfinished, and only the server may have its tokens and secrets.
 	elsewhere bool
 }
 
 func newReading(path string) *reading {
-	return &reading{path: path, grants: map[string]Grants{}, files: files{}}
+	return &reading{path: path, grants: map[string]Grants{}, files: files{}, issuers: map[string]*issuer.Issuer{}, keys: map[issuer.Source]*issuer.Keys{}}
 }
 
 func (r *reading) file(path string) ([]byte, error) {
@@ -47,7 +54,10 @@ func (r *reading) parse(content []byte) (*edition, error) {
 		return nil, err
 	}
 	read := &edition{namespaces: map[string]*Namespace{}, grants: r.grants, files: r.files, replaced: make(chan struct{})}
-	namespaces := root.Fields([]string{"namespaces"}).Get("namespaces")
+	top := root.Fields([]string{"namespaces", "issuers", "pipelines"})
+	r.readIssuers(top.Get("issuers"))
+	r.pipelinesForAll = r.pipelines(top.Get("pipelines"), nil)
+	namespaces := top.Get("namespaces")
 	for _, pair := range namespaces.Pairs() {
 		if err := CheckNamespace(pair.Key); err != nil {
 			problems.Add(pair.KeyAt, "%v", err)
@@ -57,15 +67,23 @@ func (r *reading) parse(content []byte) (*edition, error) {
 	if len(read.namespaces) == 0 && problems.Count() == 0 && !r.elsewhere {
 		namespaces.Problem("there is no namespace, so nobody could call; add one with `agentloop token NAME --role admin --config FILE`")
 	}
+	read.issuers, read.members, read.keys = r.issuers, r.members, r.keys
 	return read, problems.Err()
 }
 
 func (r *reading) namespace(pair yamlfile.Pair) *Namespace {
-	fields := pair.Value.Fields([]string{"tokens", "allow", "agents", "environment", "prices", "budget", "pools", "limits"})
+	fields := pair.Value.Fields([]string{
+		"tokens", "members", "allow", "agents", "environment", "prices", "budget", "pools", "limits",
+		"secrets", "pipelines", "repositories", "triggers", "notifications", "escalations", "outages",
+	})
 	for _, item := range fields.Get("tokens").Items() {
 		r.token(pair.Key, item)
 	}
-	return &Namespace{
+	for _, item := range fields.Get("members").Items() {
+		r.member(pair.Key, item)
+	}
+	known := r.secrets(fields.Get("secrets"))
+	namespace := &Namespace{
 		Name:        pair.Key,
 		Allow:       readAllow(fields.Get("allow")),
 		Agents:      pipeline.ReadAgents(fields.Get("agents")),
@@ -74,7 +92,15 @@ func (r *reading) namespace(pair yamlfile.Pair) *Namespace {
 		Budget:      pipeline.ReadBudget(fields.Get("budget")),
 		Pools:       readPools(fields.Get("pools")),
 		Limits:      readLimits(fields.Get("limits")),
+
+		Pipelines:    r.pipelines(fields.Get("pipelines"), r.pipelinesForAll),
+		Repositories: readRepositories(fields.Get("repositories"), known),
+		Endpoints:    readEndpoints(fields.Get("notifications"), known),
+		Deadlines:    readDeadlines(fields.Get("escalations")),
+		Outages:      readOutages(fields.Get("outages")),
 	}
+	namespace.Triggers = readTriggers(fields.Get("triggers"), namespace, known)
+	return namespace
 }
 
 var variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
@@ -110,8 +136,12 @@ func readPools(mapping yamlfile.Value) map[string]Pool {
 }
 
 func readLimits(mapping yamlfile.Value) Limits {
-	fields := mapping.Fields([]string{"submissions_per_minute", "tokens_per_minute"})
+	fields := mapping.Fields([]string{"submissions_per_minute", "tokens_per_minute", "monthly_cost_usd", "monthly_tokens"})
 	limits := Limits{SubmissionsPerMinute: fields.Get("submissions_per_minute").Int(0, 1, math.MaxInt32), TokensPerMinute: map[string]int64{}}
+	limits.MonthlyTokens, limits.MonthlyCostUSD = fields.Get("monthly_tokens").Int(0, 1, math.MaxInt64), fields.Get("monthly_cost_usd").Number(0)
+	if cost := fields.Get("monthly_cost_usd"); cost.Given() && cost.Number(1) == 0 {
+		cost.Problem("a cap must be above 0; leave it out for none, or stop all work with `agentloop pause`")
+	}
 	for _, pair := range fields.Get("tokens_per_minute").Pairs() {
 		provider := strings.ToLower(pair.Key)
 		if !slices.Contains(providers, provider) {

@@ -1,7 +1,6 @@
 package tenancy
 
 import (
-	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -28,7 +27,7 @@ func (r *reading) token(namespace string, item yamlfile.Value) {
 			return
 		}
 	}
-	grant := Grant{Name: readName(fields.Get("name")), Role: Role(fields.Get("role").Choice(Roles()...))}
+	grant := Grant{Name: readName(fields.Get("name")), Roles: []Role{Role(fields.Get("role").Choice(Roles()...))}}
 	for _, group := range fields.Get("groups").Items() {
 		grant.Groups = append(grant.Groups, readName(group))
 	}
@@ -57,10 +56,7 @@ func (r *reading) token(namespace string, item yamlfile.Value) {
 }
 
 func (r *reading) hashOfFile(value yamlfile.Value) string {
-	path := value.Word("")
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(filepath.Dir(r.path), path)
-	}
+	path := r.pathOf(value)
 	content, err := r.file(path)
 	if err != nil {
 		value.Problem("the token cannot be read: %v; mount the secret there, or list its sha256 instead", err)

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -30,9 +31,23 @@ func Roles() []string {
 // Grant is who a token is in one namespace.
 type Grant struct {
 	// Name is recorded with whatever the token does.
-	Name   string
-	Role   Role
+	Name string
+	// Roles has one for a listed token, and for a JWT that of each member that it matches.
+	Roles  []Role
 	Groups []string
+}
+
+// Has reports whether the grant has any of these roles. An admin has them all.
+func (g Grant) Has(roles ...Role) bool {
+	return slices.ContainsFunc(g.Roles, func(role Role) bool { return role == Admin || slices.Contains(roles, role) })
+}
+
+// RoleNames returns its roles as words.
+func (g Grant) RoleNames() (names []string) {
+	for _, role := range g.Roles {
+		names = append(names, string(role))
+	}
+	return names
 }
 
 // Grants is by namespace. It is shared: do not change it.

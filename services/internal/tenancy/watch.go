@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"maps"
 	"os"
+	"sync"
 	"time"
 )
 
@@ -29,7 +30,7 @@ func (f files) now() files {
 	return now
 }
 
-// Watch takes up changes to the file and its token files until ctx ends. A file
+// Watch takes up changes to the file and those that it names until ctx ends. A file
 // with a mistake is logged and refused whole, and the last good one stays.
 func (d *Directory) Watch(ctx context.Context) {
 	if d.IsOpen() {
@@ -40,6 +41,9 @@ func (d *Directory) Watch(ctx context.Context) {
 	defer ticker.Stop()
 	judged := d.current.Load().files
 	for last := judged; ; {
+		for _, keys := range d.current.Load().keys {
+			keys.Refresh()
+		}
 		select {
 		case <-ctx.Done():
 			return
@@ -56,6 +60,7 @@ func (d *Directory) Watch(ctx context.Context) {
 
 func (d *Directory) reload(ctx context.Context) files {
 	reading := newReading(d.path)
+	reading.earlierKeys = d.current.Load().keys
 	if read, err := reading.edition(); err != nil {
 		slog.ErrorContext(ctx, "the changed config is refused, and the last good one stays in force", "file", d.path, "error", err)
 	} else {
@@ -63,4 +68,34 @@ func (d *Directory) reload(ctx context.Context) files {
 		slog.InfoContext(ctx, "the changed config is in force", "file", d.path, "namespaces", len(read.namespaces))
 	}
 	return reading.files
+}
+
+// While runs each job that wanted names, for as long as the file in force has it, until ctx ends.
+func (d *Directory) While(ctx context.Context, wanted func(*Namespace) map[string]func(context.Context)) {
+	var running sync.WaitGroup
+	defer running.Wait()
+	stops := map[[2]string]func(){}
+	for {
+		changed, now := d.Changed(), map[[2]string]func(){}
+		for _, namespace := range d.Declared() {
+			for name, job := range wanted(namespace) {
+				key := [2]string{namespace.Name, name}
+				if now[key] = stops[key]; now[key] == nil {
+					ctx, stop := context.WithCancel(ctx)
+					now[key] = stop
+					running.Go(func() { job(ctx) })
+				}
+				delete(stops, key)
+			}
+		}
+		for _, stop := range stops {
+			stop()
+		}
+		stops = now
+		select {
+		case <-ctx.Done():
+			return
+		case <-changed:
+		}
+	}
 }

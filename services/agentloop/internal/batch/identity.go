@@ -30,7 +30,7 @@ type Identity struct {
 // IdentityOf takes the request that every row shares, and what else tells this batch from others.
 func IdentityOf(shared *servicev1.SubmitRequest, names ...string) Identity {
 	purpose := slices.Concat(names, []string{shared.GetGoal()})
-	version := []string{shared.GetProject(), string(shared.GetPipelineSource())}
+	version := []string{shared.GetProject(), string(shared.GetPipelineSource()) + shared.GetPipeline()}
 	for _, name := range slices.Sorted(maps.Keys(shared.GetInputs())) {
 		purpose = append(purpose, name, shared.GetInputs()[name].GetText())
 		for _, file := range shared.GetInputs()[name].GetFiles() {

@@ -25,6 +25,8 @@ type app struct {
 	remote remote.Config
 	// detach leaves a loop to the server instead of following it.
 	detach bool
+	// allNamespaces widens a command beyond --namespace.
+	allNamespaces bool
 	// logLevel is for serve and worker.
 	logLevel string
 	// globals are the flags that a suggested command must repeat.

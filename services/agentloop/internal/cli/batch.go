@@ -93,7 +93,7 @@ func (a *app) batch(ctx context.Context, name, path string, options batchOptions
 	if err != nil {
 		return err
 	}
-	file, err := a.loadPipeline(name)
+	file, err := a.loadPipeline(ctx, name)
 	if err != nil {
 		return err
 	}
@@ -138,6 +138,10 @@ func (a *app) openRows(b *batch.Batch, path string, file pipelineFile, shared *s
 	b.Required = map[string]bool{}
 	for _, spec := range file.Spec().GetInputs() {
 		b.Required[spec.GetName()] = spec.GetRequired() && spec.Default == nil && shared.GetInputs()[spec.GetName()] == nil
+	}
+	for name := range file.shared.GetInputs() {
+		delete(mapping.Inputs, name)
+		delete(b.Required, name)
 	}
 	for name := range shared.GetInputs() {
 		mapping.Inputs[name] = false

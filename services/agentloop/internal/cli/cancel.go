@@ -20,6 +20,7 @@ func (a *app) cancelCommand() *cobra.Command {
 		},
 	}
 	many.bind(command)
+	a.bindAllNamespaces(command)
 	return command
 }
 
@@ -29,7 +30,7 @@ func (a *app) cancel(ctx context.Context, args []string, many selection) error {
 		return err
 	}
 	cancel := func(seen *servicev1.Loop) (*servicev1.Loop, error) {
-		response, err := a.engine.Gateway.Cancel(ctx, &servicev1.CancelRequest{Id: seen.GetId(), By: person()})
+		response, err := a.engine.Gateway.Cancel(ctx, &servicev1.CancelRequest{Namespace: seen.GetNamespace(), Id: seen.GetId(), By: person()})
 		return response.GetLoop(), err
 	}
 	if many.given() {

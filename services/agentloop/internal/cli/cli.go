@@ -85,6 +85,7 @@ Exit status: 0 completed or passed, 1 failed or cancelled, 2 bad usage or input,
 		{"Take their results:", []*cobra.Command{a.diffCommand(), a.applyCommand(), a.artifactsCommand(), a.recheckCommand(), a.memoryCommand()}},
 		{"Set up:", []*cobra.Command{a.initCommand(), a.doctorCommand(), a.pipelinesCommand(), a.validateCommand(), a.gateCommand()}},
 		{"Run a cluster:", []*cobra.Command{a.serveCommand(), a.workerCommand(), a.workersCommand(), a.tokenCommand(), a.backupCommand(), a.restoreCommand()}},
+		{"Be on call:", []*cobra.Command{a.pauseCommand(), a.unpauseCommand(), a.usageCommand(), a.auditCommand(), a.triggersCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, command := range group.commands {

@@ -118,7 +118,7 @@ func (a *app) checkFolders(ctx context.Context, r *report) {
 	if err != nil {
 		err = fmt.Errorf("%s cannot be written to: %w", a.dir, err)
 	} else {
-		loops, err = a.list(ctx, &servicev1.ListLoopsRequest{}, selection{}, 0)
+		loops, err = a.list(ctx, &servicev1.ListLoopsRequest{}, selection{}, 0, false)
 	}
 	if err != nil {
 		_, message := explain(err)

@@ -96,6 +96,9 @@ func (a *app) dialServer() error {
 }
 
 func (a *app) connectToServer(ctx context.Context) error {
+	if a.engine != nil {
+		return nil
+	}
 	if err := a.dialServer(); err != nil {
 		return err
 	}

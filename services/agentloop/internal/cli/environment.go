@@ -15,7 +15,7 @@ import (
 // detectEnvironment adds to request what the project's workspaces need, and says so.
 func (a *app) detectEnvironment(ctx context.Context, file pipelineFile, request *servicev1.SubmitRequest) error {
 	spec := file.Spec()
-	if spec.GetWorkspace() != eventsv1.Workspace_WORKSPACE_PROJECT || !a.settings.DetectEnvironment {
+	if spec.GetWorkspace() != eventsv1.Workspace_WORKSPACE_PROJECT || !a.settings.DetectEnvironment || request.GetRepository() != nil {
 		return nil
 	}
 	commands := []string{request.GetInputs()[gate.TestCommandInput].GetText()}

@@ -82,14 +82,17 @@ func (a *app) settle(ctx context.Context, view *servicev1.Loop, after uint64, sh
 func (a *app) await(ctx context.Context, view *servicev1.Loop) (*servicev1.Loop, error) {
 	for view.GetStatus() == eventsv1.Status_STATUS_RUNNING {
 		a.takeOver(ctx, view)
-		response, err := a.engine.Gateway.GetLoop(ctx, &servicev1.GetLoopRequest{Id: view.GetId(), Wait: a.patience()})
+		response, err := a.engine.Gateway.GetLoop(ctx, &servicev1.GetLoopRequest{Namespace: view.GetNamespace(), Id: view.GetId(), Wait: a.patience()})
 		if err == nil {
 			view = response.GetLoop()
 		} else if !rpc.Again(ctx, err) {
 			return view, err
 		}
 	}
-	a.etapas.Update(view)
+	// The folder's latest loop is looked for in one namespace.
+	if !a.allNamespaces {
+		a.etapas.Update(view)
+	}
 	return view, nil
 }
 

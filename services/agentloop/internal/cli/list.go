@@ -34,7 +34,7 @@ func (a *app) listCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			loops, err := a.list(command.Context(), request, options.many, options.limit)
+			loops, err := a.list(command.Context(), request, options.many, options.limit, false)
 			if err != nil {
 				return err
 			}
@@ -47,6 +47,7 @@ func (a *app) listCommand() *cobra.Command {
 		},
 	}
 	options.many.bind(command)
+	a.bindAllNamespaces(command)
 	command.Flags().StringVar(&options.pipeline, "pipeline", "", "select loops of the pipeline with this `name`")
 	command.Flags().StringVar(&options.since, "since", "", "select loops started at or after this `time`: 2026-01-31, \"2026-01-31 09:00\", or an age like 90m or 7d")
 	command.Flags().StringVar(&options.until, "until", "", "select loops started before this `time`; a date alone includes its day")
@@ -92,11 +93,28 @@ func moment(flag, text string, now time.Time) (*timestamppb.Timestamp, error) {
 	return nil, fmt.Errorf("--%s %.60q is no time; write 2026-01-31, \"2026-01-31 09:00\", 2026-01-31T09:00:00Z, or an age like 90m or 7d", flag, text)
 }
 
-// list connects and walks the pages, until it has limit loops if that is not zero.
-func (a *app) list(ctx context.Context, request *servicev1.ListLoopsRequest, many selection, limit int) ([]*servicev1.Loop, error) {
-	if err := a.connectToRead(ctx); err != nil {
+// list connects, and returns the newest loops of the namespaces that the command covers: all, or limit if that is not zero.
+func (a *app) list(ctx context.Context, request *servicev1.ListLoopsRequest, many selection, limit int, toChange bool) (loops []*servicev1.Loop, err error) {
+	namespaces, err := a.namespaces(ctx, toChange)
+	if err != nil {
 		return nil, err
 	}
+	for _, namespace := range namespaces {
+		request.Namespace, request.PageToken = namespace, ""
+		more, err := a.pages(ctx, request, many, limit)
+		if err != nil {
+			return nil, err
+		}
+		loops = append(loops, more...)
+	}
+	slices.SortStableFunc(loops, func(a, b *servicev1.Loop) int { return b.GetCreatedAt().AsTime().Compare(a.GetCreatedAt().AsTime()) })
+	if limit > 0 {
+		loops = loops[:min(limit, len(loops))]
+	}
+	return loops, nil
+}
+
+func (a *app) pages(ctx context.Context, request *servicev1.ListLoopsRequest, many selection, limit int) ([]*servicev1.Loop, error) {
 	var loops []*servicev1.Loop
 	for {
 		if request.PageSize = pageSize; limit > 0 {

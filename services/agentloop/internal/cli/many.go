@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -18,7 +19,9 @@ import (
 
 // choose connects, and returns the loops that the flags select, or else the one that args name.
 func (a *app) choose(ctx context.Context, args []string, many selection) ([]*servicev1.Loop, error) {
-	if !many.given() {
+	if !many.given() && a.allNamespaces {
+		return nil, errors.New("--all-namespaces acts on many loops; select them with --status, --cause or --label")
+	} else if !many.given() {
 		view, err := a.find(ctx, args)
 		return []*servicev1.Loop{view}, err
 	}
@@ -29,7 +32,7 @@ func (a *app) choose(ctx context.Context, args []string, many selection) ([]*ser
 	if err != nil {
 		return nil, err
 	}
-	return a.list(ctx, request, many, 0)
+	return a.list(ctx, request, many, 0, true)
 }
 
 // callsAtOnce bounds the requests that one command has open for many loops.
@@ -48,7 +51,7 @@ func (a *app) each(ctx context.Context, loops []*servicev1.Loop, many selection,
 			}
 			if view, err := step(loops[i]); err != nil {
 				code, message := explain(err)
-				errs[i] = &exitError{code, fmt.Errorf("loop %s: %s", loops[i].GetId(), message)}
+				errs[i] = &exitError{code, fmt.Errorf("loop %s: %s", strings.Join(a.withNamespace(loops[i].GetNamespace(), loops[i].GetId()), "/"), message)}
 			} else {
 				loops[i] = view
 			}
@@ -105,7 +108,7 @@ func (a *app) printLoops(loops []*servicev1.Loop, many selection) error {
 		a.display.Say("No loops.")
 		return nil
 	}
-	rows := [][]string{{"ID", "STATUS", "PIPELINE", "CYCLES", "STARTED", "GOAL"}}
+	rows := [][]string{a.withNamespace("NAMESPACE", "ID", "STATUS", "PIPELINE", "CYCLES", "STARTED", "GOAL")}
 	groups := cause.Groups{}
 	for _, view := range loops {
 		groups.Add(view)
@@ -115,12 +118,16 @@ func (a *app) printLoops(loops []*servicev1.Loop, many selection) error {
 		} else if view.GetInterrupted() {
 			status += " (interrupted)"
 		}
-		rows = append(rows, []string{
-			view.GetId(), status, progress.Line(view.GetPipeline(), 30), fmt.Sprint(view.GetCycle()),
+		rows = append(rows, a.withNamespace(view.GetNamespace(),
+			view.GetId(), status, progress.Line(cmp.Or(view.GetShared(), view.GetPipeline()), 30), fmt.Sprint(view.GetCycle()),
 			view.GetCreatedAt().AsTime().Local().Format("2006-01-02 15:04"), progress.Line(view.GetGoal(), 50),
-		})
+		))
 	}
 	progress.Table(a.out, "", rows)
-	a.printCauses(groups.Sorted(), many.labelFlags())
+	flags := many.labelFlags()
+	if a.allNamespaces {
+		flags += " --all-namespaces"
+	}
+	a.printCauses(groups.Sorted(), flags)
 	return nil
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -16,9 +17,9 @@ import (
 
 // pipelineToRun is loadPipeline, but for auto. Planning stands there as a stage
 // in the project, so that it gets the checks and the environment that one would.
-func (a *app) pipelineToRun(name string) (pipelineFile, error) {
+func (a *app) pipelineToRun(ctx context.Context, name string) (pipelineFile, error) {
 	if name != pipeline.Auto {
-		return a.loadPipeline(name)
+		return a.loadPipeline(ctx, name)
 	}
 	if err := a.project(); err != nil {
 		return pipelineFile{}, err

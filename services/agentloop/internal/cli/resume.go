@@ -30,6 +30,7 @@ func (a *app) resumeCommand() *cobra.Command {
 		},
 	}
 	options.many.bind(command)
+	a.bindAllNamespaces(command)
 	command.Flags().StringVar(&options.feedback, "feedback", "", "a hint, as `text` for every stage still to run")
 	command.Flags().StringSliceVar(&options.budget, "budget", nil, "a larger budget, as `key=value`: tokens, cost_usd or duration")
 	a.bindFollowing(command, &options.apply)
@@ -58,10 +59,14 @@ func (a *app) resume(ctx context.Context, args []string, options resumeOptions) 
 		return err
 	}
 	resume := func(seen *servicev1.Loop) (*servicev1.Loop, error) {
-		response, err := a.engine.Gateway.Resume(ctx, &servicev1.ResumeRequest{
-			Id: seen.GetId(), Pool: a.pool, Feedback: options.feedback, Budget: budget, By: person(), SeenSeq: seen.GetSeq(),
-			Agents: a.settings.Agents, Environment: a.settings.Environment, Prices: a.settings.Prices,
-		})
+		request := &servicev1.ResumeRequest{
+			Namespace: seen.GetNamespace(), Id: seen.GetId(), Pool: a.pool, Feedback: options.feedback, Budget: budget, By: person(), SeenSeq: seen.GetSeq(),
+		}
+		// This folder's settings are not those of other teams' loops.
+		if !a.allNamespaces {
+			request.Agents, request.Environment, request.Prices = a.settings.Agents, a.settings.Environment, a.settings.Prices
+		}
+		response, err := a.engine.Gateway.Resume(ctx, request)
 		return response.GetLoop(), err
 	}
 	if options.many.given() {

@@ -24,6 +24,7 @@ import (
 
 type runOptions struct {
 	id, pool       string
+	repo, ref      string
 	inputs, labels []string
 	apply          bool
 }
@@ -33,7 +34,7 @@ func (a *app) runCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "run PIPELINE [GOAL]",
 		Short: "Run one loop until it ends or needs a person",
-		Long:  "Run one loop until it ends or needs a person. PIPELINE is a file, a built-in pipeline, or auto to have one drafted.",
+		Long:  "Run one loop until it ends or needs a person. PIPELINE is a file, a built-in pipeline, a shared one as NAME@VERSION, or auto to have one drafted.",
 		Example: `  agentloop run bugfix "Parse drops the last line" --input test_command="make test"
   agentloop run release-notes.yaml --input changes=@CHANGELOG.md`,
 		Args:              arguments(1, 2),
@@ -46,6 +47,8 @@ func (a *app) runCommand() *cobra.Command {
 	command.Flags().StringArrayVar(&options.labels, "label", nil, "a label, as `key=value`")
 	command.Flags().StringVar(&options.id, "id", "", "the loop's `ID`; the same pipeline, goal and inputs join that loop")
 	command.Flags().StringVar(&options.pool, "pool", "", "with a server, the `name` of the pool for stages that name none")
+	command.Flags().StringVar(&options.repo, "repo", "", "take the workspace from the git repository at this `URL`, and not from this folder")
+	command.Flags().StringVar(&options.ref, "ref", "", "that repository's branch, tag or whole commit `ID` (default its default branch)")
 	a.bindFollowing(command, &options.apply)
 	return command
 }
@@ -58,7 +61,7 @@ func (a *app) bindFollowing(command *cobra.Command, apply *bool) {
 }
 
 func (a *app) run(ctx context.Context, name, goal string, options runOptions) error {
-	file, err := a.pipelineToRun(name)
+	file, err := a.pipelineToRun(ctx, name)
 	if err != nil {
 		return err
 	}
@@ -129,7 +132,13 @@ func (a *app) draftRequest(file pipelineFile, goal string, options runOptions) (
 	if err := cmp.Or(labelErr, inputErr, checkText("the goal", goal), checkText("--id", options.id)); err != nil {
 		return nil, nil, err
 	}
-	if (file.NeedsTestCommand() || file.planner != "") && strings.TrimSpace(texts[gate.TestCommandInput]) == "" {
+	from, err := repositoryOf(options)
+	if err != nil {
+		return nil, nil, err
+	}
+	_, given := file.shared.GetInputs()[gate.TestCommandInput]
+	// This folder says nothing of another repository's tests.
+	if (file.NeedsTestCommand() || file.planner != "") && strings.TrimSpace(texts[gate.TestCommandInput]) == "" && !given && from == nil {
 		if found, err := a.testCommand(); err == nil {
 			a.display.Say("tests: " + found)
 			texts[gate.TestCommandInput] = found
@@ -141,13 +150,34 @@ func (a *app) draftRequest(file pipelineFile, goal string, options runOptions) (
 	if err != nil {
 		return nil, nil, err
 	}
-	return &servicev1.SubmitRequest{
+	request := &servicev1.SubmitRequest{
 		Id:             cmp.Or(options.id, time.Now().Format("20060102-150405-")+strings.ToLower(rand.Text()[:6])),
 		PipelineSource: file.source, PipelineFile: file.name, Goal: goal, Inputs: inputs, Labels: labels,
 		Project: a.settings.Project, Language: a.settings.Language, Agents: a.settings.Agents, Environment: a.settings.Environment,
 		MaxRedeliveries: new(int32(a.settings.Redeliveries)), Prices: a.settings.Prices, Budget: a.settings.Budget,
-		Planner: file.planner, Distiller: a.settings.Distiller,
-	}, paths, nil
+		Planner: file.planner, Distiller: a.settings.Distiller, Repository: from,
+	}
+	if file.shared != nil {
+		request.Pipeline, request.PipelineSource = file.name, nil
+	}
+	return request, paths, nil
+}
+
+func repositoryOf(options runOptions) (*eventsv1.Repository, error) {
+	if options.repo == "" {
+		if options.ref != "" {
+			return nil, errors.New("--ref is a place in a repository; give --repo too")
+		}
+		return nil, nil
+	}
+	address := options.repo
+	// The engine may run in another folder.
+	if info, err := os.Stat(address); err == nil && info.IsDir() {
+		if address, err = filepath.Abs(address); err != nil {
+			return nil, err
+		}
+	}
+	return &eventsv1.Repository{Url: address, Ref: options.ref}, checkText("--repo or --ref", address+options.ref)
 }
 
 // warnUnpriced names the agents whose spending a budget in money may not see.
@@ -184,7 +214,7 @@ func (a *app) upload(ctx context.Context, request *servicev1.SubmitRequest, path
 			return fmt.Errorf("--input %s: %w", name, err)
 		}
 	}
-	if kind == eventsv1.Workspace_WORKSPACE_PROJECT {
+	if kind == eventsv1.Workspace_WORKSPACE_PROJECT && request.GetRepository() == nil {
 		request.Snapshot, err = workspace.Snapshot(ctx, a.engine.Blobs, a.dir, a.store.Path("snapshots"), a.settings.Limits.Artifact)
 	}
 	return err

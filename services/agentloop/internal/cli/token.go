@@ -44,7 +44,7 @@ The token alone goes to standard output, and is kept nowhere. The server's
 
 func (o tokenOptions) grant(name string) (tenancy.Grant, error) {
 	role := strings.ToLower(strings.TrimSpace(o.role))
-	grant := tenancy.Grant{Name: name, Role: tenancy.Role(role), Groups: []string{}}
+	grant := tenancy.Grant{Name: name, Roles: []tenancy.Role{tenancy.Role(role)}, Groups: []string{}}
 	if !slices.Contains(tenancy.Roles(), role) {
 		return grant, fmt.Errorf("--role %.40q is no role; %s", o.role, yamlfile.Suggest(role, tenancy.Roles()))
 	}
@@ -74,7 +74,7 @@ func (a *app) token(name string, options tokenOptions) error {
 	}
 	if a.json {
 		return a.printJSON(map[string]any{
-			"token": token, "sha256": hash, "name": name, "role": grant.Role, "namespace": a.remote.Namespace, "groups": grant.Groups, "entry": entry.Value,
+			"token": token, "sha256": hash, "name": name, "role": grant.Roles[0], "namespace": a.remote.Namespace, "groups": grant.Groups, "entry": entry.Value,
 		})
 	}
 	_, err = fmt.Fprintln(a.out, token)

@@ -18,6 +18,7 @@ type poolJSON struct {
 	Running     int32        `json:"running"`
 	Waiting     int64        `json:"waiting"`
 	Workers     []workerJSON `json:"workers"`
+	Held        string       `json:"held"`
 }
 
 type workerJSON struct {
@@ -54,7 +55,7 @@ func (a *app) workers(ctx context.Context) error {
 		for _, w := range pool.GetWorkers() {
 			workers = append(workers, workerJSON{w.GetName(), w.GetVersion(), w.GetConcurrency(), w.GetRunning(), w.GetDraining()})
 		}
-		pools = append(pools, poolJSON{pool.GetName(), pool.GetConcurrency(), pool.GetRunning(), pool.GetWaiting(), workers})
+		pools = append(pools, poolJSON{pool.GetName(), pool.GetConcurrency(), pool.GetRunning(), pool.GetWaiting(), workers, pool.GetHeld()})
 	}
 	if a.json {
 		return a.printJSON(pools)
@@ -65,6 +66,9 @@ func (a *app) workers(ctx context.Context) error {
 	table := tabwriter.NewWriter(a.out, 0, 0, 2, ' ', 0)
 	for _, pool := range pools {
 		fmt.Fprintf(table, "%s: %d running of at most %d, %d waiting, %s\n", pool.Pool, pool.Running, pool.Concurrency, pool.Waiting, progress.Count(len(pool.Workers), "worker"))
+		if pool.Held != "" {
+			fmt.Fprintf(table, "  held: %s\n", progress.Line(pool.Held, 300))
+		}
 		for _, w := range pool.Workers {
 			state := map[bool]string{true: "draining", false: "ready"}[w.Draining]
 			fmt.Fprintf(table, "  %s\t%s\t%d of %d\t%s\n", progress.Quote(w.Name), state, w.Running, w.Concurrency, progress.Quote(cmp.Or(w.Version, "-")))

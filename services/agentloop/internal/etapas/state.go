@@ -51,6 +51,17 @@ type Loop struct {
 	Interrupted bool              `json:"interrupted"`
 	Artifacts   []string          `json:"artifacts"`
 	Cases       []Case            `json:"cases"`
+	Namespace   string            `json:"namespace"`
+	// Shared is the NAME@VERSION of a shared pipeline.
+	Shared     string      `json:"shared_pipeline,omitempty"`
+	Repository *Repository `json:"repository,omitempty"`
+}
+
+// Repository is where a loop's workspace came from, if that was no folder.
+type Repository struct {
+	URL    string `json:"url"`
+	Ref    string `json:"ref"`
+	Commit string `json:"commit"`
 }
 
 // Escalation says why a person is needed.
@@ -142,7 +153,10 @@ func loopOf(view *servicev1.Loop) *Loop {
 	loop := &Loop{
 		LoopID: view.GetId(), Pipeline: view.GetPipeline(), Goal: secret.Own().Text(view.GetGoal()), Labels: map[string]string{},
 		Status: Word(view.GetStatus()), Phase: Word(view.GetPhase()), TraceID: view.GetTraceId(), CreatedAt: stamp(view.GetCreatedAt()),
-		Interrupted: view.GetInterrupted(), Artifacts: List(view.GetArtifacts()), Cases: []Case{},
+		Interrupted: view.GetInterrupted(), Artifacts: List(view.GetArtifacts()), Cases: []Case{}, Namespace: view.GetNamespace(), Shared: view.GetShared(),
+	}
+	if from := view.GetRepository(); from != nil {
+		loop.Repository = &Repository{from.GetUrl(), from.GetRef(), from.GetCommit()}
 	}
 	maps.Copy(loop.Labels, view.GetLabels())
 	if view.GetCompletedAt() != nil {

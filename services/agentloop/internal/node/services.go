@@ -5,6 +5,7 @@ package node
 import (
 	"context"
 	"maps"
+	"net/http"
 	"slices"
 	"sync"
 
@@ -17,8 +18,10 @@ import (
 	"github.com/agentloop-dev/agentloop/services/gateway"
 	"github.com/agentloop-dev/agentloop/services/internal/artifacts"
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
+	"github.com/agentloop-dev/agentloop/services/internal/books"
 	"github.com/agentloop-dev/agentloop/services/internal/broker"
 	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
+	"github.com/agentloop-dev/agentloop/services/internal/hold"
 	"github.com/agentloop-dev/agentloop/services/internal/limits"
 	"github.com/agentloop-dev/agentloop/services/internal/retention"
 	"github.com/agentloop-dev/agentloop/services/internal/roster"
@@ -49,6 +52,9 @@ type Wiring struct {
 	Tenants *tenancy.Directory
 	Roster  *roster.Roster
 	Redis   redis.UniversalClient
+	Books   *books.Books
+	Holds   *hold.Holds
+	Hooks   *http.ServeMux
 
 	limiter *limits.Limiter
 }
@@ -65,11 +71,11 @@ type Run = func(context.Context) error
 // returns what it runs.
 var services = map[string]func(w Wiring) Run{
 	"gateway": func(w Wiring) Run {
-		gateway.Register(w.Server, gateway.Config{
+		return gateway.Register(w.Server, gateway.Config{
 			Log: w.Log, Blobs: w.Blobs, Memory: w.Memory, Limits: w.Settings.Limits, PoolAlive: w.PoolAlive, Roster: w.Roster,
 			Tenants: w.Tenants, Limiter: w.limiter, Redis: w.Redis, Tracing: w.Tracing,
+			Books: w.Books, Holds: w.Holds, JetStream: w.NATS.JetStream, Replicas: w.NATS.Replicas, Hooks: w.Hooks,
 		})
-		return func(context.Context) error { return nil }
 	},
 	"memory": func(w Wiring) Run {
 		service := memory.New(memory.Config{
@@ -88,7 +94,7 @@ var services = map[string]func(w Wiring) Run{
 	"dispatcher": func(w Wiring) Run {
 		service := dispatcher.New(dispatcher.Config{
 			Log: w.Log, Blobs: w.Blobs, Lease: w.Settings.Lease, Key: w.LeaseKey, PoolAlive: w.PoolAlive, Roster: w.Roster,
-			Tenants: w.Tenants, Limiter: w.limiter,
+			Tenants: w.Tenants, Limiter: w.limiter, Holds: w.Holds,
 		})
 		servicev1.RegisterDispatcherServiceServer(w.Server, service)
 		return service.Run
@@ -123,6 +129,9 @@ func Wire(w Wiring, names []string) map[string]Run {
 	}
 	if runs["gateway"] != nil || runs["dispatcher"] != nil {
 		artifacts.Register(w.Server, w.Blobs, w.Settings.Limits.Artifact)
+	}
+	if w.Books != nil {
+		runs["record of usage"] = w.Books.Run
 	}
 	return runs
 }

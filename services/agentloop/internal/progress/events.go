@@ -114,7 +114,12 @@ func narrate(event *eventsv1.Event) []line {
 		return say(yellow, "%scould not run, which spends no retry: %s", prefix, kind.StepDeferred.GetCause())
 	case *eventsv1.Event_Escalated:
 		return say(yellow, "a person is needed: %s", kind.Escalated.GetDetail())
+	case *eventsv1.Event_Reminded:
+		return say(yellow, "a person is still needed")
 	case *eventsv1.Event_Resumed:
+		if kind.Resumed.GetProbe() {
+			return say(plain, "resumed, to see whether the outage has ended")
+		}
 		if kind.Resumed.GetSettings() != nil {
 			return say(plain, "resumed, with the agents and environment now in agentloop.yaml")
 		}

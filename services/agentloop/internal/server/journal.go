@@ -57,7 +57,14 @@ func describe(appended eventlog.Appended, event *eventsv1.Event) (_ slog.Level, 
 			return slog.LevelError, "a loop needs a person", append(attrs, "cause", kind.Escalated.GetDetail())
 		}
 		return slog.LevelInfo, "a loop needs a person", attrs
+	case *eventsv1.Event_Reminded:
+		return slog.LevelWarn, "a loop still needs a person", []any{"since", state.Unanswered}
+	case *eventsv1.Event_CancelRequested:
+		return slog.LevelInfo, "a loop was cancelled", []any{"by", kind.CancelRequested.GetBy()}
 	case *eventsv1.Event_Resumed:
+		if kind.Resumed.GetProbe() {
+			return slog.LevelInfo, "a loop was resumed, to see whether an outage has ended", []any{"try", state.Probes}
+		}
 		return slog.LevelInfo, "a loop was resumed", []any{"by", kind.Resumed.GetBy()}
 	case *eventsv1.Event_Ended:
 		return slog.LevelInfo, "a loop ended", []any{

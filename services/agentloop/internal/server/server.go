@@ -157,7 +157,7 @@ func (s *server) start(ctx context.Context, w node.Wiring, port *port, probes *P
 		}
 		gateway.Relay(doors, dispatchers)
 	}
-	w.Server, w.Memory = doors, servicev1.NewMemoryServiceClient(memory)
+	w.Server, w.Memory, w.Hooks = doors, servicev1.NewMemoryServiceClient(memory), probes.mux
 	runs := node.Wire(w, s.Services)
 	runs["store"] = w.NATS.Watch
 	runs["watch on the config"] = func(ctx context.Context) error { //nolint:unparam // a node.Run

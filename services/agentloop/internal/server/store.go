@@ -17,8 +17,11 @@ import (
 
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/node"
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
+	"github.com/agentloop-dev/agentloop/services/internal/books"
 	"github.com/agentloop-dev/agentloop/services/internal/broker"
 	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
+	"github.com/agentloop-dev/agentloop/services/internal/hold"
+	"github.com/agentloop-dev/agentloop/services/internal/queue"
 	"github.com/agentloop-dev/agentloop/services/internal/roster"
 	"github.com/agentloop-dev/agentloop/services/internal/storeformat"
 	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
@@ -91,6 +94,12 @@ func (s *server) openStore(ctx context.Context, w *node.Wiring) (err error) {
 		if w.Log, err = eventlog.Open(ctx, js, w.Blobs, replicas); err != nil || !s.runs("gateway", "dispatcher") {
 			return err
 		}
+		if w.Books, err = books.Open(ctx, js, replicas, w.Log); err != nil {
+			return err
+		}
+		if w.Holds, err = hold.Open(ctx, js, replicas, w.Books, s.tenants); err != nil {
+			return err
+		}
 		if w.Roster, err = roster.Open(ctx, js, replicas, s.Settings.Lease); err != nil || !s.runs("dispatcher") {
 			return err
 		}
@@ -107,10 +116,7 @@ func (s *server) openStore(ctx context.Context, w *node.Wiring) (err error) {
 
 // leaseKey is made by the first dispatcher, and shared by all.
 func leaseKey(ctx context.Context, js jetstream.JetStream, replicas int) ([]byte, error) {
-	bucket, err := js.KeyValue(ctx, "keys")
-	if errors.Is(err, jetstream.ErrBucketNotFound) {
-		bucket, err = js.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: "keys", Replicas: replicas})
-	}
+	bucket, err := queue.Bucket(ctx, js, jetstream.KeyValueConfig{Bucket: "keys", Replicas: replicas})
 	if err != nil {
 		return nil, err
 	}

@@ -53,6 +53,7 @@ func New(ctx context.Context, config Config) (http.Handler, error) {
 		files.register(mux),
 		routes.RegisterGatewayServiceHandlerClient(ctx, mux, files.gateway),
 		routes.RegisterCaseServiceHandlerClient(ctx, mux, servicev1.NewCaseServiceClient(conn)),
+		routes.RegisterOperationsServiceHandlerClient(ctx, mux, servicev1.NewOperationsServiceClient(conn)),
 	)
 	return guarded(mux, config.Backlog), err
 }
