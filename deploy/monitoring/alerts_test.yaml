@@ -104,6 +104,39 @@ tests:
             exp_annotations:
               summary: A task has waited 25m 0s in pool gpu of a.
               runbook_url: https://github.com/agentloop-dev/agentloop/blob/main/docs/runbook.md#agentlooppoolisbehind
+  - name: a pool that is held is not behind
+    interval: 1m
+    input_series:
+      - {series: 'agentloop_pool_oldest_wait_seconds{agentloop_namespace="a", pool="gpu"}', values: 0+60x30}
+      - {series: 'agentloop_pool_workers{agentloop_namespace="a", pool="gpu"}', values: 2x30}
+      - {series: 'agentloop_pool_backlog{agentloop_namespace="a", pool="gpu"}', values: 3x30}
+      - {series: 'agentloop_pool_held{agentloop_namespace="a", pool="gpu"}', values: 1x30}
+      - {series: 'agentloop_pool_backlog{agentloop_namespace="a", pool="idle"}', values: 0x30}
+      - {series: 'agentloop_pool_held{agentloop_namespace="a", pool="idle"}', values: 1x30}
+    alert_rule_test:
+      - {alertname: AgentloopPoolIsBehind, eval_time: 25m}
+      - {alertname: AgentloopPoolIsHeld, eval_time: 10m}
+      - alertname: AgentloopPoolIsHeld
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: {severity: info, agentloop_namespace: a, pool: gpu}
+            exp_annotations:
+              summary: A pause or a monthly cap holds back pool gpu of a.
+              runbook_url: https://github.com/agentloop-dev/agentloop/blob/main/docs/runbook.md#agentlooppoolisheld
+  - name: one process that refuses its config is enough
+    interval: 1m
+    input_series:
+      - {series: 'agentloop_config_refused{instance="one"}', values: 0x20}
+      - {series: 'agentloop_config_refused{instance="two"}', values: 0x5 1x15}
+    alert_rule_test:
+      - {alertname: AgentloopConfigRefused, eval_time: 8m}
+      - alertname: AgentloopConfigRefused
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: agentloop has refused its config, and a process that restarts will not come up.
+              runbook_url: https://github.com/agentloop-dev/agentloop/blob/main/docs/runbook.md#agentloopconfigrefused
   - name: replicas add up, and a rolling restart is no fault
     interval: 1m
     input_series:

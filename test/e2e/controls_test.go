@@ -52,6 +52,9 @@ func TestAPauseHoldsBackOnlyNewTasksAndOutlastsTheServices(t *testing.T) {
 	root.run(0, "run", "p.yaml", "--id", "elsewhere", "--pool", "gpu")
 	equal(t, root.boxed("runs"), "running\nelsewhere\n")
 
+	_, gauges := (&site{project: s.project, address: services["dispatcher"][0].address}).get("", "/metrics")
+	contains(t, gauges, `pool_held{agentloop_namespace="default",pool="default"} 1`, `pool_held{agentloop_namespace="default",pool="gpu"} 0`)
+
 	root.run(0, "pause")
 	root.run(0, "pause")
 	root.run(0, "run", "p.yaml", "--id", "held too", "--pool", "gpu", "--detach")

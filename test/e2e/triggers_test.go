@@ -97,7 +97,8 @@ func TestANATSMessageStartsOneLoopOrIsKept(t *testing.T) {
 			`triggers: {orders: {nats: {subject: orders.*}, pipeline: greet@1, goal: "{{.event}} for {{.payload.` + field + `}}"}}`}
 	}
 	s.declare(greeting("hello"), shop("name"))
-	server := s.serve("--config", accessFile, "--nats", nats)
+	metrics := &site{project: s.project, address: freeAddress(t)}
+	server := s.serve("--config", accessFile, "--nats", nats, "--metrics-listen", metrics.address)
 	s.address = server.address
 	root.use(s)
 	p := root.adminOf("shop")
@@ -123,6 +124,8 @@ func TestANATSMessageStartsOneLoopOrIsKept(t *testing.T) {
 	s.write(accessFile, s.read(accessFile)+"    trigers: {}\n")
 	p.await("the config to be refused", func() bool { return strings.Contains(server.log(), "is refused") })
 	contains(t, server.log(), accessFile+":9:5")
+	_, gauges := metrics.get("", "/metrics")
+	contains(t, gauges, "agentloop_config_refused 1")
 	contains(t, s.run(2, "validate", "--config", accessFile).err(), accessFile+":9:5", `did you mean "triggers"?`)
 	contains(t, p.run(2, "triggers", "retry", "orders", "order 2").err(), `there is no "name"`)
 

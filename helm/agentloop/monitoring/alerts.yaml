@@ -51,11 +51,28 @@ groups:
         expr: |-
           max by (namespace, agentloop_namespace, pool) (agentloop_pool_oldest_wait_seconds) > 900
           and max by (namespace, agentloop_namespace, pool) (agentloop_pool_workers) > 0
+          unless max by (namespace, agentloop_namespace, pool) (agentloop_pool_held) > 0
         for: 5m
         labels: {severity: warning}
         annotations:
           summary: A task has waited {{ humanizeDuration $value }} in pool {{ $labels.pool }} of {{ $labels.agentloop_namespace }}.
           runbook_url: https://github.com/agentloop-dev/agentloop/blob/main/docs/runbook.md#agentlooppoolisbehind
+      - alert: AgentloopPoolIsHeld
+        expr: |-
+          max by (namespace, agentloop_namespace, pool) (agentloop_pool_backlog) > 0
+          and max by (namespace, agentloop_namespace, pool) (agentloop_pool_held) > 0
+        for: 15m
+        labels: {severity: info}
+        annotations:
+          summary: A pause or a monthly cap holds back pool {{ $labels.pool }} of {{ $labels.agentloop_namespace }}.
+          runbook_url: https://github.com/agentloop-dev/agentloop/blob/main/docs/runbook.md#agentlooppoolisheld
+      - alert: AgentloopConfigRefused
+        expr: max by (namespace) (agentloop_config_refused) > 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: agentloop has refused its config, and a process that restarts will not come up.
+          runbook_url: https://github.com/agentloop-dev/agentloop/blob/main/docs/runbook.md#agentloopconfigrefused
       - alert: AgentloopManyRedeliveries
         expr: sum by (namespace, agentloop_namespace, reason) (increase(agentloop_redeliveries_total{reason!="handed_back"}[15m])) > 10
         for: 5m

@@ -14,6 +14,7 @@ import (
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/internal/broker"
 	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
+	"github.com/agentloop-dev/agentloop/services/internal/hold"
 	"github.com/agentloop-dev/agentloop/services/internal/roster"
 )
 
@@ -28,10 +29,11 @@ type gauges struct {
 	log      *eventlog.Log
 	surveyor *eventlog.Surveyor
 	roster   *roster.Roster
+	holds    *hold.Holds
 
 	surveyed, running, escalated, escalatedFor         metric.Float64ObservableGauge
 	poolBacklog, poolWait, poolRunning, workers, slots metric.Float64ObservableGauge
-	serviceBacklog, serviceWait                        metric.Float64ObservableGauge
+	serviceBacklog, serviceWait, held                  metric.Float64ObservableGauge
 
 	mu    sync.Mutex
 	taken time.Time
@@ -49,7 +51,7 @@ type series struct {
 }
 
 // Survey reports what waits in the whole of log, whenever the metrics are read.
-func (m *Metrics) Survey(log *eventlog.Log, workers *roster.Roster) {
+func (m *Metrics) Survey(log *eventlog.Log, workers *roster.Roster, holds *hold.Holds) {
 	if m == nil {
 		return
 	}
@@ -60,7 +62,7 @@ func (m *Metrics) Survey(log *eventlog.Log, workers *roster.Roster) {
 		return made
 	}
 	g := &gauges{
-		log: log, surveyor: log.Surveyor(), roster: workers,
+		log: log, surveyor: log.Surveyor(), roster: workers, holds: holds,
 		surveyed:       gauge("surveyed", "", "Whether this dispatcher could read the other gauges from NATS."),
 		running:        gauge("loops.running", "", "Unfinished loops that wait for no person."),
 		escalated:      gauge("escalations.open", "", "Loops that wait for a person."),
@@ -70,6 +72,7 @@ func (m *Metrics) Survey(log *eventlog.Log, workers *roster.Roster) {
 		poolRunning:    gauge("pool.running", "", "Tasks that workers hold."),
 		workers:        gauge("pool.workers", "", "Workers that were heard from lately."),
 		slots:          gauge("pool.slots", "", "Tasks that those workers can run at once."),
+		held:           gauge("pool.held", "", "Whether a pause or a monthly cap keeps the pool's tasks back."),
 		serviceBacklog: gauge("service.backlog", "", "Steps that a service has not finished."),
 		serviceWait:    gauge("service.oldest_wait", "s", "How long the oldest of them has waited."),
 	}
@@ -113,14 +116,16 @@ func (g *gauges) read(ctx context.Context) (readings, error) {
 		return nil, err
 	}
 	r := readings{}
-	g.readBacklogs(r, survey.Backlogs, workers)
+	if err := g.readBacklogs(ctx, r, survey.Backlogs, workers); err != nil {
+		return nil, err
+	}
 	for namespace, census := range survey.Namespaces {
 		g.readCensus(r, namespace, census)
 	}
 	return r, nil
 }
 
-func (g *gauges) readBacklogs(r readings, backlogs []eventlog.Backlog, workers map[eventlog.Pool][]*servicev1.Worker) {
+func (g *gauges) readBacklogs(ctx context.Context, r readings, backlogs []eventlog.Backlog, workers map[eventlog.Pool][]*servicev1.Worker) error {
 	// Backlogs come in the order of their names, so every dispatcher keeps the same pools apart.
 	var pools names
 	for _, backlog := range backlogs {
@@ -140,7 +145,14 @@ func (g *gauges) readBacklogs(r readings, backlogs []eventlog.Backlog, workers m
 		r[series{g.workers, namespace, poolKey, pool}] += float64(len(members))
 		r[series{g.slots, namespace, poolKey, pool}] += slots
 		r.oldest(series{g.poolWait, namespace, poolKey, pool}, backlog.Since)
+		holds, err := g.holds.Why(ctx, eventlog.Pool{Namespace: namespace, Name: backlog.Pool})
+		if err != nil {
+			return err
+		}
+		held := series{g.held, namespace, poolKey, pool}
+		r[held] = max(r[held], oneIf(len(holds) > 0))
 	}
+	return nil
 }
 
 func (g *gauges) readCensus(r readings, namespace string, census *eventlog.Census) {

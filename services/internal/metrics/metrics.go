@@ -86,6 +86,15 @@ func (m *Metrics) ReportReady(check func() error) {
 	}, ready)
 }
 
+// ReportConfig gives the process a gauge that follows refused.
+func (m *Metrics) ReportConfig(refused func() bool) {
+	if m == nil {
+		return
+	}
+	gauge := m.gauge("config.refused", "", "Whether the process goes by an older config than the one in its file.")
+	m.observe(func(_ context.Context, o metric.Observer) { o.ObserveFloat64(gauge, oneIf(refused())) }, gauge)
+}
+
 // Close sends the counts that are unsent.
 func (m *Metrics) Close() {
 	if m == nil {

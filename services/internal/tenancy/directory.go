@@ -18,6 +18,7 @@ import (
 type Directory struct {
 	path    string
 	current atomic.Pointer[edition]
+	refused atomic.Bool
 }
 
 // edition is one reading of the file. It never changes.
@@ -49,6 +50,9 @@ func Load(path string) (*Directory, error) {
 
 // IsOpen reports whether callers need no token.
 func (d *Directory) IsOpen() bool { return d == nil || d.path == "" }
+
+// Refused reports whether the file, as it is now, has been refused.
+func (d *Directory) Refused() bool { return d.refused.Load() }
 
 // Namespace returns nil if there is none of that name.
 func (d *Directory) Namespace(name string) *Namespace {

@@ -1,7 +1,9 @@
 package tenancy
 
 import (
+	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -67,6 +69,23 @@ func TestOnlyAServerNeedsTheSecrets(t *testing.T) {
 	for _, secrets := range []string{"{key: s3cret}", "{key: {}}"} {
 		if _, err := Check(write(t, path, "namespaces: {a: {secrets: "+secrets+"}}")); err == nil || !strings.Contains(err.Error(), "never by value") || strings.Contains(err.Error(), "s3cret") {
 			t.Errorf("%s: got %v", secrets, err)
+		}
+	}
+}
+
+func TestTheManualsConfigsAreValid(t *testing.T) {
+	dir := t.TempDir()
+	write(t, filepath.Join(dir, "pipelines/notes.yaml"), "stages: [{id: a, role: Writer, outputs: [a], gates: [file: {path: a}]}]")
+	for _, name := range []string{"gitops", "sso", "triggers", "notifications", "spend", "on-call"} {
+		page, err := os.ReadFile("../../../docs/" + name + ".md")
+		examples := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(string(page), -1)
+		if len(examples) == 0 {
+			t.Fatalf("%s has no example: %v", name, err)
+		}
+		for _, example := range examples {
+			if _, err := Check(write(t, filepath.Join(dir, name+".yaml"), example[1])); err != nil {
+				t.Error(err)
+			}
 		}
 	}
 }

@@ -61,7 +61,8 @@ func (d *Directory) Watch(ctx context.Context) {
 func (d *Directory) reload(ctx context.Context) files {
 	reading := newReading(d.path)
 	reading.earlierKeys = d.current.Load().keys
-	if read, err := reading.edition(); err != nil {
+	read, err := reading.edition()
+	if d.refused.Store(err != nil); err != nil {
 		slog.ErrorContext(ctx, "the changed config is refused, and the last good one stays in force", "file", d.path, "error", err)
 	} else {
 		close(d.current.Swap(read).replaced)

@@ -46,7 +46,10 @@ func (s *server) serveMetrics(ctx context.Context) (http.Handler, error) {
 func (s *server) monitor(w node.Wiring) {
 	w.Log.Observe(logTransition)
 	s.metrics.Count(w.Log)
+	if s.AccessFile != "" {
+		s.metrics.ReportConfig(s.tenants.Refused)
+	}
 	if s.runs("dispatcher") {
-		s.metrics.Survey(w.Log, w.Roster)
+		s.metrics.Survey(w.Log, w.Roster, w.Holds)
 	}
 }
