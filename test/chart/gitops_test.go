@@ -13,7 +13,7 @@ import (
 func TestEveryFileThatTheConfigNamesIsMountedWhereItIsRead(t *testing.T) {
 	all := render(t, "gitops.yaml")
 	config, pods := all["ConfigMap/config"].at("data").strings()["config.yaml"], all.pods()
-	named := regexp.MustCompile(`file: (\S+)`).FindAllStringSubmatch(config, -1)
+	named := regexp.MustCompile(`(?m)file: (\S+)$`).FindAllStringSubmatch(config, -1)
 	if len(named) < 9 {
 		t.Fatalf("the config names only %v", named)
 	}

@@ -33,19 +33,19 @@ func (s *site) declare(top string, namespaces map[string]string, servers ...*dae
 			s.write("secrets/"+path, content+"\r\n")
 		}
 	}
-	text := top + "\nnamespaces:\n"
+	parts := []string{top, "namespaces:"}
 	for name, settings := range namespaces {
-		text += "  " + name + ":\n    " + strings.ReplaceAll(`tokens: [{name: on-call, role: admin, token_file: secrets/admin}]
+		parts = append(parts, "  "+name+":\n    "+strings.ReplaceAll(`tokens: [{name: on-call, role: admin, token_file: secrets/admin}]
 secrets: {hook: {file: secrets/hook}, git: {file: secrets/git}, signing: {file: secrets/signing}}
 environment: {env: [BOX]}
-`+settings, "\n", "\n    ") + "\n"
+`+settings, "\n", "\n    "))
 	}
 	reloads := func(d *daemon) int { return strings.Count(d.log(), "the changed config is in force") }
 	before := make([]int, len(servers))
 	for i, server := range servers {
 		before[i] = reloads(server)
 	}
-	s.write(accessFile, text)
+	s.write(accessFile, strings.Join(parts, "\n")+"\n")
 	for i, server := range servers {
 		s.await("the config to be reloaded", func() bool { return reloads(server) > before[i] })
 	}

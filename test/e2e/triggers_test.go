@@ -113,7 +113,7 @@ func TestANATSMessageStartsOneLoopOrIsKept(t *testing.T) {
 	publish(t, nats, "orders.new", "order 1", "\uFEFF"+`{"name": {"first": "<a>"}}`)
 	publish(t, nats, "orders.new", "order 1", `{"name": "again"}`)
 	publish(t, nats, "orders.new", "order 2", `{"customer": "b"}`)
-	publish(t, nats, "orders.new", "order 3", `name=c`)
+	publish(t, nats, "orders.changed", "order 3", `name=c`)
 	server.begin().ready()
 	equal(t, p.awaitLoop("order 1", "running").Goal, `orders.new for {"first":"<a>"}`)
 	contains(t, team.await(p, "order 2"), "trigger.failed", `there is no \"name\" for .payload.name`)

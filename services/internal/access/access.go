@@ -65,14 +65,14 @@ func (g guard) identify(ctx context.Context, method string) (tenancy.Grants, err
 		return nil, status.Error(codes.Unauthenticated, "the server needs a token; pass --token or --token-file, or the header \"authorization: Bearer TOKEN\"")
 	default:
 		grants, err := g.directory.Grants(bearer(ctx))
-		if errors.Is(err, issuer.ErrNoKeys) {
+		switch {
+		case errors.Is(err, issuer.ErrNoKeys):
 			return nil, status.Error(codes.Unavailable, err.Error())
-		} else if err != nil {
+		case err != nil:
 			return nil, status.Error(codes.Unauthenticated, err.Error())
-		} else if len(grants) == 0 {
+		case len(grants) == 0:
 			return nil, status.Error(codes.PermissionDenied, "this token has no role in any namespace; ask the server's operator to list one of its groups under `members`")
-		}
-		if !listed || rule.scope == services {
+		case !listed || rule.scope == services:
 			return nil, status.Errorf(codes.PermissionDenied, "no token may call %s", method)
 		}
 		return grants, nil

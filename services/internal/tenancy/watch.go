@@ -82,7 +82,7 @@ func (d *Directory) While(ctx context.Context, wanted func(*Namespace) map[strin
 			for name, job := range wanted(namespace) {
 				key := [2]string{namespace.Name, name}
 				if now[key] = stops[key]; now[key] == nil {
-					ctx, stop := context.WithCancel(ctx)
+					ctx, stop := context.WithCancel(ctx) //nolint:gosec // it is called when the job goes, or ctx ends
 					now[key] = stop
 					running.Go(func() { job(ctx) })
 				}

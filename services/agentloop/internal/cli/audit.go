@@ -63,7 +63,8 @@ func (a *app) actions(ctx context.Context, request *servicev1.ListActionsRequest
 		return nil, err
 	}
 	all := []actionJSON{}
-	for _, request.Namespace = range namespaces {
+	for _, namespace := range namespaces {
+		request.Namespace = namespace
 		for more := true; more; more = request.GetPageToken() != "" {
 			page, err := servicev1.NewOperationsServiceClient(a.engine.Conn).ListActions(ctx, request)
 			if err != nil {

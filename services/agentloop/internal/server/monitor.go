@@ -46,7 +46,7 @@ func (s *server) serveMetrics(ctx context.Context) (http.Handler, error) {
 func (s *server) monitor(w node.Wiring) {
 	w.Log.Observe(logTransition)
 	s.metrics.Count(w.Log)
-	if s.AccessFile != "" {
+	if s.runs("gateway", "dispatcher") {
 		s.metrics.ReportConfig(s.tenants.Refused)
 	}
 	if s.runs("dispatcher") {

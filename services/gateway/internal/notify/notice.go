@@ -3,6 +3,7 @@ package notify
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -153,13 +154,9 @@ func (n Notice) slack() map[string]any {
 	default:
 		lines = []string{"Tasks are waiting: " + n.Data.Detail}
 	}
-	text := "[" + n.Data.Namespace + "]"
 	for i, line := range lines {
-		if line = strings.Join(strings.Fields(line), " "); i == 0 {
-			text += " " + line
-		} else if line != "" {
-			text += "\n" + line
-		}
+		lines[i] = strings.Join(strings.Fields(line), " ")
 	}
+	text := "[" + n.Data.Namespace + "] " + strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")
 	return map[string]any{"text": inert.Replace(text), "mrkdwn": false, "unfurl_links": false, "unfurl_media": false}
 }
