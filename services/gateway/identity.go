@@ -13,7 +13,7 @@ func (g *gateway) GetCaller(ctx context.Context, _ *servicev1.GetCallerRequest) 
 	response, grants := &servicev1.GetCallerResponse{}, access.Grants(ctx)
 	for _, namespace := range slices.Sorted(maps.Keys(grants)) {
 		grant := grants[namespace]
-		response.Grants = append(response.Grants, &servicev1.Grant{Namespace: namespace, Name: grant.Name, Role: string(grant.Role), Groups: grant.Groups})
+		response.Grants = append(response.Grants, &servicev1.Grant{Namespace: namespace, Name: grant.Name, Roles: grant.RoleNames(), Groups: grant.Groups})
 	}
 	return response, nil
 }

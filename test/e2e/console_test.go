@@ -99,5 +99,5 @@ func TestAGatewaysConsoleHoldsEachTokenToItsRole(t *testing.T) {
 		equal(t, call(viewer, deed, ci.approvalOf("notice")), http.StatusForbidden)
 	}
 	_, caller := s.get(viewer, "/v1/caller")
-	equal(t, caller, `{"grants":[{"namespace":"shop","name":"wall","role":"viewer","groups":[]}]}`+"\n")
+	equal(t, caller, `{"grants":[{"namespace":"shop","name":"wall","roles":["viewer"],"groups":[]}]}`+"\n")
 }

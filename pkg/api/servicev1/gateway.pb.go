@@ -114,7 +114,11 @@ type Loop struct {
 	// The seq of its last event.
 	Seq uint64 `protobuf:"varint,24,opt,name=seq,proto3" json:"seq,omitempty"`
 	// The pipeline file that its planner picked or drafted. Not in lists.
-	Draft         string `protobuf:"bytes,25,opt,name=draft,proto3" json:"draft,omitempty"`
+	Draft     string `protobuf:"bytes,25,opt,name=draft,proto3" json:"draft,omitempty"`
+	Namespace string `protobuf:"bytes,26,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	// NAME@VERSION, if the pipeline is a shared one.
+	Shared        string               `protobuf:"bytes,27,opt,name=shared,proto3" json:"shared,omitempty"`
+	Repository    *eventsv1.Repository `protobuf:"bytes,28,opt,name=repository,proto3" json:"repository,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -322,6 +326,27 @@ func (x *Loop) GetDraft() string {
 		return x.Draft
 	}
 	return ""
+}
+
+func (x *Loop) GetNamespace() string {
+	if x != nil {
+		return x.Namespace
+	}
+	return ""
+}
+
+func (x *Loop) GetShared() string {
+	if x != nil {
+		return x.Shared
+	}
+	return ""
+}
+
+func (x *Loop) GetRepository() *eventsv1.Repository {
+	if x != nil {
+		return x.Repository
+	}
+	return nil
 }
 
 type Waiting struct {
@@ -675,7 +700,7 @@ type Grant struct {
 	Namespace string                 `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
 	// It is recorded with whatever the token does.
 	Name          string   `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
-	Role          string   `protobuf:"bytes,3,opt,name=role,proto3" json:"role,omitempty"`
+	Roles         []string `protobuf:"bytes,3,rep,name=roles,proto3" json:"roles,omitempty"`
 	Groups        []string `protobuf:"bytes,4,rep,name=groups,proto3" json:"groups,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -725,11 +750,11 @@ func (x *Grant) GetName() string {
 	return ""
 }
 
-func (x *Grant) GetRole() string {
+func (x *Grant) GetRoles() []string {
 	if x != nil {
-		return x.Role
+		return x.Roles
 	}
-	return ""
+	return nil
 }
 
 func (x *Grant) GetGroups() []string {
@@ -770,13 +795,15 @@ type SubmitRequest struct {
 	Distiller string `protobuf:"bytes,18,opt,name=distiller,proto3" json:"distiller,omitempty"`
 	// The pipeline file as text.
 	PipelineText string `protobuf:"bytes,19,opt,name=pipeline_text,json=pipelineText,proto3" json:"pipeline_text,omitempty"`
-	// The name of a built-in pipeline, or "auto".
+	// The name of a built-in pipeline, a shared one as NAME@VERSION, or "auto".
 	Pipeline string `protobuf:"bytes,20,opt,name=pipeline,proto3" json:"pipeline,omitempty"`
 	// Inputs made of uploaded artifacts, each given by its SHA-256. The key NAME
 	// makes that input a file, and NAME/PATH puts a file in that input's folder.
 	Files map[string]string `protobuf:"bytes,21,rep,name=files,proto3" json:"files,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Answer only when the loop has ended or needs a person, or after this long.
-	Wait          *durationpb.Duration `protobuf:"bytes,22,opt,name=wait,proto3" json:"wait,omitempty"`
+	Wait *durationpb.Duration `protobuf:"bytes,22,opt,name=wait,proto3" json:"wait,omitempty"`
+	// Instead of a snapshot, where the server is to fetch one.
+	Repository    *eventsv1.Repository `protobuf:"bytes,23,opt,name=repository,proto3" json:"repository,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -961,6 +988,13 @@ func (x *SubmitRequest) GetFiles() map[string]string {
 func (x *SubmitRequest) GetWait() *durationpb.Duration {
 	if x != nil {
 		return x.Wait
+	}
+	return nil
+}
+
+func (x *SubmitRequest) GetRepository() *eventsv1.Repository {
+	if x != nil {
+		return x.Repository
 	}
 	return nil
 }
@@ -2792,9 +2826,11 @@ type Pool struct {
 	// The most tasks that may be out at once.
 	Concurrency int32 `protobuf:"varint,2,opt,name=concurrency,proto3" json:"concurrency,omitempty"`
 	// Tasks that are out, and tasks that wait. The second may count some that were cancelled.
-	Running       int32     `protobuf:"varint,3,opt,name=running,proto3" json:"running,omitempty"`
-	Waiting       int64     `protobuf:"varint,4,opt,name=waiting,proto3" json:"waiting,omitempty"`
-	Workers       []*Worker `protobuf:"bytes,5,rep,name=workers,proto3" json:"workers,omitempty"`
+	Running int32     `protobuf:"varint,3,opt,name=running,proto3" json:"running,omitempty"`
+	Waiting int64     `protobuf:"varint,4,opt,name=waiting,proto3" json:"waiting,omitempty"`
+	Workers []*Worker `protobuf:"bytes,5,rep,name=workers,proto3" json:"workers,omitempty"`
+	// Why no task is handed out now: a pause, or the monthly cap. Empty otherwise.
+	Held          string `protobuf:"bytes,6,opt,name=held,proto3" json:"held,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2864,11 +2900,19 @@ func (x *Pool) GetWorkers() []*Worker {
 	return nil
 }
 
+func (x *Pool) GetHeld() string {
+	if x != nil {
+		return x.Held
+	}
+	return ""
+}
+
 var File_agentloop_service_v1_gateway_proto protoreflect.FileDescriptor
 
 const file_agentloop_service_v1_gateway_proto_rawDesc = "" +
 	"\n" +
-	"\"agentloop/service/v1/gateway.proto\x12\x14agentloop.service.v1\x1a\"agentloop/events/v1/artifact.proto\x1a\x1fagentloop/events/v1/event.proto\x1a\"agentloop/events/v1/evidence.proto\x1a\"agentloop/events/v1/pipeline.proto\x1a%agentloop/service/v1/dispatcher.proto\x1a!agentloop/service/v1/memory.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x8a\t\n" +
+	"\"agentloop/service/v1/gateway.proto\x12\x14agentloop.service.v1\x1a\"agentloop/events/v1/artifact.proto\x1a\x1fagentloop/events/v1/event.proto\x1a\"agentloop/events/v1/evidence.proto\x1a\"agentloop/events/v1/pipeline.proto\x1a%agentloop/service/v1/dispatcher.proto\x1a!agentloop/service/v1/memory.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x81\n" +
+	"\n" +
 	"\x04Loop\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x18\n" +
 	"\aproject\x18\x02 \x01(\tR\aproject\x12\x1a\n" +
@@ -2899,7 +2943,12 @@ const file_agentloop_service_v1_gateway_proto_rawDesc = "" +
 	"\x19negative_patterns_avoided\x18\x16 \x01(\x05R\x17negativePatternsAvoided\x12<\n" +
 	"\tworkspace\x18\x17 \x01(\x0e2\x1e.agentloop.events.v1.WorkspaceR\tworkspace\x12\x10\n" +
 	"\x03seq\x18\x18 \x01(\x04R\x03seq\x12\x14\n" +
-	"\x05draft\x18\x19 \x01(\tR\x05draft\x1a9\n" +
+	"\x05draft\x18\x19 \x01(\tR\x05draft\x12\x1c\n" +
+	"\tnamespace\x18\x1a \x01(\tR\tnamespace\x12\x16\n" +
+	"\x06shared\x18\x1b \x01(\tR\x06shared\x12?\n" +
+	"\n" +
+	"repository\x18\x1c \x01(\v2\x1f.agentloop.events.v1.RepositoryR\n" +
+	"repository\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"M\n" +
@@ -2930,13 +2979,12 @@ const file_agentloop_service_v1_gateway_proto_rawDesc = "" +
 	"\x06failed\x18\x03 \x01(\x05R\x06failed\"\x12\n" +
 	"\x10GetCallerRequest\"H\n" +
 	"\x11GetCallerResponse\x123\n" +
-	"\x06grants\x18\x01 \x03(\v2\x1b.agentloop.service.v1.GrantR\x06grants\"e\n" +
+	"\x06grants\x18\x01 \x03(\v2\x1b.agentloop.service.v1.GrantR\x06grants\"g\n" +
 	"\x05Grant\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x12\n" +
-	"\x04name\x18\x02 \x01(\tR\x04name\x12\x12\n" +
-	"\x04role\x18\x03 \x01(\tR\x04role\x12\x16\n" +
-	"\x06groups\x18\x04 \x03(\tR\x06groups\"\xee\n" +
-	"\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n" +
+	"\x05roles\x18\x03 \x03(\tR\x05roles\x12\x16\n" +
+	"\x06groups\x18\x04 \x03(\tR\x06groups\"\xaf\v\n" +
 	"\rSubmitRequest\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12'\n" +
@@ -2960,7 +3008,10 @@ const file_agentloop_service_v1_gateway_proto_rawDesc = "" +
 	"\rpipeline_text\x18\x13 \x01(\tR\fpipelineText\x12\x1a\n" +
 	"\bpipeline\x18\x14 \x01(\tR\bpipeline\x12D\n" +
 	"\x05files\x18\x15 \x03(\v2..agentloop.service.v1.SubmitRequest.FilesEntryR\x05files\x12-\n" +
-	"\x04wait\x18\x16 \x01(\v2\x19.google.protobuf.DurationR\x04wait\x1aU\n" +
+	"\x04wait\x18\x16 \x01(\v2\x19.google.protobuf.DurationR\x04wait\x12?\n" +
+	"\n" +
+	"repository\x18\x17 \x01(\v2\x1f.agentloop.events.v1.RepositoryR\n" +
+	"repository\x1aU\n" +
 	"\vInputsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
 	"\x05value\x18\x02 \x01(\v2\x1a.agentloop.events.v1.InputR\x05value:\x028\x01\x1a9\n" +
@@ -3113,13 +3164,14 @@ const file_agentloop_service_v1_gateway_proto_rawDesc = "" +
 	"\x10ListPoolsRequest\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\"E\n" +
 	"\x11ListPoolsResponse\x120\n" +
-	"\x05pools\x18\x01 \x03(\v2\x1a.agentloop.service.v1.PoolR\x05pools\"\xa8\x01\n" +
+	"\x05pools\x18\x01 \x03(\v2\x1a.agentloop.service.v1.PoolR\x05pools\"\xbc\x01\n" +
 	"\x04Pool\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
 	"\vconcurrency\x18\x02 \x01(\x05R\vconcurrency\x12\x18\n" +
 	"\arunning\x18\x03 \x01(\x05R\arunning\x12\x18\n" +
 	"\awaiting\x18\x04 \x01(\x03R\awaiting\x126\n" +
-	"\aworkers\x18\x05 \x03(\v2\x1c.agentloop.service.v1.WorkerR\aworkers*\xb2\x01\n" +
+	"\aworkers\x18\x05 \x03(\v2\x1c.agentloop.service.v1.WorkerR\aworkers\x12\x12\n" +
+	"\x04held\x18\x06 \x01(\tR\x04held*\xb2\x01\n" +
 	"\vStageStatus\x12\x1c\n" +
 	"\x18STAGE_STATUS_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14STAGE_STATUS_PENDING\x10\x01\x12\x1c\n" +
@@ -3215,21 +3267,22 @@ var file_agentloop_service_v1_gateway_proto_goTypes = []any{
 	(*eventsv1.SavedCase)(nil),     // 52: agentloop.events.v1.SavedCase
 	(*eventsv1.Usage)(nil),         // 53: agentloop.events.v1.Usage
 	(eventsv1.Workspace)(0),        // 54: agentloop.events.v1.Workspace
-	(*eventsv1.Verdict)(nil),       // 55: agentloop.events.v1.Verdict
-	(*eventsv1.StageApproved)(nil), // 56: agentloop.events.v1.StageApproved
-	(*eventsv1.Environment)(nil),   // 57: agentloop.events.v1.Environment
-	(*eventsv1.Snapshot)(nil),      // 58: agentloop.events.v1.Snapshot
-	(*eventsv1.Budget)(nil),        // 59: agentloop.events.v1.Budget
-	(*durationpb.Duration)(nil),    // 60: google.protobuf.Duration
-	(eventsv1.Reason)(0),           // 61: agentloop.events.v1.Reason
-	(*eventsv1.Event)(nil),         // 62: agentloop.events.v1.Event
-	(*eventsv1.FileChange)(nil),    // 63: agentloop.events.v1.FileChange
-	(*CaseSummary)(nil),            // 64: agentloop.service.v1.CaseSummary
-	(*Ranking)(nil),                // 65: agentloop.service.v1.Ranking
-	(*Worker)(nil),                 // 66: agentloop.service.v1.Worker
-	(*eventsv1.Input)(nil),         // 67: agentloop.events.v1.Input
-	(*eventsv1.Agent)(nil),         // 68: agentloop.events.v1.Agent
-	(*eventsv1.Price)(nil),         // 69: agentloop.events.v1.Price
+	(*eventsv1.Repository)(nil),    // 55: agentloop.events.v1.Repository
+	(*eventsv1.Verdict)(nil),       // 56: agentloop.events.v1.Verdict
+	(*eventsv1.StageApproved)(nil), // 57: agentloop.events.v1.StageApproved
+	(*eventsv1.Environment)(nil),   // 58: agentloop.events.v1.Environment
+	(*eventsv1.Snapshot)(nil),      // 59: agentloop.events.v1.Snapshot
+	(*eventsv1.Budget)(nil),        // 60: agentloop.events.v1.Budget
+	(*durationpb.Duration)(nil),    // 61: google.protobuf.Duration
+	(eventsv1.Reason)(0),           // 62: agentloop.events.v1.Reason
+	(*eventsv1.Event)(nil),         // 63: agentloop.events.v1.Event
+	(*eventsv1.FileChange)(nil),    // 64: agentloop.events.v1.FileChange
+	(*CaseSummary)(nil),            // 65: agentloop.service.v1.CaseSummary
+	(*Ranking)(nil),                // 66: agentloop.service.v1.Ranking
+	(*Worker)(nil),                 // 67: agentloop.service.v1.Worker
+	(*eventsv1.Input)(nil),         // 68: agentloop.events.v1.Input
+	(*eventsv1.Agent)(nil),         // 69: agentloop.events.v1.Agent
+	(*eventsv1.Price)(nil),         // 70: agentloop.events.v1.Price
 }
 var file_agentloop_service_v1_gateway_proto_depIdxs = []int32{
 	39, // 0: agentloop.service.v1.Loop.labels:type_name -> agentloop.service.v1.Loop.LabelsEntry
@@ -3244,92 +3297,94 @@ var file_agentloop_service_v1_gateway_proto_depIdxs = []int32{
 	52, // 9: agentloop.service.v1.Loop.cases:type_name -> agentloop.events.v1.SavedCase
 	53, // 10: agentloop.service.v1.Loop.usage:type_name -> agentloop.events.v1.Usage
 	54, // 11: agentloop.service.v1.Loop.workspace:type_name -> agentloop.events.v1.Workspace
-	50, // 12: agentloop.service.v1.Waiting.since:type_name -> google.protobuf.Timestamp
-	0,  // 13: agentloop.service.v1.StageState.status:type_name -> agentloop.service.v1.StageStatus
-	55, // 14: agentloop.service.v1.StageState.evidence:type_name -> agentloop.events.v1.Verdict
-	56, // 15: agentloop.service.v1.StageState.approval:type_name -> agentloop.events.v1.StageApproved
-	4,  // 16: agentloop.service.v1.StageState.items:type_name -> agentloop.service.v1.ItemCounts
-	7,  // 17: agentloop.service.v1.GetCallerResponse.grants:type_name -> agentloop.service.v1.Grant
-	40, // 18: agentloop.service.v1.SubmitRequest.inputs:type_name -> agentloop.service.v1.SubmitRequest.InputsEntry
-	41, // 19: agentloop.service.v1.SubmitRequest.labels:type_name -> agentloop.service.v1.SubmitRequest.LabelsEntry
-	42, // 20: agentloop.service.v1.SubmitRequest.agents:type_name -> agentloop.service.v1.SubmitRequest.AgentsEntry
-	57, // 21: agentloop.service.v1.SubmitRequest.environment:type_name -> agentloop.events.v1.Environment
-	58, // 22: agentloop.service.v1.SubmitRequest.snapshot:type_name -> agentloop.events.v1.Snapshot
-	43, // 23: agentloop.service.v1.SubmitRequest.prices:type_name -> agentloop.service.v1.SubmitRequest.PricesEntry
-	59, // 24: agentloop.service.v1.SubmitRequest.budget:type_name -> agentloop.events.v1.Budget
-	44, // 25: agentloop.service.v1.SubmitRequest.files:type_name -> agentloop.service.v1.SubmitRequest.FilesEntry
-	60, // 26: agentloop.service.v1.SubmitRequest.wait:type_name -> google.protobuf.Duration
-	1,  // 27: agentloop.service.v1.SubmitResponse.loop:type_name -> agentloop.service.v1.Loop
-	60, // 28: agentloop.service.v1.GetLoopRequest.wait:type_name -> google.protobuf.Duration
-	1,  // 29: agentloop.service.v1.GetLoopResponse.loop:type_name -> agentloop.service.v1.Loop
-	48, // 30: agentloop.service.v1.ListLoopsRequest.statuses:type_name -> agentloop.events.v1.Status
-	61, // 31: agentloop.service.v1.ListLoopsRequest.reasons:type_name -> agentloop.events.v1.Reason
-	45, // 32: agentloop.service.v1.ListLoopsRequest.labels:type_name -> agentloop.service.v1.ListLoopsRequest.LabelsEntry
-	50, // 33: agentloop.service.v1.ListLoopsRequest.since:type_name -> google.protobuf.Timestamp
-	50, // 34: agentloop.service.v1.ListLoopsRequest.until:type_name -> google.protobuf.Timestamp
-	1,  // 35: agentloop.service.v1.ListLoopsResponse.loops:type_name -> agentloop.service.v1.Loop
-	62, // 36: agentloop.service.v1.WatchLoopResponse.events:type_name -> agentloop.events.v1.Event
-	1,  // 37: agentloop.service.v1.WatchLoopResponse.loop:type_name -> agentloop.service.v1.Loop
-	49, // 38: agentloop.service.v1.WatchEventsRequest.phases:type_name -> agentloop.events.v1.Phase
-	18, // 39: agentloop.service.v1.WatchEventsResponse.events:type_name -> agentloop.service.v1.LoopEvent
-	62, // 40: agentloop.service.v1.LoopEvent.event:type_name -> agentloop.events.v1.Event
-	63, // 41: agentloop.service.v1.GetFilesResponse.files:type_name -> agentloop.events.v1.FileChange
-	63, // 42: agentloop.service.v1.GetFilesResponse.notes:type_name -> agentloop.events.v1.FileChange
-	23, // 43: agentloop.service.v1.ListItemsResponse.items:type_name -> agentloop.service.v1.Item
-	0,  // 44: agentloop.service.v1.Item.status:type_name -> agentloop.service.v1.StageStatus
-	55, // 45: agentloop.service.v1.Item.evidence:type_name -> agentloop.events.v1.Verdict
-	59, // 46: agentloop.service.v1.ResumeRequest.budget:type_name -> agentloop.events.v1.Budget
-	46, // 47: agentloop.service.v1.ResumeRequest.agents:type_name -> agentloop.service.v1.ResumeRequest.AgentsEntry
-	57, // 48: agentloop.service.v1.ResumeRequest.environment:type_name -> agentloop.events.v1.Environment
-	47, // 49: agentloop.service.v1.ResumeRequest.prices:type_name -> agentloop.service.v1.ResumeRequest.PricesEntry
-	1,  // 50: agentloop.service.v1.ResumeResponse.loop:type_name -> agentloop.service.v1.Loop
-	1,  // 51: agentloop.service.v1.ApproveResponse.loop:type_name -> agentloop.service.v1.Loop
-	1,  // 52: agentloop.service.v1.RejectResponse.loop:type_name -> agentloop.service.v1.Loop
-	1,  // 53: agentloop.service.v1.CancelResponse.loop:type_name -> agentloop.service.v1.Loop
-	64, // 54: agentloop.service.v1.ListCasesResponse.cases:type_name -> agentloop.service.v1.CaseSummary
-	65, // 55: agentloop.service.v1.SearchCasesResponse.rankings:type_name -> agentloop.service.v1.Ranking
-	38, // 56: agentloop.service.v1.ListPoolsResponse.pools:type_name -> agentloop.service.v1.Pool
-	66, // 57: agentloop.service.v1.Pool.workers:type_name -> agentloop.service.v1.Worker
-	67, // 58: agentloop.service.v1.SubmitRequest.InputsEntry.value:type_name -> agentloop.events.v1.Input
-	68, // 59: agentloop.service.v1.SubmitRequest.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
-	69, // 60: agentloop.service.v1.SubmitRequest.PricesEntry.value:type_name -> agentloop.events.v1.Price
-	68, // 61: agentloop.service.v1.ResumeRequest.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
-	69, // 62: agentloop.service.v1.ResumeRequest.PricesEntry.value:type_name -> agentloop.events.v1.Price
-	5,  // 63: agentloop.service.v1.GatewayService.GetCaller:input_type -> agentloop.service.v1.GetCallerRequest
-	8,  // 64: agentloop.service.v1.GatewayService.Submit:input_type -> agentloop.service.v1.SubmitRequest
-	10, // 65: agentloop.service.v1.GatewayService.GetLoop:input_type -> agentloop.service.v1.GetLoopRequest
-	12, // 66: agentloop.service.v1.GatewayService.ListLoops:input_type -> agentloop.service.v1.ListLoopsRequest
-	14, // 67: agentloop.service.v1.GatewayService.WatchLoop:input_type -> agentloop.service.v1.WatchLoopRequest
-	16, // 68: agentloop.service.v1.GatewayService.WatchEvents:input_type -> agentloop.service.v1.WatchEventsRequest
-	19, // 69: agentloop.service.v1.GatewayService.GetFiles:input_type -> agentloop.service.v1.GetFilesRequest
-	21, // 70: agentloop.service.v1.GatewayService.ListItems:input_type -> agentloop.service.v1.ListItemsRequest
-	24, // 71: agentloop.service.v1.GatewayService.Resume:input_type -> agentloop.service.v1.ResumeRequest
-	26, // 72: agentloop.service.v1.GatewayService.Approve:input_type -> agentloop.service.v1.ApproveRequest
-	28, // 73: agentloop.service.v1.GatewayService.Reject:input_type -> agentloop.service.v1.RejectRequest
-	30, // 74: agentloop.service.v1.GatewayService.Cancel:input_type -> agentloop.service.v1.CancelRequest
-	32, // 75: agentloop.service.v1.GatewayService.ListCases:input_type -> agentloop.service.v1.ListCasesRequest
-	34, // 76: agentloop.service.v1.GatewayService.SearchCases:input_type -> agentloop.service.v1.SearchCasesRequest
-	36, // 77: agentloop.service.v1.GatewayService.ListPools:input_type -> agentloop.service.v1.ListPoolsRequest
-	6,  // 78: agentloop.service.v1.GatewayService.GetCaller:output_type -> agentloop.service.v1.GetCallerResponse
-	9,  // 79: agentloop.service.v1.GatewayService.Submit:output_type -> agentloop.service.v1.SubmitResponse
-	11, // 80: agentloop.service.v1.GatewayService.GetLoop:output_type -> agentloop.service.v1.GetLoopResponse
-	13, // 81: agentloop.service.v1.GatewayService.ListLoops:output_type -> agentloop.service.v1.ListLoopsResponse
-	15, // 82: agentloop.service.v1.GatewayService.WatchLoop:output_type -> agentloop.service.v1.WatchLoopResponse
-	17, // 83: agentloop.service.v1.GatewayService.WatchEvents:output_type -> agentloop.service.v1.WatchEventsResponse
-	20, // 84: agentloop.service.v1.GatewayService.GetFiles:output_type -> agentloop.service.v1.GetFilesResponse
-	22, // 85: agentloop.service.v1.GatewayService.ListItems:output_type -> agentloop.service.v1.ListItemsResponse
-	25, // 86: agentloop.service.v1.GatewayService.Resume:output_type -> agentloop.service.v1.ResumeResponse
-	27, // 87: agentloop.service.v1.GatewayService.Approve:output_type -> agentloop.service.v1.ApproveResponse
-	29, // 88: agentloop.service.v1.GatewayService.Reject:output_type -> agentloop.service.v1.RejectResponse
-	31, // 89: agentloop.service.v1.GatewayService.Cancel:output_type -> agentloop.service.v1.CancelResponse
-	33, // 90: agentloop.service.v1.GatewayService.ListCases:output_type -> agentloop.service.v1.ListCasesResponse
-	35, // 91: agentloop.service.v1.GatewayService.SearchCases:output_type -> agentloop.service.v1.SearchCasesResponse
-	37, // 92: agentloop.service.v1.GatewayService.ListPools:output_type -> agentloop.service.v1.ListPoolsResponse
-	78, // [78:93] is the sub-list for method output_type
-	63, // [63:78] is the sub-list for method input_type
-	63, // [63:63] is the sub-list for extension type_name
-	63, // [63:63] is the sub-list for extension extendee
-	0,  // [0:63] is the sub-list for field type_name
+	55, // 12: agentloop.service.v1.Loop.repository:type_name -> agentloop.events.v1.Repository
+	50, // 13: agentloop.service.v1.Waiting.since:type_name -> google.protobuf.Timestamp
+	0,  // 14: agentloop.service.v1.StageState.status:type_name -> agentloop.service.v1.StageStatus
+	56, // 15: agentloop.service.v1.StageState.evidence:type_name -> agentloop.events.v1.Verdict
+	57, // 16: agentloop.service.v1.StageState.approval:type_name -> agentloop.events.v1.StageApproved
+	4,  // 17: agentloop.service.v1.StageState.items:type_name -> agentloop.service.v1.ItemCounts
+	7,  // 18: agentloop.service.v1.GetCallerResponse.grants:type_name -> agentloop.service.v1.Grant
+	40, // 19: agentloop.service.v1.SubmitRequest.inputs:type_name -> agentloop.service.v1.SubmitRequest.InputsEntry
+	41, // 20: agentloop.service.v1.SubmitRequest.labels:type_name -> agentloop.service.v1.SubmitRequest.LabelsEntry
+	42, // 21: agentloop.service.v1.SubmitRequest.agents:type_name -> agentloop.service.v1.SubmitRequest.AgentsEntry
+	58, // 22: agentloop.service.v1.SubmitRequest.environment:type_name -> agentloop.events.v1.Environment
+	59, // 23: agentloop.service.v1.SubmitRequest.snapshot:type_name -> agentloop.events.v1.Snapshot
+	43, // 24: agentloop.service.v1.SubmitRequest.prices:type_name -> agentloop.service.v1.SubmitRequest.PricesEntry
+	60, // 25: agentloop.service.v1.SubmitRequest.budget:type_name -> agentloop.events.v1.Budget
+	44, // 26: agentloop.service.v1.SubmitRequest.files:type_name -> agentloop.service.v1.SubmitRequest.FilesEntry
+	61, // 27: agentloop.service.v1.SubmitRequest.wait:type_name -> google.protobuf.Duration
+	55, // 28: agentloop.service.v1.SubmitRequest.repository:type_name -> agentloop.events.v1.Repository
+	1,  // 29: agentloop.service.v1.SubmitResponse.loop:type_name -> agentloop.service.v1.Loop
+	61, // 30: agentloop.service.v1.GetLoopRequest.wait:type_name -> google.protobuf.Duration
+	1,  // 31: agentloop.service.v1.GetLoopResponse.loop:type_name -> agentloop.service.v1.Loop
+	48, // 32: agentloop.service.v1.ListLoopsRequest.statuses:type_name -> agentloop.events.v1.Status
+	62, // 33: agentloop.service.v1.ListLoopsRequest.reasons:type_name -> agentloop.events.v1.Reason
+	45, // 34: agentloop.service.v1.ListLoopsRequest.labels:type_name -> agentloop.service.v1.ListLoopsRequest.LabelsEntry
+	50, // 35: agentloop.service.v1.ListLoopsRequest.since:type_name -> google.protobuf.Timestamp
+	50, // 36: agentloop.service.v1.ListLoopsRequest.until:type_name -> google.protobuf.Timestamp
+	1,  // 37: agentloop.service.v1.ListLoopsResponse.loops:type_name -> agentloop.service.v1.Loop
+	63, // 38: agentloop.service.v1.WatchLoopResponse.events:type_name -> agentloop.events.v1.Event
+	1,  // 39: agentloop.service.v1.WatchLoopResponse.loop:type_name -> agentloop.service.v1.Loop
+	49, // 40: agentloop.service.v1.WatchEventsRequest.phases:type_name -> agentloop.events.v1.Phase
+	18, // 41: agentloop.service.v1.WatchEventsResponse.events:type_name -> agentloop.service.v1.LoopEvent
+	63, // 42: agentloop.service.v1.LoopEvent.event:type_name -> agentloop.events.v1.Event
+	64, // 43: agentloop.service.v1.GetFilesResponse.files:type_name -> agentloop.events.v1.FileChange
+	64, // 44: agentloop.service.v1.GetFilesResponse.notes:type_name -> agentloop.events.v1.FileChange
+	23, // 45: agentloop.service.v1.ListItemsResponse.items:type_name -> agentloop.service.v1.Item
+	0,  // 46: agentloop.service.v1.Item.status:type_name -> agentloop.service.v1.StageStatus
+	56, // 47: agentloop.service.v1.Item.evidence:type_name -> agentloop.events.v1.Verdict
+	60, // 48: agentloop.service.v1.ResumeRequest.budget:type_name -> agentloop.events.v1.Budget
+	46, // 49: agentloop.service.v1.ResumeRequest.agents:type_name -> agentloop.service.v1.ResumeRequest.AgentsEntry
+	58, // 50: agentloop.service.v1.ResumeRequest.environment:type_name -> agentloop.events.v1.Environment
+	47, // 51: agentloop.service.v1.ResumeRequest.prices:type_name -> agentloop.service.v1.ResumeRequest.PricesEntry
+	1,  // 52: agentloop.service.v1.ResumeResponse.loop:type_name -> agentloop.service.v1.Loop
+	1,  // 53: agentloop.service.v1.ApproveResponse.loop:type_name -> agentloop.service.v1.Loop
+	1,  // 54: agentloop.service.v1.RejectResponse.loop:type_name -> agentloop.service.v1.Loop
+	1,  // 55: agentloop.service.v1.CancelResponse.loop:type_name -> agentloop.service.v1.Loop
+	65, // 56: agentloop.service.v1.ListCasesResponse.cases:type_name -> agentloop.service.v1.CaseSummary
+	66, // 57: agentloop.service.v1.SearchCasesResponse.rankings:type_name -> agentloop.service.v1.Ranking
+	38, // 58: agentloop.service.v1.ListPoolsResponse.pools:type_name -> agentloop.service.v1.Pool
+	67, // 59: agentloop.service.v1.Pool.workers:type_name -> agentloop.service.v1.Worker
+	68, // 60: agentloop.service.v1.SubmitRequest.InputsEntry.value:type_name -> agentloop.events.v1.Input
+	69, // 61: agentloop.service.v1.SubmitRequest.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
+	70, // 62: agentloop.service.v1.SubmitRequest.PricesEntry.value:type_name -> agentloop.events.v1.Price
+	69, // 63: agentloop.service.v1.ResumeRequest.AgentsEntry.value:type_name -> agentloop.events.v1.Agent
+	70, // 64: agentloop.service.v1.ResumeRequest.PricesEntry.value:type_name -> agentloop.events.v1.Price
+	5,  // 65: agentloop.service.v1.GatewayService.GetCaller:input_type -> agentloop.service.v1.GetCallerRequest
+	8,  // 66: agentloop.service.v1.GatewayService.Submit:input_type -> agentloop.service.v1.SubmitRequest
+	10, // 67: agentloop.service.v1.GatewayService.GetLoop:input_type -> agentloop.service.v1.GetLoopRequest
+	12, // 68: agentloop.service.v1.GatewayService.ListLoops:input_type -> agentloop.service.v1.ListLoopsRequest
+	14, // 69: agentloop.service.v1.GatewayService.WatchLoop:input_type -> agentloop.service.v1.WatchLoopRequest
+	16, // 70: agentloop.service.v1.GatewayService.WatchEvents:input_type -> agentloop.service.v1.WatchEventsRequest
+	19, // 71: agentloop.service.v1.GatewayService.GetFiles:input_type -> agentloop.service.v1.GetFilesRequest
+	21, // 72: agentloop.service.v1.GatewayService.ListItems:input_type -> agentloop.service.v1.ListItemsRequest
+	24, // 73: agentloop.service.v1.GatewayService.Resume:input_type -> agentloop.service.v1.ResumeRequest
+	26, // 74: agentloop.service.v1.GatewayService.Approve:input_type -> agentloop.service.v1.ApproveRequest
+	28, // 75: agentloop.service.v1.GatewayService.Reject:input_type -> agentloop.service.v1.RejectRequest
+	30, // 76: agentloop.service.v1.GatewayService.Cancel:input_type -> agentloop.service.v1.CancelRequest
+	32, // 77: agentloop.service.v1.GatewayService.ListCases:input_type -> agentloop.service.v1.ListCasesRequest
+	34, // 78: agentloop.service.v1.GatewayService.SearchCases:input_type -> agentloop.service.v1.SearchCasesRequest
+	36, // 79: agentloop.service.v1.GatewayService.ListPools:input_type -> agentloop.service.v1.ListPoolsRequest
+	6,  // 80: agentloop.service.v1.GatewayService.GetCaller:output_type -> agentloop.service.v1.GetCallerResponse
+	9,  // 81: agentloop.service.v1.GatewayService.Submit:output_type -> agentloop.service.v1.SubmitResponse
+	11, // 82: agentloop.service.v1.GatewayService.GetLoop:output_type -> agentloop.service.v1.GetLoopResponse
+	13, // 83: agentloop.service.v1.GatewayService.ListLoops:output_type -> agentloop.service.v1.ListLoopsResponse
+	15, // 84: agentloop.service.v1.GatewayService.WatchLoop:output_type -> agentloop.service.v1.WatchLoopResponse
+	17, // 85: agentloop.service.v1.GatewayService.WatchEvents:output_type -> agentloop.service.v1.WatchEventsResponse
+	20, // 86: agentloop.service.v1.GatewayService.GetFiles:output_type -> agentloop.service.v1.GetFilesResponse
+	22, // 87: agentloop.service.v1.GatewayService.ListItems:output_type -> agentloop.service.v1.ListItemsResponse
+	25, // 88: agentloop.service.v1.GatewayService.Resume:output_type -> agentloop.service.v1.ResumeResponse
+	27, // 89: agentloop.service.v1.GatewayService.Approve:output_type -> agentloop.service.v1.ApproveResponse
+	29, // 90: agentloop.service.v1.GatewayService.Reject:output_type -> agentloop.service.v1.RejectResponse
+	31, // 91: agentloop.service.v1.GatewayService.Cancel:output_type -> agentloop.service.v1.CancelResponse
+	33, // 92: agentloop.service.v1.GatewayService.ListCases:output_type -> agentloop.service.v1.ListCasesResponse
+	35, // 93: agentloop.service.v1.GatewayService.SearchCases:output_type -> agentloop.service.v1.SearchCasesResponse
+	37, // 94: agentloop.service.v1.GatewayService.ListPools:output_type -> agentloop.service.v1.ListPoolsResponse
+	80, // [80:95] is the sub-list for method output_type
+	65, // [65:80] is the sub-list for method input_type
+	65, // [65:65] is the sub-list for extension type_name
+	65, // [65:65] is the sub-list for extension extendee
+	0,  // [0:65] is the sub-list for field type_name
 }
 
 func init() { file_agentloop_service_v1_gateway_proto_init() }

@@ -24,7 +24,7 @@ func Grants(ctx context.Context) tenancy.Grants {
 // May reports whether a role may call a method, given by its full name.
 func May(role tenancy.Role, method string) bool {
 	rule, listed := methods[method]
-	return listed && rule.scope != services && hasRole(tenancy.Grant{Role: role}, rule.roles)
+	return listed && rule.scope != services && tenancy.Grant{Roles: []tenancy.Role{role}}.Has(rule.roles...)
 }
 
 // Require refuses a caller who lacks a role in a namespace that the request

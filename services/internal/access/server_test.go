@@ -145,7 +145,7 @@ func (s *server) handle(service *grpc.ServiceDesc, method protoreflect.MethodDes
 			}
 			return intercept(ctx, request, &grpc.UnaryServerInfo{FullMethod: pathOf(method)}, func(ctx context.Context, _ any) (any, error) {
 				// As the dispatcher does, with a lease of the default namespace.
-				if method.Input().Fields().ByName("namespace") == nil && method.Name() != "GetCaller" {
+				if method.Input().Fields().ByName("token") != nil {
 					if err := Require(ctx, tenancy.Default, tenancy.Worker); err != nil {
 						return nil, err
 					}

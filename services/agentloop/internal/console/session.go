@@ -25,8 +25,8 @@ type sessionJSON struct {
 type grantJSON struct {
 	Namespace string `json:"namespace"`
 	Name      string `json:"name"`
-	// Role is empty where no token is needed.
-	Role   string          `json:"role"`
+	// Roles is empty where no token is needed.
+	Roles  []string        `json:"roles"`
 	Groups []string        `json:"groups"`
 	May    map[string]bool `json:"may"`
 }
@@ -48,7 +48,7 @@ func (c *console) session(ctx context.Context, r request) (any, error) {
 	}
 	for _, grant := range grants {
 		may := func(method string) bool {
-			return grant.GetRole() == "" || access.May(tenancy.Role(grant.GetRole()), method)
+			return len(grant.GetRoles()) == 0 || slices.ContainsFunc(grant.GetRoles(), func(role string) bool { return access.May(tenancy.Role(role), method) })
 		}
 		if !may(servicev1.GatewayService_ListLoops_FullMethodName) {
 			continue
@@ -57,7 +57,7 @@ func (c *console) session(ctx context.Context, r request) (any, error) {
 		if grant.GetNamespace() == first {
 			place = 0
 		}
-		session.Grants = slices.Insert(session.Grants, place, grantJSON{grant.GetNamespace(), grant.GetName(), grant.GetRole(), etapas.List(grant.GetGroups()), map[string]bool{
+		session.Grants = slices.Insert(session.Grants, place, grantJSON{grant.GetNamespace(), grant.GetName(), etapas.List(grant.GetRoles()), etapas.List(grant.GetGroups()), map[string]bool{
 			"resume": may(servicev1.GatewayService_Resume_FullMethodName), "cancel": may(servicev1.GatewayService_Cancel_FullMethodName),
 			"approve": may(servicev1.GatewayService_Approve_FullMethodName), "reject": may(servicev1.GatewayService_Reject_FullMethodName),
 		}})

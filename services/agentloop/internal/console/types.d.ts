@@ -21,7 +21,7 @@ type Deed = "resume" | "approve" | "reject" | "cancel";
 type Params = Record<string, string | number | string[] | undefined>;
 
 interface Session { project: string; language: string; grants: Grant[] }
-interface Grant { namespace: string; name: string; role: string; groups: string[]; may: Record<Deed, boolean> }
+interface Grant { namespace: string; name: string; roles: string[]; groups: string[]; may: Record<Deed, boolean> }
 interface Usage { input_tokens: number; output_tokens: number; known_cost_usd: number; unpriced_tokens: number }
 
 interface Row {

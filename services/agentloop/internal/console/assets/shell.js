@@ -67,8 +67,8 @@ function identity() {
   const own = grant();
   return [
     h("span.live", { class: connection.lost && "lost", role: "status" }, t(connection.lost ? "live.lost" : "live.on")),
-    own?.role && h("span.who", null, own.name, " · ", word("role", own.role)),
-    own?.role && h("button.plain", { onclick: signOut }, t("signin.out")),
+    own?.roles[0] && h("span.who", null, own.name, " · ", own.roles.map((role) => word("role", role)).join(", ")),
+    own?.roles[0] && h("button.plain", { onclick: signOut }, t("signin.out")),
   ];
 }
 

@@ -92,7 +92,7 @@ class Tally(_message.Message):
     def __init__(self, position: _Optional[int] = ..., escalated_position: _Optional[int] = ..., uses: _Optional[_Mapping[str, _memory_pb2.CaseUse]] = ..., restored: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Event(_message.Message):
-    __slots__ = ("seq", "time", "began", "cycle", "phase", "stage", "step", "item", "submitted", "cycle_started", "learned", "planned", "stage_ready", "task_started", "work_delivered", "check_requested", "check_finished", "stage_passed", "stage_failed", "stage_approved", "cycle_ended", "compressed", "ended", "step_deferred", "step_due", "escalated", "resumed", "cancel_requested", "task_progressed", "task_paused", "task_halted", "question_asked", "question_answered", "approval_requested", "stage_rejected", "fanned_out", "restored")
+    __slots__ = ("seq", "time", "began", "cycle", "phase", "stage", "step", "item", "submitted", "cycle_started", "learned", "planned", "stage_ready", "task_started", "work_delivered", "check_requested", "check_finished", "stage_passed", "stage_failed", "stage_approved", "cycle_ended", "compressed", "ended", "step_deferred", "step_due", "escalated", "resumed", "cancel_requested", "task_progressed", "task_paused", "task_halted", "question_asked", "question_answered", "approval_requested", "stage_rejected", "fanned_out", "restored", "reminded")
     SEQ_FIELD_NUMBER: _ClassVar[int]
     TIME_FIELD_NUMBER: _ClassVar[int]
     BEGAN_FIELD_NUMBER: _ClassVar[int]
@@ -130,6 +130,7 @@ class Event(_message.Message):
     STAGE_REJECTED_FIELD_NUMBER: _ClassVar[int]
     FANNED_OUT_FIELD_NUMBER: _ClassVar[int]
     RESTORED_FIELD_NUMBER: _ClassVar[int]
+    REMINDED_FIELD_NUMBER: _ClassVar[int]
     seq: int
     time: _timestamp_pb2.Timestamp
     began: _timestamp_pb2.Timestamp
@@ -167,10 +168,11 @@ class Event(_message.Message):
     stage_rejected: StageRejected
     fanned_out: FannedOut
     restored: Restored
-    def __init__(self, seq: _Optional[int] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., began: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., cycle: _Optional[int] = ..., phase: _Optional[_Union[Phase, str]] = ..., stage: _Optional[str] = ..., step: _Optional[int] = ..., item: _Optional[int] = ..., submitted: _Optional[_Union[Submitted, _Mapping]] = ..., cycle_started: _Optional[_Union[CycleStarted, _Mapping]] = ..., learned: _Optional[_Union[Learned, _Mapping]] = ..., planned: _Optional[_Union[Planned, _Mapping]] = ..., stage_ready: _Optional[_Union[StageReady, _Mapping]] = ..., task_started: _Optional[_Union[TaskStarted, _Mapping]] = ..., work_delivered: _Optional[_Union[WorkDelivered, _Mapping]] = ..., check_requested: _Optional[_Union[CheckRequested, _Mapping]] = ..., check_finished: _Optional[_Union[CheckFinished, _Mapping]] = ..., stage_passed: _Optional[_Union[StagePassed, _Mapping]] = ..., stage_failed: _Optional[_Union[StageFailed, _Mapping]] = ..., stage_approved: _Optional[_Union[StageApproved, _Mapping]] = ..., cycle_ended: _Optional[_Union[CycleEnded, _Mapping]] = ..., compressed: _Optional[_Union[Compressed, _Mapping]] = ..., ended: _Optional[_Union[Ended, _Mapping]] = ..., step_deferred: _Optional[_Union[StepDeferred, _Mapping]] = ..., step_due: _Optional[_Union[StepDue, _Mapping]] = ..., escalated: _Optional[_Union[Escalated, _Mapping]] = ..., resumed: _Optional[_Union[Resumed, _Mapping]] = ..., cancel_requested: _Optional[_Union[CancelRequested, _Mapping]] = ..., task_progressed: _Optional[_Union[TaskProgressed, _Mapping]] = ..., task_paused: _Optional[_Union[TaskPaused, _Mapping]] = ..., task_halted: _Optional[_Union[TaskHalted, _Mapping]] = ..., question_asked: _Optional[_Union[QuestionAsked, _Mapping]] = ..., question_answered: _Optional[_Union[QuestionAnswered, _Mapping]] = ..., approval_requested: _Optional[_Union[ApprovalRequested, _Mapping]] = ..., stage_rejected: _Optional[_Union[StageRejected, _Mapping]] = ..., fanned_out: _Optional[_Union[FannedOut, _Mapping]] = ..., restored: _Optional[_Union[Restored, _Mapping]] = ...) -> None: ...
+    reminded: Reminded
+    def __init__(self, seq: _Optional[int] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., began: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., cycle: _Optional[int] = ..., phase: _Optional[_Union[Phase, str]] = ..., stage: _Optional[str] = ..., step: _Optional[int] = ..., item: _Optional[int] = ..., submitted: _Optional[_Union[Submitted, _Mapping]] = ..., cycle_started: _Optional[_Union[CycleStarted, _Mapping]] = ..., learned: _Optional[_Union[Learned, _Mapping]] = ..., planned: _Optional[_Union[Planned, _Mapping]] = ..., stage_ready: _Optional[_Union[StageReady, _Mapping]] = ..., task_started: _Optional[_Union[TaskStarted, _Mapping]] = ..., work_delivered: _Optional[_Union[WorkDelivered, _Mapping]] = ..., check_requested: _Optional[_Union[CheckRequested, _Mapping]] = ..., check_finished: _Optional[_Union[CheckFinished, _Mapping]] = ..., stage_passed: _Optional[_Union[StagePassed, _Mapping]] = ..., stage_failed: _Optional[_Union[StageFailed, _Mapping]] = ..., stage_approved: _Optional[_Union[StageApproved, _Mapping]] = ..., cycle_ended: _Optional[_Union[CycleEnded, _Mapping]] = ..., compressed: _Optional[_Union[Compressed, _Mapping]] = ..., ended: _Optional[_Union[Ended, _Mapping]] = ..., step_deferred: _Optional[_Union[StepDeferred, _Mapping]] = ..., step_due: _Optional[_Union[StepDue, _Mapping]] = ..., escalated: _Optional[_Union[Escalated, _Mapping]] = ..., resumed: _Optional[_Union[Resumed, _Mapping]] = ..., cancel_requested: _Optional[_Union[CancelRequested, _Mapping]] = ..., task_progressed: _Optional[_Union[TaskProgressed, _Mapping]] = ..., task_paused: _Optional[_Union[TaskPaused, _Mapping]] = ..., task_halted: _Optional[_Union[TaskHalted, _Mapping]] = ..., question_asked: _Optional[_Union[QuestionAsked, _Mapping]] = ..., question_answered: _Optional[_Union[QuestionAnswered, _Mapping]] = ..., approval_requested: _Optional[_Union[ApprovalRequested, _Mapping]] = ..., stage_rejected: _Optional[_Union[StageRejected, _Mapping]] = ..., fanned_out: _Optional[_Union[FannedOut, _Mapping]] = ..., restored: _Optional[_Union[Restored, _Mapping]] = ..., reminded: _Optional[_Union[Reminded, _Mapping]] = ...) -> None: ...
 
 class Submitted(_message.Message):
-    __slots__ = ("pipeline", "goal", "inputs", "labels", "project", "language", "snapshot", "pool", "traceparent", "trace", "fingerprint", "max_redeliveries", "planner", "distiller", "by_pool", "by", "allowance")
+    __slots__ = ("pipeline", "goal", "inputs", "labels", "project", "language", "snapshot", "pool", "traceparent", "trace", "fingerprint", "max_redeliveries", "planner", "distiller", "by_pool", "by", "allowance", "shared", "repository")
     class InputsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -202,6 +204,8 @@ class Submitted(_message.Message):
     BY_POOL_FIELD_NUMBER: _ClassVar[int]
     BY_FIELD_NUMBER: _ClassVar[int]
     ALLOWANCE_FIELD_NUMBER: _ClassVar[int]
+    SHARED_FIELD_NUMBER: _ClassVar[int]
+    REPOSITORY_FIELD_NUMBER: _ClassVar[int]
     pipeline: _pipeline_pb2.Pipeline
     goal: str
     inputs: _containers.MessageMap[str, _artifact_pb2.Input]
@@ -219,7 +223,19 @@ class Submitted(_message.Message):
     by_pool: bool
     by: str
     allowance: Allowance
-    def __init__(self, pipeline: _Optional[_Union[_pipeline_pb2.Pipeline, _Mapping]] = ..., goal: _Optional[str] = ..., inputs: _Optional[_Mapping[str, _artifact_pb2.Input]] = ..., labels: _Optional[_Mapping[str, str]] = ..., project: _Optional[str] = ..., language: _Optional[str] = ..., snapshot: _Optional[_Union[_artifact_pb2.Snapshot, _Mapping]] = ..., pool: _Optional[str] = ..., traceparent: _Optional[str] = ..., trace: _Optional[_Union[Trace, _Mapping]] = ..., fingerprint: _Optional[str] = ..., max_redeliveries: _Optional[int] = ..., planner: _Optional[_Union[_pipeline_pb2.Agent, _Mapping]] = ..., distiller: _Optional[_Union[_pipeline_pb2.Agent, _Mapping]] = ..., by_pool: bool = ..., by: _Optional[str] = ..., allowance: _Optional[_Union[Allowance, _Mapping]] = ...) -> None: ...
+    shared: str
+    repository: Repository
+    def __init__(self, pipeline: _Optional[_Union[_pipeline_pb2.Pipeline, _Mapping]] = ..., goal: _Optional[str] = ..., inputs: _Optional[_Mapping[str, _artifact_pb2.Input]] = ..., labels: _Optional[_Mapping[str, str]] = ..., project: _Optional[str] = ..., language: _Optional[str] = ..., snapshot: _Optional[_Union[_artifact_pb2.Snapshot, _Mapping]] = ..., pool: _Optional[str] = ..., traceparent: _Optional[str] = ..., trace: _Optional[_Union[Trace, _Mapping]] = ..., fingerprint: _Optional[str] = ..., max_redeliveries: _Optional[int] = ..., planner: _Optional[_Union[_pipeline_pb2.Agent, _Mapping]] = ..., distiller: _Optional[_Union[_pipeline_pb2.Agent, _Mapping]] = ..., by_pool: bool = ..., by: _Optional[str] = ..., allowance: _Optional[_Union[Allowance, _Mapping]] = ..., shared: _Optional[str] = ..., repository: _Optional[_Union[Repository, _Mapping]] = ...) -> None: ...
+
+class Repository(_message.Message):
+    __slots__ = ("url", "ref", "commit")
+    URL_FIELD_NUMBER: _ClassVar[int]
+    REF_FIELD_NUMBER: _ClassVar[int]
+    COMMIT_FIELD_NUMBER: _ClassVar[int]
+    url: str
+    ref: str
+    commit: str
+    def __init__(self, url: _Optional[str] = ..., ref: _Optional[str] = ..., commit: _Optional[str] = ...) -> None: ...
 
 class Trace(_message.Message):
     __slots__ = ("parent_span_id",)
@@ -473,7 +489,7 @@ class StepDue(_message.Message):
     def __init__(self) -> None: ...
 
 class Escalated(_message.Message):
-    __slots__ = ("reason", "detail", "uses")
+    __slots__ = ("reason", "detail", "uses", "outage")
     class UsesEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -484,24 +500,32 @@ class Escalated(_message.Message):
     REASON_FIELD_NUMBER: _ClassVar[int]
     DETAIL_FIELD_NUMBER: _ClassVar[int]
     USES_FIELD_NUMBER: _ClassVar[int]
+    OUTAGE_FIELD_NUMBER: _ClassVar[int]
     reason: Reason
     detail: str
     uses: _containers.MessageMap[str, _memory_pb2.CaseUse]
-    def __init__(self, reason: _Optional[_Union[Reason, str]] = ..., detail: _Optional[str] = ..., uses: _Optional[_Mapping[str, _memory_pb2.CaseUse]] = ...) -> None: ...
+    outage: bool
+    def __init__(self, reason: _Optional[_Union[Reason, str]] = ..., detail: _Optional[str] = ..., uses: _Optional[_Mapping[str, _memory_pb2.CaseUse]] = ..., outage: bool = ...) -> None: ...
+
+class Reminded(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
 
 class Resumed(_message.Message):
-    __slots__ = ("pool", "feedback", "budget", "by", "settings")
+    __slots__ = ("pool", "feedback", "budget", "by", "settings", "probe")
     POOL_FIELD_NUMBER: _ClassVar[int]
     FEEDBACK_FIELD_NUMBER: _ClassVar[int]
     BUDGET_FIELD_NUMBER: _ClassVar[int]
     BY_FIELD_NUMBER: _ClassVar[int]
     SETTINGS_FIELD_NUMBER: _ClassVar[int]
+    PROBE_FIELD_NUMBER: _ClassVar[int]
     pool: str
     feedback: str
     budget: _pipeline_pb2.Budget
     by: str
     settings: Settings
-    def __init__(self, pool: _Optional[str] = ..., feedback: _Optional[str] = ..., budget: _Optional[_Union[_pipeline_pb2.Budget, _Mapping]] = ..., by: _Optional[str] = ..., settings: _Optional[_Union[Settings, _Mapping]] = ...) -> None: ...
+    probe: bool
+    def __init__(self, pool: _Optional[str] = ..., feedback: _Optional[str] = ..., budget: _Optional[_Union[_pipeline_pb2.Budget, _Mapping]] = ..., by: _Optional[str] = ..., settings: _Optional[_Union[Settings, _Mapping]] = ..., probe: bool = ...) -> None: ...
 
 class Settings(_message.Message):
     __slots__ = ("agents", "environment", "planner", "distiller")

@@ -33,7 +33,7 @@ STAGE_STATUS_FAILED: StageStatus
 STAGE_STATUS_SKIPPED: StageStatus
 
 class Loop(_message.Message):
-    __slots__ = ("id", "project", "pipeline", "goal", "labels", "status", "phase", "cycle", "trace_id", "created_at", "updated_at", "completed_at", "escalation", "waiting", "interrupted", "current_stage", "stages", "artifacts", "cases", "usage", "positive_patterns_harvested", "negative_patterns_avoided", "workspace", "seq", "draft")
+    __slots__ = ("id", "project", "pipeline", "goal", "labels", "status", "phase", "cycle", "trace_id", "created_at", "updated_at", "completed_at", "escalation", "waiting", "interrupted", "current_stage", "stages", "artifacts", "cases", "usage", "positive_patterns_harvested", "negative_patterns_avoided", "workspace", "seq", "draft", "namespace", "shared", "repository")
     class LabelsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -66,6 +66,9 @@ class Loop(_message.Message):
     WORKSPACE_FIELD_NUMBER: _ClassVar[int]
     SEQ_FIELD_NUMBER: _ClassVar[int]
     DRAFT_FIELD_NUMBER: _ClassVar[int]
+    NAMESPACE_FIELD_NUMBER: _ClassVar[int]
+    SHARED_FIELD_NUMBER: _ClassVar[int]
+    REPOSITORY_FIELD_NUMBER: _ClassVar[int]
     id: str
     project: str
     pipeline: str
@@ -91,7 +94,10 @@ class Loop(_message.Message):
     workspace: _pipeline_pb2.Workspace
     seq: int
     draft: str
-    def __init__(self, id: _Optional[str] = ..., project: _Optional[str] = ..., pipeline: _Optional[str] = ..., goal: _Optional[str] = ..., labels: _Optional[_Mapping[str, str]] = ..., status: _Optional[_Union[_event_pb2.Status, str]] = ..., phase: _Optional[_Union[_event_pb2.Phase, str]] = ..., cycle: _Optional[int] = ..., trace_id: _Optional[str] = ..., created_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., updated_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., completed_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., escalation: _Optional[_Union[_event_pb2.Escalated, _Mapping]] = ..., waiting: _Optional[_Union[Waiting, _Mapping]] = ..., interrupted: bool = ..., current_stage: _Optional[str] = ..., stages: _Optional[_Iterable[_Union[StageState, _Mapping]]] = ..., artifacts: _Optional[_Iterable[str]] = ..., cases: _Optional[_Iterable[_Union[_evidence_pb2.SavedCase, _Mapping]]] = ..., usage: _Optional[_Union[_evidence_pb2.Usage, _Mapping]] = ..., positive_patterns_harvested: _Optional[int] = ..., negative_patterns_avoided: _Optional[int] = ..., workspace: _Optional[_Union[_pipeline_pb2.Workspace, str]] = ..., seq: _Optional[int] = ..., draft: _Optional[str] = ...) -> None: ...
+    namespace: str
+    shared: str
+    repository: _event_pb2.Repository
+    def __init__(self, id: _Optional[str] = ..., project: _Optional[str] = ..., pipeline: _Optional[str] = ..., goal: _Optional[str] = ..., labels: _Optional[_Mapping[str, str]] = ..., status: _Optional[_Union[_event_pb2.Status, str]] = ..., phase: _Optional[_Union[_event_pb2.Phase, str]] = ..., cycle: _Optional[int] = ..., trace_id: _Optional[str] = ..., created_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., updated_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., completed_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., escalation: _Optional[_Union[_event_pb2.Escalated, _Mapping]] = ..., waiting: _Optional[_Union[Waiting, _Mapping]] = ..., interrupted: bool = ..., current_stage: _Optional[str] = ..., stages: _Optional[_Iterable[_Union[StageState, _Mapping]]] = ..., artifacts: _Optional[_Iterable[str]] = ..., cases: _Optional[_Iterable[_Union[_evidence_pb2.SavedCase, _Mapping]]] = ..., usage: _Optional[_Union[_evidence_pb2.Usage, _Mapping]] = ..., positive_patterns_harvested: _Optional[int] = ..., negative_patterns_avoided: _Optional[int] = ..., workspace: _Optional[_Union[_pipeline_pb2.Workspace, str]] = ..., seq: _Optional[int] = ..., draft: _Optional[str] = ..., namespace: _Optional[str] = ..., shared: _Optional[str] = ..., repository: _Optional[_Union[_event_pb2.Repository, _Mapping]] = ...) -> None: ...
 
 class Waiting(_message.Message):
     __slots__ = ("since",)
@@ -153,19 +159,19 @@ class GetCallerResponse(_message.Message):
     def __init__(self, grants: _Optional[_Iterable[_Union[Grant, _Mapping]]] = ...) -> None: ...
 
 class Grant(_message.Message):
-    __slots__ = ("namespace", "name", "role", "groups")
+    __slots__ = ("namespace", "name", "roles", "groups")
     NAMESPACE_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
-    ROLE_FIELD_NUMBER: _ClassVar[int]
+    ROLES_FIELD_NUMBER: _ClassVar[int]
     GROUPS_FIELD_NUMBER: _ClassVar[int]
     namespace: str
     name: str
-    role: str
+    roles: _containers.RepeatedScalarFieldContainer[str]
     groups: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, namespace: _Optional[str] = ..., name: _Optional[str] = ..., role: _Optional[str] = ..., groups: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, namespace: _Optional[str] = ..., name: _Optional[str] = ..., roles: _Optional[_Iterable[str]] = ..., groups: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class SubmitRequest(_message.Message):
-    __slots__ = ("namespace", "id", "pipeline_source", "pipeline_file", "goal", "inputs", "labels", "project", "language", "agents", "environment", "snapshot", "pool", "max_redeliveries", "prices", "budget", "planner", "distiller", "pipeline_text", "pipeline", "files", "wait")
+    __slots__ = ("namespace", "id", "pipeline_source", "pipeline_file", "goal", "inputs", "labels", "project", "language", "agents", "environment", "snapshot", "pool", "max_redeliveries", "prices", "budget", "planner", "distiller", "pipeline_text", "pipeline", "files", "wait", "repository")
     class InputsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -223,6 +229,7 @@ class SubmitRequest(_message.Message):
     PIPELINE_FIELD_NUMBER: _ClassVar[int]
     FILES_FIELD_NUMBER: _ClassVar[int]
     WAIT_FIELD_NUMBER: _ClassVar[int]
+    REPOSITORY_FIELD_NUMBER: _ClassVar[int]
     namespace: str
     id: str
     pipeline_source: bytes
@@ -245,7 +252,8 @@ class SubmitRequest(_message.Message):
     pipeline: str
     files: _containers.ScalarMap[str, str]
     wait: _duration_pb2.Duration
-    def __init__(self, namespace: _Optional[str] = ..., id: _Optional[str] = ..., pipeline_source: _Optional[bytes] = ..., pipeline_file: _Optional[str] = ..., goal: _Optional[str] = ..., inputs: _Optional[_Mapping[str, _artifact_pb2.Input]] = ..., labels: _Optional[_Mapping[str, str]] = ..., project: _Optional[str] = ..., language: _Optional[str] = ..., agents: _Optional[_Mapping[str, _pipeline_pb2.Agent]] = ..., environment: _Optional[_Union[_pipeline_pb2.Environment, _Mapping]] = ..., snapshot: _Optional[_Union[_artifact_pb2.Snapshot, _Mapping]] = ..., pool: _Optional[str] = ..., max_redeliveries: _Optional[int] = ..., prices: _Optional[_Mapping[str, _pipeline_pb2.Price]] = ..., budget: _Optional[_Union[_pipeline_pb2.Budget, _Mapping]] = ..., planner: _Optional[str] = ..., distiller: _Optional[str] = ..., pipeline_text: _Optional[str] = ..., pipeline: _Optional[str] = ..., files: _Optional[_Mapping[str, str]] = ..., wait: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ...) -> None: ...
+    repository: _event_pb2.Repository
+    def __init__(self, namespace: _Optional[str] = ..., id: _Optional[str] = ..., pipeline_source: _Optional[bytes] = ..., pipeline_file: _Optional[str] = ..., goal: _Optional[str] = ..., inputs: _Optional[_Mapping[str, _artifact_pb2.Input]] = ..., labels: _Optional[_Mapping[str, str]] = ..., project: _Optional[str] = ..., language: _Optional[str] = ..., agents: _Optional[_Mapping[str, _pipeline_pb2.Agent]] = ..., environment: _Optional[_Union[_pipeline_pb2.Environment, _Mapping]] = ..., snapshot: _Optional[_Union[_artifact_pb2.Snapshot, _Mapping]] = ..., pool: _Optional[str] = ..., max_redeliveries: _Optional[int] = ..., prices: _Optional[_Mapping[str, _pipeline_pb2.Price]] = ..., budget: _Optional[_Union[_pipeline_pb2.Budget, _Mapping]] = ..., planner: _Optional[str] = ..., distiller: _Optional[str] = ..., pipeline_text: _Optional[str] = ..., pipeline: _Optional[str] = ..., files: _Optional[_Mapping[str, str]] = ..., wait: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., repository: _Optional[_Union[_event_pb2.Repository, _Mapping]] = ...) -> None: ...
 
 class SubmitResponse(_message.Message):
     __slots__ = ("loop",)
@@ -571,15 +579,17 @@ class ListPoolsResponse(_message.Message):
     def __init__(self, pools: _Optional[_Iterable[_Union[Pool, _Mapping]]] = ...) -> None: ...
 
 class Pool(_message.Message):
-    __slots__ = ("name", "concurrency", "running", "waiting", "workers")
+    __slots__ = ("name", "concurrency", "running", "waiting", "workers", "held")
     NAME_FIELD_NUMBER: _ClassVar[int]
     CONCURRENCY_FIELD_NUMBER: _ClassVar[int]
     RUNNING_FIELD_NUMBER: _ClassVar[int]
     WAITING_FIELD_NUMBER: _ClassVar[int]
     WORKERS_FIELD_NUMBER: _ClassVar[int]
+    HELD_FIELD_NUMBER: _ClassVar[int]
     name: str
     concurrency: int
     running: int
     waiting: int
     workers: _containers.RepeatedCompositeFieldContainer[_dispatcher_pb2.Worker]
-    def __init__(self, name: _Optional[str] = ..., concurrency: _Optional[int] = ..., running: _Optional[int] = ..., waiting: _Optional[int] = ..., workers: _Optional[_Iterable[_Union[_dispatcher_pb2.Worker, _Mapping]]] = ...) -> None: ...
+    held: str
+    def __init__(self, name: _Optional[str] = ..., concurrency: _Optional[int] = ..., running: _Optional[int] = ..., waiting: _Optional[int] = ..., workers: _Optional[_Iterable[_Union[_dispatcher_pb2.Worker, _Mapping]]] = ..., held: _Optional[str] = ...) -> None: ...

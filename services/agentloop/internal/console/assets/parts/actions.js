@@ -102,8 +102,8 @@ const budgetFields = () => h("fieldset", null,
  */
 function offer(form, label, look, groups = []) {
   const own = grant();
-  const lacking = own?.role && groups.find((group) => !own.groups.includes(group));
-  const why = own?.may[form.deed] ? lacking && t("action.group", lacking) : t("action.role", word("role", own?.role ?? ""));
+  const lacking = own?.roles[0] && groups.find((group) => !own.groups.includes(group));
+  const why = own?.may[form.deed] ? lacking && t("action.group", lacking) : t("action.role", word("role", own?.roles[0] ?? ""));
   const onclick = () => (why ? notify(why) : ask(form));
   return h("button.button", { key: form.deed, class: look, "aria-disabled": !!why, title: why || undefined, onclick }, label);
 }
