@@ -13,7 +13,7 @@ await() {
 }
 
 # Every component shares one certificate and one token.
-openssl req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN=node -addext "subjectAltName=IP:$NODE" \
+openssl req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN=node -addext "subjectAltName=IP:$NODE,DNS:kubernetes.default.svc" \
 	-keyout "$STATE/key" -out "$STATE/crt" 2>/dev/null
 token=$(openssl rand -hex 16)
 echo "$token,admin,admin,system:masters" >"$STATE/tokens"

@@ -71,7 +71,7 @@ func (a *app) workers(ctx context.Context) error {
 		}
 		for _, w := range pool.Workers {
 			state := map[bool]string{true: "draining", false: "ready"}[w.Draining]
-			fmt.Fprintf(table, "  %s\t%s\t%d of %d\t%s\n", progress.Quote(w.Name), state, w.Running, w.Concurrency, progress.Quote(cmp.Or(w.Version, "-")))
+			fmt.Fprintf(table, "  %s\t%s\t%d of %d\t%s\n", progress.Quote(w.Name), state, w.Running, w.Concurrency, cmp.Or(progress.Line(w.Version, 200), "-"))
 		}
 	}
 	return table.Flush()
