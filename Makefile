@@ -133,10 +133,11 @@ lint: tools $(TOOLS)/helm lint-python
 	diff -r .tools/generated/$(HTTP)/servicev1 $(HTTP)/servicev1 && diff .tools/generated/$(HTTP)/openapi.json $(HTTP)/openapi.json
 
 # See docs/upgrades.md.
-baseline: tools
+baseline: tools python
 	buf breaking --against $(BASELINE)
 	buf build --exclude-source-info -o $(BASELINE)
 	go test -count=1 ./test/e2e -run ProgramsRelyOn -extend-surface
+	EXTEND_SURFACE=1 $(PYTHON)/bin/python -m pytest -q -p no:cacheprovider sdk/python/tests/test_surface.py
 
 generate: tools python
 	rm -rf pkg/api/*v1 $(HTTP)/servicev1 && buf format --write && buf generate
@@ -152,12 +153,12 @@ python:
 		.tools/uv/bin/uv pip install --quiet --python $(PYTHON) -r sdk/python/requirements-dev.txt && cp sdk/python/requirements-dev.txt $(PYTHON)/installed; }
 
 test-python: python
-	$(PYTHON)/bin/pytest -q -p no:cacheprovider sdk/python
+	$(PYTHON)/bin/python -m pytest -q -p no:cacheprovider sdk/python
 
 lint-python: python
 	$(PYTHON)/bin/ruff check --no-cache --config sdk/python/pyproject.toml $(PYTHON_CODE)
 	$(PYTHON)/bin/ruff format --no-cache --config sdk/python/pyproject.toml --diff $(PYTHON_CODE)
-	$(PYTHON)/bin/mypy --cache-dir $(PYTHON)/mypy-cache$(CURDIR) --config-file sdk/python/pyproject.toml sdk/python/src examples/langgraph
+	$(PYTHON)/bin/python -m mypy --cache-dir $(PYTHON)/mypy-cache$(CURDIR) --config-file sdk/python/pyproject.toml sdk/python/src examples/langgraph
 	sh sdk/python/generate.sh $(PYTHON)/generated
 	@for part in events service; do diff -r -x __pycache__ $(PYTHON)/generated/agentloop/$$part sdk/python/src/agentloop/$$part || \
 		{ echo 'the Python stubs are out of date; run make generate'; exit 1; }; done
