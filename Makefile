@@ -120,10 +120,11 @@ bench-embedded:
 BASELINE := test/e2e/testdata/api.binpb
 HTTP := services/gateway/internal/httpapi
 
-lint: tools $(TOOLS)/helm lint-python
+lint: tools $(TOOLS)/helm $(TOOLS)/actionlint lint-python
 	golangci-lint run ./... ./test/e2e/...
 	cd test/bench && GOWORK=off golangci-lint run
 	helm lint --strict --quiet helm/agentloop -f test/chart/testdata/images.yaml -f test/chart/testdata/teams.yaml
+	actionlint examples/github-actions/*.yml
 	buf lint
 	buf breaking --against $(BASELINE)
 	@buf breaking $(BASELINE) --against . >/dev/null || { echo 'the protobuf API has grown; run make baseline'; exit 1; }
@@ -145,7 +146,7 @@ generate: tools python
 
 # See docs/sdk-python.md.
 PYTHON := .tools/python
-PYTHON_CODE := sdk/python examples/langgraph test/sdk
+PYTHON_CODE := sdk/python examples/langgraph test/sdk test/mcp
 .PHONY: python test-python lint-python
 python:
 	@cmp -s sdk/python/requirements-dev.txt $(PYTHON)/installed || { \
@@ -171,6 +172,8 @@ $(TOOLS)/jaeger $(TOOLS)/otelcol:
 	test/monitoring/build.sh $@
 $(TOOLS)/helm:
 	GOBIN=$(TOOLS) go install helm.sh/helm/v4/cmd/helm@v4.2.0
+$(TOOLS)/actionlint:
+	GOBIN=$(TOOLS) go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 $(TOOLS)/buf:
 	GOBIN=$(TOOLS) go install github.com/bufbuild/buf/cmd/buf@v1.68.4
 $(TOOLS)/protoc-gen-go:

@@ -82,8 +82,8 @@ Exit status: 0 completed or passed, 1 failed or cancelled, 2 bad usage or input,
 	}{
 		{"Run loops:", []*cobra.Command{a.runCommand(), a.batchCommand(), a.resumeCommand(), a.approveCommand(), a.rejectCommand(), a.cancelCommand()}},
 		{"Look at them:", []*cobra.Command{a.statusCommand(), a.explainCommand(), a.listCommand(), a.eventsCommand(), a.logsCommand(), a.planCommand(), a.uiCommand()}},
-		{"Take their results:", []*cobra.Command{a.diffCommand(), a.applyCommand(), a.artifactsCommand(), a.recheckCommand(), a.memoryCommand()}},
-		{"Set up:", []*cobra.Command{a.initCommand(), a.doctorCommand(), a.pipelinesCommand(), a.validateCommand(), a.gateCommand()}},
+		{"Take their results:", []*cobra.Command{a.diffCommand(), a.applyCommand(), a.artifactsCommand(), a.reportCommand(), a.recheckCommand(), a.memoryCommand()}},
+		{"Set up:", []*cobra.Command{a.initCommand(), a.doctorCommand(), a.pipelinesCommand(), a.validateCommand(), a.gateCommand(), a.mcpCommand()}},
 		{"Run a cluster:", []*cobra.Command{a.serveCommand(), a.workerCommand(), a.workersCommand(), a.tokenCommand(), a.backupCommand(), a.restoreCommand()}},
 		{"Be on call:", []*cobra.Command{a.pauseCommand(), a.unpauseCommand(), a.usageCommand(), a.auditCommand(), a.triggersCommand()}},
 	} {

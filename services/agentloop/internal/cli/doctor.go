@@ -23,14 +23,14 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/settings"
 )
 
-// report is what doctor prints.
-type report struct {
+// checkup is what doctor prints.
+type checkup struct {
 	OK     bool            `json:"ok"`
 	Checks []doctor.Check  `json:"checks"`
 	Found  detect.Findings `json:"found"`
 }
 
-func (r *report) add(name string, status doctor.Status, detail, remedy string) {
+func (r *checkup) add(name string, status doctor.Status, detail, remedy string) {
 	r.Checks = append(r.Checks, doctor.Check{Name: name, Status: status, Detail: detail, Remedy: remedy})
 }
 
@@ -47,7 +47,7 @@ func (a *app) doctorCommand() *cobra.Command {
 }
 
 func (a *app) doctor(ctx context.Context, onlyLook bool) error {
-	r := &report{Checks: []doctor.Check{doctor.Git(ctx)}, Found: detect.Agents(ctx)}
+	r := &checkup{Checks: []doctor.Check{doctor.Git(ctx)}, Found: detect.Agents(ctx)}
 	if err := a.project(); err != nil {
 		r.Checks = append(r.Checks, doctor.FromError("settings", err, "mend that, and run doctor again for the other checks"))
 	} else {
@@ -67,7 +67,7 @@ func (a *app) doctor(ctx context.Context, onlyLook bool) error {
 }
 
 // checkSettings adds the default agent that the settings lack.
-func (a *app) checkSettings(r *report, onlyLook bool) {
+func (a *app) checkSettings(r *checkup, onlyLook bool) {
 	const name = "settings"
 	best := r.Found.Best()
 	byHand := fmt.Sprintf(`put "default: %s" under agents in agentloop.yaml`, best.Agent)
@@ -104,7 +104,7 @@ func (a *app) addDefaultAgent(found detect.Findings) error {
 	return err
 }
 
-func (a *app) checkFolders(ctx context.Context, r *report) {
+func (a *app) checkFolders(ctx context.Context, r *checkup) {
 	if dir, err := node.WorkDir(a.dir, a.remote.Namespace, a.settings.WorkDir); err != nil {
 		r.Checks = append(r.Checks, doctor.FromError("work folder", err, "set work_dir to a folder that you can write to"))
 	} else {
@@ -139,7 +139,7 @@ func (a *app) checkFolders(ctx context.Context, r *report) {
 	}
 }
 
-func (a *app) printReport(r *report) error {
+func (a *app) printReport(r *checkup) error {
 	// A command in the settings, or a server's answer, may hold a key.
 	masker := secret.New(secret.FromEnvironment(os.Environ(), nil)...)
 	var rows [][]string

@@ -62,6 +62,20 @@ func (a *app) eachEvent(ctx context.Context, id string, follow bool, visit func(
 	return cmp.Or(visitErr, err)
 }
 
+// replay is find, with the state that the loop's events add up to.
+func (a *app) replay(ctx context.Context, args []string) (*servicev1.Loop, *loop.State, error) {
+	view, err := a.find(ctx, args)
+	if err != nil {
+		return nil, nil, err
+	}
+	var events []*eventsv1.Event
+	err = a.eachEvent(ctx, view.GetId(), false, func(event *eventsv1.Event) error {
+		events = append(events, event)
+		return nil
+	})
+	return view, loop.Replay(&loop.State{}, events), err
+}
+
 func (a *app) printEvent(event *eventsv1.Event) error {
 	at := event.GetTime().AsTime()
 	e := eventJSON{

@@ -42,38 +42,7 @@ func (a *app) gate(ctx context.Context, kind, file string, settings []string) er
 	if err = cmp.Or(err, checkText("FILE", file), a.project()); err != nil {
 		return err
 	}
-	if gate.NeedsProject(spec) {
-		return fmt.Errorf("%s compares a stage's work with a snapshot, so it runs only in a pipeline; to judge one run of a suite, use test_report", kind)
-	}
-	if kind == loop.ApprovalGate {
-		return errors.New("approval holds a loop's work for a person, so it runs only in a pipeline; answer it with `agentloop approve` or `agentloop reject`")
-	}
-	folder, path := inplace.Open(a.dir, a.settings.Limits.Output), file
-	defer folder.Close()
-	values := render.Values{Inputs: map[string]string{"file": path}}
-	if file != "" {
-		// A file's name is text, even where it looks like a glob or a template.
-		if folder.Has(path) {
-			path = "{{.inputs.file}}"
-		}
-		spec.Options.Fields["path"] = structpb.NewStringValue(path)
-	}
-	if sources := spec.GetOptions().GetFields()[gate.SourcesOption].GetStringValue(); sources != "" {
-		if err := folder.Confine(sources); err != nil {
-			return fmt.Errorf("--set %s: %w", gate.SourcesOption, err)
-		}
-	}
-	if kind == "command" {
-		delete(spec.GetOptions().GetFields(), "path")
-	}
-	built, err := gate.NewAnywhere(spec, values)
-	if err != nil {
-		return fmt.Errorf("gate %s: %w", kind, err)
-	}
-	verdict, err := built.Judge(ctx, loneWork{folder, a})
-	if errors.Is(err, inplace.ErrTryAgain) || errors.Is(err, gate.ErrNoOpinion) {
-		verdict, err = &eventsv1.Verdict{Gate: kind, Findings: []*eventsv1.Finding{{Message: err.Error()}}}, nil
-	}
+	verdict, err := a.judge(ctx, inplace.Open(a.dir, a.settings.Limits.Output), spec, file)
 	if err != nil {
 		return err
 	}
@@ -89,6 +58,43 @@ func (a *app) gate(ctx context.Context, kind, file string, settings []string) er
 		return &exitError{code: exitFailed}
 	}
 	return err
+}
+
+// judge runs one gate on folder, and closes that.
+func (a *app) judge(ctx context.Context, folder *inplace.Folder, spec *eventsv1.Gate, file string) (*eventsv1.Verdict, error) {
+	defer folder.Close()
+	kind, path := spec.GetKind(), file
+	if gate.NeedsProject(spec) {
+		return nil, fmt.Errorf("%s compares a stage's work with a snapshot, so it runs only in a pipeline; to judge one run of a suite, use test_report", kind)
+	}
+	if kind == loop.ApprovalGate {
+		return nil, errors.New("approval holds a loop's work for a person, so it runs only in a pipeline; answer it with `agentloop approve` or `agentloop reject`")
+	}
+	values := render.Values{Inputs: map[string]string{"file": path}}
+	if file != "" {
+		// A file's name is text, even where it looks like a glob or a template.
+		if folder.Has(path) {
+			path = "{{.inputs.file}}"
+		}
+		spec.Options.Fields["path"] = structpb.NewStringValue(path)
+	}
+	if sources := spec.GetOptions().GetFields()[gate.SourcesOption].GetStringValue(); sources != "" {
+		if err := folder.Confine(sources); err != nil {
+			return nil, fmt.Errorf("--set %s: %w", gate.SourcesOption, err)
+		}
+	}
+	if kind == "command" {
+		delete(spec.GetOptions().GetFields(), "path")
+	}
+	built, err := gate.NewAnywhere(spec, values)
+	if err != nil {
+		return nil, fmt.Errorf("gate %s: %w", kind, err)
+	}
+	verdict, err := built.Judge(ctx, loneWork{folder, a})
+	if errors.Is(err, inplace.ErrTryAgain) || errors.Is(err, gate.ErrNoOpinion) {
+		verdict, err = &eventsv1.Verdict{Gate: kind, Findings: []*eventsv1.Finding{{Message: err.Error()}}}, nil
+	}
+	return verdict, err
 }
 
 func gateSpec(kind string, settings []string) (*eventsv1.Gate, error) {

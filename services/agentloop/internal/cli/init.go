@@ -18,15 +18,22 @@ import (
 )
 
 func (a *app) initCommand() *cobra.Command {
-	return &cobra.Command{
+	var skills []string
+	command := &cobra.Command{
 		Use:   "init",
 		Short: "Find an agent, and write the settings, the memory folders and the skill; overwrite nothing",
 		Args:  arguments(0, 0),
-		RunE:  func(command *cobra.Command, _ []string) error { return a.initialise(command.Context()) },
+		RunE:  func(command *cobra.Command, _ []string) error { return a.initialise(command.Context(), skills) },
 	}
+	command.Flags().StringSliceVar(&skills, "skill", nil, "also put the skill where this coding `CLI` looks for it: claude, codex, gemini, opencode or all")
+	return command
 }
 
-func (a *app) initialise(ctx context.Context) error {
+func (a *app) initialise(ctx context.Context, skills []string) error {
+	skillFolders, err := scaffold.SkillFolders(skills)
+	if err != nil {
+		return fmt.Errorf("--skill %w", err)
+	}
 	if err := a.project(); err != nil {
 		return err
 	}
@@ -41,6 +48,7 @@ func (a *app) initialise(ctx context.Context) error {
 		return ctx.Err()
 	}
 	choices := a.choices(found)
+	choices.SkillFolders = skillFolders
 	files, err := scaffold.Write(a.dir, choices)
 	if err != nil {
 		return err

@@ -66,18 +66,11 @@ func (a *app) recheck(ctx context.Context, args []string) error {
 }
 
 func (a *app) rechecker(ctx context.Context, args []string) (*recheck.Rechecker, error) {
-	view, err := a.find(ctx, args)
+	view, state, err := a.replay(ctx, args)
 	if err != nil {
 		return nil, err
 	}
-	var events []*eventsv1.Event
-	if err := a.eachEvent(ctx, view.GetId(), false, func(event *eventsv1.Event) error {
-		events = append(events, event)
-		return nil
-	}); err != nil {
-		return nil, err
-	}
-	checker := &recheck.Rechecker{LoopID: view.GetId(), Blobs: a.engine.Blobs, State: loop.Replay(&loop.State{}, events).Unchecked()}
+	checker := &recheck.Rechecker{LoopID: view.GetId(), Blobs: a.engine.Blobs, State: state.Unchecked()}
 	if len(checker.Stages()) == 0 {
 		return nil, fmt.Errorf("no work of loop %s has been judged yet; see `%s`", view.GetId(), a.command("status", view.GetId()))
 	}

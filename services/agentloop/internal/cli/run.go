@@ -61,23 +61,31 @@ func (a *app) bindFollowing(command *cobra.Command, apply *bool) {
 }
 
 func (a *app) run(ctx context.Context, name, goal string, options runOptions) error {
-	file, err := a.pipelineToRun(ctx, name)
+	view, err := a.start(ctx, name, goal, options)
 	if err != nil {
 		return err
+	}
+	return a.attend(ctx, view, 0, options.apply)
+}
+
+func (a *app) start(ctx context.Context, name, goal string, options runOptions) (*servicev1.Loop, error) {
+	file, err := a.pipelineToRun(ctx, name)
+	if err != nil {
+		return nil, err
 	}
 	request, paths, err := a.request(file, goal, options)
 	if err != nil {
-		return a.withAgentAdvice(ctx, err)
+		return nil, a.withAgentAdvice(ctx, err)
 	}
 	if err := a.prepare(ctx, file, request, paths, options.pool); err != nil {
-		return err
+		return nil, err
 	}
 	submitted, err := a.submit(ctx, request)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	a.display.Say(fmt.Sprintf("loop %s: %s", request.GetId(), file.Spec().GetName()))
-	return a.attend(ctx, submitted.GetLoop(), 0, options.apply)
+	return submitted.GetLoop(), nil
 }
 
 // prepare connects, uploads what request refers to, and gives it a pool.

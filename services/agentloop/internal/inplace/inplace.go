@@ -32,6 +32,8 @@ type Folder struct {
 	// sources, if set, is the snapshot. Its files all lie within one real path.
 	sources *Folder
 	within  string
+	// enclosed says that the paths and commands are not the user's own.
+	enclosed bool
 }
 
 // Open returns the current folder, which is dir. Paths are the user's own, and may lead anywhere.
@@ -69,11 +71,19 @@ func (*Folder) Nonce() string { return "" }
 
 // File returns a file of the folder.
 func (f *Folder) File(_ context.Context, path string) (gate.File, error) {
+	if f.enclosed {
+		if err := Inside(f.dir, path); err != nil {
+			return nil, err
+		}
+	}
 	return onDisk(path)
 }
 
 // Run runs a command in the folder, with the user's environment.
 func (f *Folder) Run(ctx context.Context, command gate.Command) (outcome gate.Outcome, err error) {
+	if command.Shell != "" && f.enclosed {
+		return outcome, errNoCommands
+	}
 	if command.Shell != "" {
 		if err := f.each(command.Collect, os.Remove); err != nil {
 			return outcome, err

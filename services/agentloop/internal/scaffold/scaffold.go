@@ -38,6 +38,8 @@ type Choices struct {
 	// The best of Found is the default agent, and the others are offered in comments.
 	Found       detect.Findings
 	TestCommand string
+	// SkillFolders each get a copy of the skill.
+	SkillFolders []string
 }
 
 // WriteSettings makes only the settings. If dir has some, the error is fs.ErrExist.
@@ -91,13 +93,17 @@ func layout(dir string, choices Choices) ([]File, error) {
 	if err != nil {
 		return nil, err
 	}
-	values := struct {
-		Choices
-		Pipelines []*eventsv1.Pipeline
-		SkillName string
-	}{choices, pipelines, skillName(dir)}
+	paths := []string{SettingsFile}
+	for _, folder := range append([]string{""}, choices.SkillFolders...) {
+		paths = append(paths, filepath.Join(folder, "SKILL.md"), filepath.Join(folder, "references", "domain-examples.md"))
+	}
 	var files []File
-	for _, path := range []string{SettingsFile, "SKILL.md", "references/domain-examples.md"} {
+	for _, path := range paths {
+		values := struct {
+			Choices
+			Pipelines []*eventsv1.Pipeline
+			SkillName string
+		}{choices, pipelines, skillName(filepath.Join(dir, filepath.Dir(path)))}
 		var text bytes.Buffer
 		if err := parsed.ExecuteTemplate(&text, filepath.Base(path)+".tmpl", values); err != nil {
 			return nil, err
