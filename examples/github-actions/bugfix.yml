@@ -67,6 +67,8 @@ jobs:
       - name: Report
         if: ${{ !cancelled() }}
         run: |
+          # Even if an earlier step failed, publish needs an artifact to download.
+          mkdir -p "$RUNNER_TEMP/result"
           agentloop report > "$RUNNER_TEMP/result/description.md"
           agentloop report --format junit > "$RUNNER_TEMP/result/gates.xml"
           cat "$RUNNER_TEMP/result/description.md" >> "$GITHUB_STEP_SUMMARY"

@@ -127,3 +127,11 @@ func TestTheExampleWorkflowCommentsWhenThereIsNoFix(t *testing.T) {
 		})
 	}
 }
+
+func TestTheExampleWorkflowCommentsWhenItCannotInstall(t *testing.T) {
+	h := newHub(newProject(t, map[string]string{"README.md": "A shop."}))
+	h.sh(`rm -rf "$BOX/source"`)
+	h.ends("fix", false)
+	h.ends("publish", true)
+	contains(t, h.boxed("body"), "could not start")
+}
