@@ -158,6 +158,31 @@ func TestNoMCPToolAnswersForAPersonOrLeavesTheProject(t *testing.T) {
 	c.call("list_loops", nil)
 }
 
+func TestNoMCPToolTakesWhatTheSandboxHides(t *testing.T) {
+	files := oneStage("echo good > out.txt", "", "")
+	for _, path := range []string{".env", "api/.env", "api/main.txt", "lent/.env", "payroll/march.txt", "payroll/open/rules.txt", ".agentloop/note.txt"} {
+		files[path] = "made up"
+	}
+	// A project stays readable inside a hidden folder.
+	files["agentloop.yaml"] = "sandbox: {hidden: [payroll, ..], readable: [lent/.env, payroll/open]}\n"
+	p := newProject(t, files)
+	equal(t, os.Symlink(".env", p.path("link.txt")), nil)
+	c := p.mcp("auto")
+	for _, path := range []string{".env", p.path("api/.env"), "link.txt", "payroll/march.txt", ".agentloop/note.txt"} {
+		contains(t, c.refused("run_gate", toolArgs{"kind": "file", "path": path}), "hidden from agents")
+		contains(t, c.refused("start_loop", toolArgs{"pipeline": path}), "hidden from agents")
+		contains(t, c.refused("start_loop", toolArgs{"pipeline": "p.yaml", "files": toolArgs{"a": path}}), "hidden from agents")
+	}
+	for _, folder := range []string{".", "api", "payroll"} {
+		contains(t, c.refused("start_loop", toolArgs{"pipeline": "p.yaml", "files": toolArgs{"a": folder}}), "hidden from agents")
+	}
+	for _, path := range []string{"api/main.txt", "lent/.env", "payroll/open/rules.txt"} {
+		contains(t, c.call("run_gate", toolArgs{"kind": "file", "path": path}), `"passed":true`)
+	}
+	c.call("start_loop", toolArgs{"pipeline": "p.yaml", "files": toolArgs{"a": "lent", "b": "payroll/open"}})
+	equal(t, c.settled().Status, "completed")
+}
+
 func TestALoopOutlastsItsMCPClient(t *testing.T) {
 	p := newProject(t, oneStage(`echo x > "$BOX/started"; `+waitFor("go")+"; echo good > out.txt", "", ""))
 	var ids []string

@@ -54,12 +54,31 @@ func (p Policy) resolve(alsoWritable []string) confinement {
 	if p.Backend == "" {
 		return confinement{}
 	}
+	return confinement{Backend: p.Backend, Rules: p.rules(alsoWritable), Tmp: p.Tmp, Offline: p.Offline}
+}
+
+// Hider returns a function that names what p hides at, above or below a path without links, or else returns "".
+func (p Policy) Hider() func(path string) string {
+	rules := p.rules(nil)
+	return func(path string) (found string) {
+		for _, r := range rules {
+			switch around := within(path, r.Path); {
+			case r.Access == hidden && (around || within(r.Path, path)):
+				found = r.Path
+			case around:
+				found = ""
+			}
+		}
+		return found
+	}
+}
+
+func (p Policy) rules(alsoWritable []string) []rule {
 	opened := slices.Concat(rulesFor(readable, p.Readable...), rulesFor(writable, slices.Concat(p.Writable, alsoWritable)...))
 	secrets := slices.DeleteFunc(rulesFor(hidden, p.Secrets...), func(secret rule) bool {
 		return slices.ContainsFunc(opened, func(r rule) bool { return within(secret.Path, r.Path) })
 	})
-	rules := ordered(rulesFor(readable, p.Protected...), rulesFor(hidden, p.Hidden...), secrets, opened)
-	return confinement{Backend: p.Backend, Rules: rules, Tmp: p.Tmp, Offline: p.Offline}
+	return ordered(rulesFor(readable, p.Protected...), rulesFor(hidden, p.Hidden...), secrets, opened)
 }
 
 func rulesFor(given access, paths ...string) []rule {

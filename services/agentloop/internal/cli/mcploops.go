@@ -15,7 +15,6 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
-	"github.com/agentloop-dev/agentloop/services/agentloop/internal/inplace"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/progress"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/toolresult"
 )
@@ -98,7 +97,8 @@ func (a *app) startTool(ctx context.Context, in startArgs) (*servicev1.Loop, err
 		return nil, err
 	}
 	var options runOptions
-	refusal := inplace.Inside(a.dir, in.Pipeline)
+	enclosure := a.enclosure()
+	refusal := enclosure.Admit(in.Pipeline)
 	give := func(name, value string) {
 		if strings.Contains(name, "=") {
 			refusal = fmt.Errorf("%.60q cannot name an input; use letters, digits and underscores", name)
@@ -112,7 +112,7 @@ func (a *app) startTool(ctx context.Context, in startArgs) (*servicev1.Loop, err
 		give(name, text)
 	}
 	for name, path := range in.Files {
-		refusal = cmp.Or(refusal, inplace.Inside(a.dir, path))
+		refusal = cmp.Or(refusal, enclosure.Admit(path))
 		// Neither ~ nor @ means anything here.
 		if !strings.HasPrefix(path, "/") && path != "" {
 			path = "./" + path

@@ -130,6 +130,10 @@ func (a *app) pipelinesTool(ctx context.Context, _ struct{}) (result pipelinesRe
 	return result, nil
 }
 
+func (a *app) enclosure() *inplace.Enclosure {
+	return inplace.Enclose(a.dir, string(a.store), a.settings.Sandbox)
+}
+
 type gateArgs struct {
 	Kind    string         `json:"kind" jsonschema:"the gate, such as file or readability"`
 	Path    string         `json:"path,omitempty" jsonschema:"the file to judge, in the project"`
@@ -141,7 +145,7 @@ func (a *app) gateTool(ctx context.Context, in gateArgs) (result etapas.Verdict,
 	if err = cmp.Or(err, a.project()); err != nil {
 		return result, err
 	}
-	verdict, err := a.judge(ctx, inplace.OpenEnclosed(a.dir), &eventsv1.Gate{Kind: in.Kind, Options: options}, in.Path)
+	verdict, err := a.judge(ctx, a.enclosure().Open(), &eventsv1.Gate{Kind: in.Kind, Options: options}, in.Path)
 	if err != nil {
 		return result, err
 	}

@@ -32,8 +32,8 @@ type Folder struct {
 	// sources, if set, is the snapshot. Its files all lie within one real path.
 	sources *Folder
 	within  string
-	// enclosed says that the paths and commands are not the user's own.
-	enclosed bool
+	// enclosure is set if the paths and commands are not the user's own.
+	enclosure *Enclosure
 }
 
 // Open returns the current folder, which is dir. Paths are the user's own, and may lead anywhere.
@@ -71,8 +71,8 @@ func (*Folder) Nonce() string { return "" }
 
 // File returns a file of the folder.
 func (f *Folder) File(_ context.Context, path string) (gate.File, error) {
-	if f.enclosed {
-		if err := Inside(f.dir, path); err != nil {
+	if f.enclosure != nil {
+		if err := f.enclosure.Admit(path); err != nil {
 			return nil, err
 		}
 	}
@@ -81,7 +81,7 @@ func (f *Folder) File(_ context.Context, path string) (gate.File, error) {
 
 // Run runs a command in the folder, with the user's environment.
 func (f *Folder) Run(ctx context.Context, command gate.Command) (outcome gate.Outcome, err error) {
-	if command.Shell != "" && f.enclosed {
+	if command.Shell != "" && f.enclosure != nil {
 		return outcome, errNoCommands
 	}
 	if command.Shell != "" {

@@ -13,7 +13,7 @@ func (f *Folder) Confine(location string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w; give the folder that holds the sources", location, errors.Unwrap(err))
 	}
-	f.sources = &Folder{dir: f.dir, within: within, enclosed: f.enclosed}
+	f.sources = &Folder{dir: f.dir, within: within, enclosure: f.enclosure}
 	return nil
 }
 
