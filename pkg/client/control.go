@@ -58,14 +58,15 @@ func (c *Client) Approve(ctx context.Context, seen *servicev1.Loop, verdict Verd
 	return response.GetLoop(), err
 }
 
-// Reject has that work done again, which spends a retry.
+// Reject has that work done again, which spends a retry. If it has been sent back since it was seen, nothing changes.
 func (c *Client) Reject(ctx context.Context, seen *servicev1.Loop, verdict Verdict) (*servicev1.Loop, error) {
 	stage, err := judged(seen, verdict.Stage)
 	if err != nil {
 		return nil, err
 	}
 	response, err := call(ctx, c.gateway.Reject, &servicev1.RejectRequest{
-		Namespace: c.namespace, Id: seen.GetId(), Stage: stage.GetId(), Digest: stage.GetDigest(), Reason: verdict.Reason, By: verdict.By,
+		Namespace: c.namespace, Id: seen.GetId(), SeenSeq: seen.GetSeq(), Stage: stage.GetId(), Digest: stage.GetDigest(),
+		Reason: verdict.Reason, By: verdict.By,
 	})
 	return response.GetLoop(), err
 }

@@ -57,7 +57,7 @@ func (g *gateway) Reject(ctx context.Context, request *servicev1.RejectRequest) 
 		return nil, err
 	}
 	rejection := &eventsv1.StageRejected{Digest: request.GetDigest(), By: by, Reason: request.GetReason()}
-	view, err := g.update(ctx, request, loop.Reject{Stage: request.GetStage(), Rejection: rejection, Pool: request.GetPool()})
+	view, err := g.update(ctx, request, loop.Reject{Stage: request.GetStage(), Rejection: rejection, Pool: request.GetPool(), Seen: request.GetSeenSeq()})
 	return &servicev1.RejectResponse{Loop: view}, err
 }
 

@@ -18,7 +18,7 @@ func (o operations) ListTriggers(ctx context.Context, request *servicev1.ListTri
 	response := &servicev1.ListTriggersResponse{}
 	for _, name := range slices.Sorted(maps.Keys(who.namespace.Triggers)) {
 		declared := who.namespace.Triggers[name]
-		listed := &servicev1.Trigger{Name: name, Pipeline: declared.Pipeline, Subject: declared.Subject}
+		listed := &servicev1.Trigger{Name: name, Pipeline: declared.Pipeline, Subject: declared.Subject, Problem: o.triggers.Problem(who.namespace.Name, name)}
 		if declared.Subject == "" {
 			listed.Path = trigger.Path(who.namespace.Name, name)
 		}

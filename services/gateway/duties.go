@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -32,7 +33,7 @@ type duties struct {
 
 func newDuties(front checked) duties {
 	d := duties{checked: front, notifier: notify.Notifier{JetStream: front.JetStream, Replicas: front.Replicas, Tenants: front.Tenants}}
-	d.triggers = trigger.Triggers{JetStream: front.JetStream, Replicas: front.Replicas, Tenants: front.Tenants, Notifier: d.notifier, Submit: front.submitAs}
+	d.triggers = trigger.Triggers{JetStream: front.JetStream, Replicas: front.Replicas, Tenants: front.Tenants, Notifier: d.notifier, Submit: front.submitAs, Unread: &sync.Map{}}
 	return d
 }
 

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"net/http"
 	"regexp"
+	"sync"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/nats-io/nats.go/jetstream"
@@ -86,7 +87,7 @@ func newGateway(config Config) checked {
 	config.Limiter = cmp.Or(config.Limiter, limits.New(nil))
 	parsed, _ := lru.New[string, *pipeline.Pipeline](parsedPipelines) // it refuses only a size below one
 	return checked{&gateway{
-		Config: config, parsed: parsed, parsing: make(chan struct{}, parsedAtOnce), fetching: make(chan struct{}, fetchedAtOnce), index: listing.New(config.Log, config.Redis),
+		Config: config, parsed: parsed, parsing: make(chan struct{}, parsedAtOnce), index: listing.New(config.Log, config.Redis),
 	}}
 }
 
@@ -95,8 +96,10 @@ type gateway struct {
 	Config
 	index  listing.Index
 	parsed *lru.Cache[string, *pipeline.Pipeline]
-	// These bound what is done at once.
-	parsing, fetching chan struct{}
+	// parsing bounds what is done at once.
+	parsing chan struct{}
+	// fetching holds such a channel for each namespace.
+	fetching sync.Map
 }
 
 type namespaced interface{ GetNamespace() string }

@@ -15,7 +15,7 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
 )
 
-// fetchedAtOnce bounds the checkouts that lie on the gateway's disk.
+// fetchedAtOnce bounds a namespace's checkouts on the gateway's disk. A bound that all shared would let one team's silent server stop the others.
 const fetchedAtOnce = 4
 
 // ruleFor returns what allows a request's repository, if it names one.
@@ -45,9 +45,11 @@ func (g *gateway) fetch(ctx context.Context, namespace string, rule *checkout.Ru
 	if submitted.GetRepository() == nil {
 		return nil
 	}
+	stored, _ := g.fetching.LoadOrStore(namespace, make(chan struct{}, fetchedAtOnce))
+	slots := stored.(chan struct{})
 	select {
-	case g.fetching <- struct{}{}:
-		defer func() { <-g.fetching }()
+	case slots <- struct{}{}:
+		defer func() { <-slots }()
 	case <-ctx.Done():
 		return ctx.Err()
 	}

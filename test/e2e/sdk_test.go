@@ -136,6 +136,8 @@ func sdkVerdicts(k sdk, c sdkClient) {
 	equal(k, slices.Contains(c.send(sdkCall{Op: "watch", ID: "ask", After: seen.Seq}).events(seen.Seq, ""), "escalated"), true)
 	// What waits now is not the work that this client saw.
 	c.fails("FAILED_PRECONDITION", sdkCall{Op: "approve", ID: "ask"})
+	// As after a lost answer. The new work goes on waiting.
+	c.do(sdkCall{Op: "reject", ID: "ask", Reason: "again"})
 	c.settles("ask", "escalated")
 	c.do(sdkCall{Op: "approve", ID: "ask"})
 	c.settles("ask", "completed")

@@ -140,3 +140,42 @@ func TestANATSMessageStartsOneLoopOrIsKept(t *testing.T) {
 		contains(t, p.run(0, "diff", id).out(), word)
 	}
 }
+
+func TestATriggerFollowsItsSubjectOrSaysWhyNot(t *testing.T) {
+	root := newProject(t, nil)
+	s := newSite(root)
+	_, nats := s.nats(1, "")
+	shop := func(subject string) map[string]string {
+		return map[string]string{"shop": `triggers: {orders: {nats: {subject: "` + subject + `"}, pipeline: greet@1}}`}
+	}
+	s.declare(greeting("hello"), shop("orders.new"))
+	server := s.serve("--config", accessFile, "--nats", nats)
+	s.address = server.address
+	root.use(s)
+	p := root.adminOf("shop")
+	p.await("the trigger to listen", func() bool {
+		publish(t, nats, "orders.new", "", `{}`)
+		return strings.Contains(p.run(0, "list").out(), "orders-")
+	})
+
+	// A message that waits is not lost with the subject that it came on.
+	server.send(9).ends(-1)
+	publish(t, nats, "orders.new", "waited", `{}`)
+	s.declare(greeting("hello"), shop("orders.*"))
+	server.begin().ready()
+	p.awaitLoop("waited", "completed")
+	publish(t, nats, "orders.changed", "wider", `{}`)
+	p.awaitLoop("wider", "completed")
+	contains(t, p.run(0, "triggers", "--json").out(), `"problem": ""`)
+
+	// The server answers only a request, which a subject to reply on makes of a message.
+	request := func(name, config string) {
+		publish(t, nats, "$JS.API.STREAM.CREATE."+name+" nobody", "", `{"name": "`+name+`", `+config+`}`)
+	}
+	request("PART", `"subjects": ["mine.new"]`)
+	request("JOBS", `"subjects": ["jobs.>"], "retention": "workqueue"`)
+	for subject, why := range map[string]string{"mine.*": "PART stores only a part", "jobs.new": "JOBS is a work queue"} {
+		s.declare(greeting("hello"), shop(subject), server)
+		p.await("triggers to say "+why, func() bool { return strings.Contains(p.run(0, "triggers").out(), why) })
+	}
+}

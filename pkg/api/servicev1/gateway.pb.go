@@ -2292,7 +2292,11 @@ type RejectRequest struct {
 	Reason string `protobuf:"bytes,5,opt,name=reason,proto3" json:"reason,omitempty"`
 	By     string `protobuf:"bytes,6,opt,name=by,proto3" json:"by,omitempty"`
 	// The pool that runs the next cycle.
-	Pool          string `protobuf:"bytes,7,opt,name=pool,proto3" json:"pool,omitempty"`
+	Pool string `protobuf:"bytes,7,opt,name=pool,proto3" json:"pool,omitempty"`
+	// The seq at which the caller saw the loop. If the stage's work has been sent
+	// back since, the call changes nothing. Work delivered since is never rejected.
+	// Without it, a repeat cannot be told from a new rejection.
+	SeenSeq       uint64 `protobuf:"varint,8,opt,name=seen_seq,json=seenSeq,proto3" json:"seen_seq,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2374,6 +2378,13 @@ func (x *RejectRequest) GetPool() string {
 		return x.Pool
 	}
 	return ""
+}
+
+func (x *RejectRequest) GetSeenSeq() uint64 {
+	if x != nil {
+		return x.SeenSeq
+	}
+	return 0
 }
 
 type RejectResponse struct {
@@ -3132,7 +3143,7 @@ const file_agentloop_service_v1_gateway_proto_rawDesc = "" +
 	"\x02by\x18\a \x01(\tR\x02by\x12\x12\n" +
 	"\x04pool\x18\b \x01(\tR\x04pool\"A\n" +
 	"\x0fApproveResponse\x12.\n" +
-	"\x04loop\x18\x01 \x01(\v2\x1a.agentloop.service.v1.LoopR\x04loop\"\xa7\x01\n" +
+	"\x04loop\x18\x01 \x01(\v2\x1a.agentloop.service.v1.LoopR\x04loop\"\xc2\x01\n" +
 	"\rRejectRequest\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12\x14\n" +
@@ -3140,7 +3151,8 @@ const file_agentloop_service_v1_gateway_proto_rawDesc = "" +
 	"\x06digest\x18\x04 \x01(\tR\x06digest\x12\x16\n" +
 	"\x06reason\x18\x05 \x01(\tR\x06reason\x12\x0e\n" +
 	"\x02by\x18\x06 \x01(\tR\x02by\x12\x12\n" +
-	"\x04pool\x18\a \x01(\tR\x04pool\"@\n" +
+	"\x04pool\x18\a \x01(\tR\x04pool\x12\x19\n" +
+	"\bseen_seq\x18\b \x01(\x04R\aseenSeq\"@\n" +
 	"\x0eRejectResponse\x12.\n" +
 	"\x04loop\x18\x01 \x01(\v2\x1a.agentloop.service.v1.LoopR\x04loop\"M\n" +
 	"\rCancelRequest\x12\x1c\n" +

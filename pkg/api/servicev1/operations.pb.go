@@ -1061,8 +1061,10 @@ type Trigger struct {
 	Name     string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	Pipeline string                 `protobuf:"bytes,2,opt,name=pipeline,proto3" json:"pipeline,omitempty"`
 	// It has one: the path of a GitHub webhook, or a NATS subject.
-	Path          string `protobuf:"bytes,3,opt,name=path,proto3" json:"path,omitempty"`
-	Subject       string `protobuf:"bytes,4,opt,name=subject,proto3" json:"subject,omitempty"`
+	Path    string `protobuf:"bytes,3,opt,name=path,proto3" json:"path,omitempty"`
+	Subject string `protobuf:"bytes,4,opt,name=subject,proto3" json:"subject,omitempty"`
+	// Why its deliveries cannot be read, if they cannot.
+	Problem       string `protobuf:"bytes,5,opt,name=problem,proto3" json:"problem,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1121,6 +1123,13 @@ func (x *Trigger) GetPath() string {
 func (x *Trigger) GetSubject() string {
 	if x != nil {
 		return x.Subject
+	}
+	return ""
+}
+
+func (x *Trigger) GetProblem() string {
+	if x != nil {
+		return x.Problem
 	}
 	return ""
 }
@@ -1602,12 +1611,13 @@ const file_agentloop_service_v1_operations_proto_rawDesc = "" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\"\x89\x01\n" +
 	"\x14ListTriggersResponse\x129\n" +
 	"\btriggers\x18\x01 \x03(\v2\x1d.agentloop.service.v1.TriggerR\btriggers\x126\n" +
-	"\x06failed\x18\x02 \x03(\v2\x1e.agentloop.service.v1.DeliveryR\x06failed\"g\n" +
+	"\x06failed\x18\x02 \x03(\v2\x1e.agentloop.service.v1.DeliveryR\x06failed\"\x81\x01\n" +
 	"\aTrigger\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
 	"\bpipeline\x18\x02 \x01(\tR\bpipeline\x12\x12\n" +
 	"\x04path\x18\x03 \x01(\tR\x04path\x12\x18\n" +
-	"\asubject\x18\x04 \x01(\tR\asubject\"\xdd\x01\n" +
+	"\asubject\x18\x04 \x01(\tR\asubject\x12\x18\n" +
+	"\aproblem\x18\x05 \x01(\tR\aproblem\"\xdd\x01\n" +
 	"\bDelivery\x12\x18\n" +
 	"\atrigger\x18\x01 \x01(\tR\atrigger\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12;\n" +

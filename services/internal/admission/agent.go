@@ -34,7 +34,7 @@ func admitAgent(namespace *tenancy.Namespace, agent *eventsv1.Agent, ofSharedPip
 			return err
 		}
 	}
-	return reprice(namespace, agent)
+	return reprice(namespace, agent, ofSharedPipeline)
 }
 
 // operators returns the operator's agent of which this one is a copy, if any. No

@@ -16,9 +16,10 @@ import (
 )
 
 // reprice keeps a request's prices from hiding what the operator pays.
-func reprice(namespace *tenancy.Namespace, agent *eventsv1.Agent) error {
+func reprice(namespace *tenancy.Namespace, agent *eventsv1.Agent, ofSharedPipeline bool) error {
 	own, model := operators(namespace, agent), agent.GetModel()
-	keyless := own == nil && model.GetBaseUrl() != "" && model.GetApiKeyEnv() == ""
+	// A shared pipeline's own agent is sent the usual key, whatever its base_url.
+	keyless := own == nil && !ofSharedPipeline && model.GetBaseUrl() != "" && model.GetApiKeyEnv() == ""
 	if (model != nil || agent.GetCli() != nil) && !keyless {
 		perLoop, monthly := namespace.Budget.GetCostUsd() > 0, namespace.Limits.MonthlyCostUSD > 0
 		bounded := perLoop || monthly

@@ -41,10 +41,13 @@ func IsShared(namespace *tenancy.Namespace, submitted *eventsv1.Submitted) bool 
 	}
 	theirs, ours := submitted.GetPipeline(), shared.Parsed.Spec()
 	for name, agent := range theirs.GetAgents() {
-		same := cmp.Or(proto.CloneOf(ours.GetAgents()[name]), &eventsv1.Agent{})
-		if same.Price = agent.GetPrice(); agent.GetProjectName() == "" && !proto.Equal(agent, same) {
+		if agent.GetProjectName() == "" && !sameButForPrice(agent, ours.GetAgents()[name]) {
 			return false
 		}
+	}
+	if distiller := submitted.GetDistiller(); distiller != nil && distiller.GetProjectName() == "" &&
+		!slices.ContainsFunc(slices.Collect(maps.Values(ours.GetAgents())), func(own *eventsv1.Agent) bool { return sameButForPrice(distiller, own) }) {
+		return false
 	}
 	tests := shared.Inputs[gate.TestCommandInput]
 	for _, input := range ours.GetInputs() {
@@ -56,6 +59,12 @@ func IsShared(namespace *tenancy.Namespace, submitted *eventsv1.Submitted) bool 
 		slices.EqualFunc(theirs.GetStages(), ours.GetStages(), func(a, b *eventsv1.Stage) bool {
 			return proto.Equal(&eventsv1.Stage{Gates: a.GetGates()}, &eventsv1.Stage{Gates: b.GetGates()})
 		})
+}
+
+func sameButForPrice(agent, declared *eventsv1.Agent) bool {
+	same := cmp.Or(proto.CloneOf(declared), &eventsv1.Agent{})
+	same.Price = agent.GetPrice()
+	return proto.Equal(agent, same)
 }
 
 // asOperators returns the namespace as it would be if its operator had declared a shared pipeline's environment there.

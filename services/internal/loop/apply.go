@@ -107,6 +107,7 @@ func (s *State) applyTo(stage *Stage, e *eventsv1.Event, previous time.Time) {
 		stage.Status, stage.Approval = Passed, kind.StageApproved
 	case *eventsv1.Event_StageRejected:
 		s.fail(stage, append(slices.Clip(stage.Verdicts), rejectedVerdict(kind.StageRejected)))
+		stage.sentBack = s.Seq
 	case *eventsv1.Event_CycleEnded:
 		s.Ending = kind.CycleEnded.GetEnding()
 		s.open(Step{Kind: Compress})
@@ -129,6 +130,7 @@ func (s *State) applyTo(stage *Stage, e *eventsv1.Event, previous time.Time) {
 		s.reported = AddUses(s.reported, kind.Escalated.GetUses())
 		s.dropSteps()
 	case *eventsv1.Event_Resumed:
+		s.sendBackRefused()
 		s.resume(kind.Resumed, previous)
 	case *eventsv1.Event_Restored:
 		s.restore(kind.Restored, previous)
@@ -165,7 +167,7 @@ func (s *State) plan(planned *eventsv1.Planned) {
 		stage := s.Stage(plan.GetId())
 		*stage = Stage{
 			Spec: stage.Spec, Attempts: stage.Attempts, Feedback: plan.GetFeedback(), Prompt: cmp.Or(plan.GetPrompt(), stage.Prompt),
-			Fan: stage.Fan.replanned(plan), planned: readingsOf(plan, cases), readings: stage.readings,
+			Fan: stage.Fan.replanned(plan), planned: readingsOf(plan, cases), readings: stage.readings, sentBack: stage.sentBack,
 		}
 		for _, file := range plan.GetCases() {
 			stage.Cases = append(stage.Cases, cases[file])

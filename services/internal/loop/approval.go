@@ -82,12 +82,21 @@ type Reject struct {
 	Stage     string
 	Rejection *eventsv1.StageRejected
 	Pool      string
+	// Seen is the seq at which the person saw the loop, or zero. The digest alone cannot tell an attempt from an identical one.
+	Seen uint64
 }
 
 func (in Reject) decide(t *transition) error {
+	seen := cmp.Or(in.Seen, t.Seq)
+	if stage := t.Stage(in.Stage); stage != nil && stage.sentBack > seen {
+		return nil
+	}
 	stage, err := t.waitingWork(in.Stage, in.Rejection.GetDigest())
 	if err != nil {
 		return err
+	}
+	if stage.Delivered > seen {
+		return otherWork(in.Stage)
 	}
 	if stage.Status == Failed {
 		return Resume{Request: &eventsv1.Resumed{Pool: in.Pool, By: in.Rejection.GetBy(), Feedback: in.Rejection.GetReason()}, Seen: t.Seq}.decide(t)
@@ -100,7 +109,7 @@ func (in Reject) decide(t *transition) error {
 // waitingWork returns the stage if a person may now give a verdict on the work with this digest.
 func (t *transition) waitingWork(id, digest string) (*Stage, error) {
 	waiting := t.stagesThat(Awaiting)
-	if reason := t.Escalation.GetReason(); reason == eventsv1.Reason_REASON_RETRIES_EXHAUSTED || reason == eventsv1.Reason_REASON_BLOCKED {
+	if t.awaitsRetries() {
 		waiting = append(waiting, t.stagesThat(Failed)...)
 	}
 	switch stage := t.Stage(id); {
@@ -111,12 +120,30 @@ func (t *transition) waitingWork(id, digest string) (*Stage, error) {
 	case !slices.Contains(waiting, id):
 		return nil, refuse("stage %s has no work waiting; choose from: %s", id, strings.Join(waiting, ", "))
 	case stage.Digest != digest:
-		return nil, refuse("stage %s has delivered other work since you looked; look again", id)
+		return nil, otherWork(id)
 	case slices.ContainsFunc(t.Steps, func(step Step) bool { return step.Stage == "" }):
 		return nil, refuse("the loop is between cycles, and may yet redo stage %s; try again when it has planned", id)
 	default:
 		return stage, nil
 	}
+}
+
+func otherWork(stage string) error {
+	return refuse("stage %s has delivered other work since you looked; look again", stage)
+}
+
+// sendBackRefused notes that a resume answers for all the work that gates have refused.
+func (s *State) sendBackRefused() {
+	for i := range s.Stages {
+		if s.Stages[i].Status == Failed && s.awaitsRetries() {
+			s.Stages[i].sentBack = s.Seq
+		}
+	}
+}
+
+func (s *State) awaitsRetries() bool {
+	reason := s.Escalation.GetReason()
+	return reason == eventsv1.Reason_REASON_RETRIES_EXHAUSTED || reason == eventsv1.Reason_REASON_BLOCKED
 }
 
 // goOn moves the loop after a person's verdict, unless it waits for something else too.

@@ -99,7 +99,7 @@ func (d *driver) request(random *rand.Rand) Input {
 	case 1, 2, 3, 4:
 		return Approve{stage.Spec.GetId(), &eventsv1.StageApproved{By: "someone", Digest: stage.Digest, Reason: stage.Digest, Override: random.IntN(4) > 0}, "pool"}
 	case 5:
-		return Reject{stage.Spec.GetId(), &eventsv1.StageRejected{By: "someone", Digest: stage.Digest}, "pool"}
+		return Reject{stage.Spec.GetId(), &eventsv1.StageRejected{By: "someone", Digest: stage.Digest}, "pool", 0}
 	default:
 		return Resume{&eventsv1.Resumed{Pool: fmt.Sprint(d.Seq), Budget: &eventsv1.Budget{Tokens: tokens(d.Usage) + 50}}, d.Seq, d.Pool}
 	}

@@ -165,7 +165,7 @@ func (d *driver) parse(words []string) Input {
 	case "approve":
 		return Approve{stage, &eventsv1.StageApproved{By: "someone", Digest: d.Stage(stage).Digest, Override: slices.Contains(words, "override=yes")}, "second"}
 	case "reject":
-		return Reject{stage, &eventsv1.StageRejected{By: "someone", Digest: cmp.Or(options["digest"], d.Stage(stage).Digest), Reason: "no"}, "second"}
+		return Reject{stage, &eventsv1.StageRejected{By: "someone", Digest: cmp.Or(options["digest"], d.Stage(stage).Digest), Reason: "no"}, "second", uint64(number("seen", 0))}
 	case "probe":
 		return Probe{d.Seq}
 	case "remind":

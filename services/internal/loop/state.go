@@ -129,6 +129,8 @@ type Stage struct {
 	Digest   string
 	Verdicts []*eventsv1.Verdict
 	Approval *eventsv1.StageApproved
+	// sentBack is the seq at which a person last had its work done again.
+	sentBack uint64
 
 	// Fan is set once a fan-out's items are known. Its Work is then theirs, gathered.
 	Fan *Fan

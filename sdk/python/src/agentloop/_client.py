@@ -209,7 +209,13 @@ class Client:
         """Has that work done again, which spends a retry. The next attempt is told the reason."""
         work = judged(_seen(seen), stage).raw
         request = api.RejectRequest(
-            namespace=self._namespace, id=seen.id, stage=work.id, digest=work.digest, reason=reason, by=by
+            namespace=self._namespace,
+            id=seen.id,
+            seen_seq=seen.seq,
+            stage=work.id,
+            digest=work.digest,
+            reason=reason,
+            by=by,
         )
         return loop_of(self._link.call(self._scope, self._gateway.Reject, request).loop)
 

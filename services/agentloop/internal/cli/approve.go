@@ -38,9 +38,9 @@ Work that failed its gates needs --override. The state then shows who accepted
 it, and the loop writes no positive case.`,
 		Args: arguments(0, 1),
 		RunE: func(command *cobra.Command, args []string) error {
-			return a.giveVerdict(command.Context(), args, &options, func(ctx context.Context, id string) (*servicev1.Loop, error) {
+			return a.giveVerdict(command.Context(), args, &options, func(ctx context.Context, seen *servicev1.Loop) (*servicev1.Loop, error) {
 				response, err := a.engine.Gateway.Approve(ctx, &servicev1.ApproveRequest{
-					Id: id, Stage: options.stage, Digest: options.digest, Reason: options.reason, Override: override, By: person(), Pool: a.pool,
+					Id: seen.GetId(), Stage: options.stage, Digest: options.digest, Reason: options.reason, Override: override, By: person(), Pool: a.pool,
 				})
 				return response.GetLoop(), err
 			})
@@ -59,9 +59,9 @@ func (a *app) rejectCommand() *cobra.Command {
 		Short: "Refuse a loop's waiting work, and have it done again",
 		Args:  arguments(0, 1),
 		RunE: func(command *cobra.Command, args []string) error {
-			return a.giveVerdict(command.Context(), args, &options, func(ctx context.Context, id string) (*servicev1.Loop, error) {
+			return a.giveVerdict(command.Context(), args, &options, func(ctx context.Context, seen *servicev1.Loop) (*servicev1.Loop, error) {
 				response, err := a.engine.Gateway.Reject(ctx, &servicev1.RejectRequest{
-					Id: id, Stage: options.stage, Digest: options.digest, Reason: options.reason, By: person(), Pool: a.pool,
+					Id: seen.GetId(), Stage: options.stage, Digest: options.digest, Reason: options.reason, By: person(), Pool: a.pool, SeenSeq: seen.GetSeq(),
 				})
 				return response.GetLoop(), err
 			})
@@ -73,7 +73,7 @@ func (a *app) rejectCommand() *cobra.Command {
 }
 
 // giveVerdict fills in the stage and the digest, calls give, and follows the loop.
-func (a *app) giveVerdict(ctx context.Context, args []string, options *verdictOptions, give func(context.Context, string) (*servicev1.Loop, error)) error {
+func (a *app) giveVerdict(ctx context.Context, args []string, options *verdictOptions, give func(context.Context, *servicev1.Loop) (*servicev1.Loop, error)) error {
 	if err := checkText("a flag", options.reason+options.stage+options.digest); err != nil {
 		return err
 	}
@@ -96,7 +96,7 @@ func (a *app) giveVerdict(ctx context.Context, args []string, options *verdictOp
 	if _, err = a.startWorker(ctx); err != nil {
 		return err
 	}
-	view, err := give(ctx, seen.GetId())
+	view, err := give(ctx, seen)
 	if err != nil {
 		return err
 	}

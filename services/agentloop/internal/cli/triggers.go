@@ -19,6 +19,7 @@ type triggerJSON struct {
 	Pipeline string         `json:"pipeline"`
 	Path     string         `json:"path"`
 	Subject  string         `json:"subject"`
+	Problem  string         `json:"problem"`
 	Failed   []deliveryJSON `json:"failed"`
 }
 
@@ -64,7 +65,7 @@ func (a *app) listTriggers(ctx context.Context, operations servicev1.OperationsS
 	}
 	triggers := []triggerJSON{}
 	for _, trigger := range listed.GetTriggers() {
-		triggers = append(triggers, triggerJSON{trigger.GetName(), trigger.GetPipeline(), trigger.GetPath(), trigger.GetSubject(), []deliveryJSON{}})
+		triggers = append(triggers, triggerJSON{trigger.GetName(), trigger.GetPipeline(), trigger.GetPath(), trigger.GetSubject(), trigger.GetProblem(), []deliveryJSON{}})
 	}
 	for _, failed := range listed.GetFailed() {
 		i := slices.IndexFunc(triggers, func(trigger triggerJSON) bool { return trigger.Name == failed.GetTrigger() })
@@ -85,6 +86,9 @@ func (a *app) listTriggers(ctx context.Context, operations servicev1.OperationsS
 			does = fmt.Sprintf("starts %s from %s", trigger.Pipeline, cmp.Or(trigger.Path, "the subject "+trigger.Subject))
 		}
 		fmt.Fprintf(a.out, "%s %s; %d failed\n", trigger.Name, does, len(trigger.Failed))
+		if trigger.Problem != "" {
+			fmt.Fprintf(a.out, "  It gets no deliveries: %s\n", progress.Line(trigger.Problem, 400))
+		}
 		var rows [][]string
 		for _, failed := range trigger.Failed {
 			rows = append(rows, []string{progress.Line(failed.Delivery, 200), failed.ReceivedAt.Local().Format(time.DateTime), progress.Line(failed.Failure, 300)})

@@ -81,7 +81,7 @@ func (c *console) approve(ctx context.Context, d decision) (*servicev1.Loop, err
 
 func (c *console) reject(ctx context.Context, d decision) (*servicev1.Loop, error) {
 	response, err := c.gateway.Reject(ctx, &servicev1.RejectRequest{
-		Namespace: d.namespace, Id: d.ID, Stage: d.Stage, Digest: d.Digest, Reason: d.Text, Pool: d.pool, By: c.by(),
+		Namespace: d.namespace, Id: d.ID, Stage: d.Stage, Digest: d.Digest, SeenSeq: d.Seq, Reason: d.Text, Pool: d.pool, By: c.by(),
 	})
 	return c.moved(response.GetLoop(), true), err
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go/jetstream"
@@ -24,11 +25,25 @@ type subscription struct {
 	namespace, name, subject string
 }
 
+// ownStream starts the name of a stream that was made for a trigger.
+const ownStream = "trigger-"
+
+// open keeps a trigger's consumer when its subject changes, and so the messages that wait.
 func (s subscription) open(ctx context.Context) (jetstream.Consumer, error) {
-	key := books.Key(s.subject)[:8]
+	stream, err := s.stream(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return stream.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{
+		Durable: "agentloop_" + s.namespace + "_" + s.name, FilterSubject: s.subject, DeliverPolicy: jetstream.DeliverNewPolicy,
+		AckWait: queue.Lease, InactiveThreshold: keptFor,
+	})
+}
+
+func (s subscription) stream(ctx context.Context) (jetstream.Stream, error) {
 	name, err := s.JetStream.StreamNameBySubject(ctx, s.subject)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
-		name = "trigger-" + key
+		name = ownStream + books.Key(s.subject)[:8]
 	} else if err != nil {
 		return nil, err
 	}
@@ -38,13 +53,22 @@ func (s subscription) open(ctx context.Context) (jetstream.Consumer, error) {
 	if err != nil {
 		return nil, err
 	}
-	if stored := stream.CachedInfo().Config.Subjects; !slices.ContainsFunc(stored, func(filter string) bool { return server.SubjectMatchesFilter(s.subject, filter) }) {
-		return nil, fmt.Errorf("the stream %s stores only a part of %s; have it store all, or narrow the trigger's subject", name, s.subject)
+	config := stream.CachedInfo().Config
+	if config.Retention == jetstream.WorkQueuePolicy {
+		return nil, fmt.Errorf("the stream %s is a work queue, whose messages a trigger would take from its workers; use another subject", name)
 	}
-	return stream.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{
-		Durable: "agentloop_" + s.namespace + "_" + s.name + "_" + key, FilterSubject: s.subject, DeliverPolicy: jetstream.DeliverNewPolicy,
-		AckWait: queue.Lease, InactiveThreshold: keptFor,
-	})
+	if slices.ContainsFunc(config.Subjects, func(filter string) bool { return server.SubjectMatchesFilter(s.subject, filter) }) {
+		return stream, nil
+	}
+	partial := fmt.Errorf("the stream %s stores only a part of %s; have one stream store all, or narrow the trigger's subject", name, s.subject)
+	if !strings.HasPrefix(name, ownStream) {
+		return nil, partial
+	}
+	config.Subjects = append(slices.DeleteFunc(config.Subjects, func(stored string) bool { return server.SubjectMatchesFilter(stored, s.subject) }), s.subject)
+	if stream, err = s.JetStream.UpdateStream(ctx, config); err != nil {
+		return nil, fmt.Errorf("%w (it could not be widened: %w)", partial, err)
+	}
+	return stream, nil
 }
 
 func (s subscription) delivery(message jetstream.Msg, about *jetstream.MsgMetadata) *servicev1.Delivery {

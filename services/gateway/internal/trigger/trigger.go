@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -40,6 +41,16 @@ type Triggers struct {
 	Notifier  notify.Notifier
 	// Submit starts a loop in the name of by, unless by has started one with that ID. Its errors have gRPC's codes.
 	Submit func(ctx context.Context, by string, request *servicev1.SubmitRequest) error
+	// Unread holds why a trigger's source could not be opened, under its Path.
+	Unread *sync.Map
+}
+
+// Problem says why this process cannot read a trigger's deliveries, if it cannot.
+func (t Triggers) Problem(namespace, name string) string {
+	if err, _ := t.Unread.Load(Path(namespace, name)); err != nil {
+		return rpc.Text(fmt.Sprint(err))
+	}
+	return ""
 }
 
 // Run takes the deliveries of every declared trigger, until ctx ends.
@@ -51,8 +62,15 @@ func (t Triggers) Run(ctx context.Context) {
 			if trigger.Subject != "" {
 				from = subscription{t, namespace.Name, name, trigger.Subject}
 			}
+			open := func(ctx context.Context) (jetstream.Consumer, error) {
+				consumer, err := from.open(ctx)
+				if ctx.Err() == nil {
+					t.Unread.Store(Path(namespace.Name, name), err)
+				}
+				return consumer, err
+			}
 			jobs[name+" "+trigger.Subject] = func(ctx context.Context) {
-				queue.Work(ctx, "the trigger "+namespace.Name+"/"+name, from.open, startedAtOnce, func(ctx context.Context, message jetstream.Msg, about *jetstream.MsgMetadata) time.Duration {
+				queue.Work(ctx, "the trigger "+namespace.Name+"/"+name, open, startedAtOnce, func(ctx context.Context, message jetstream.Msg, about *jetstream.MsgMetadata) time.Duration {
 					return t.handle(ctx, namespace.Name, from.delivery(message, about), about.NumDelivered)
 				})
 			}

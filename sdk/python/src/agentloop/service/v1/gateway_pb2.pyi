@@ -495,7 +495,7 @@ class ApproveResponse(_message.Message):
     def __init__(self, loop: _Optional[_Union[Loop, _Mapping]] = ...) -> None: ...
 
 class RejectRequest(_message.Message):
-    __slots__ = ("namespace", "id", "stage", "digest", "reason", "by", "pool")
+    __slots__ = ("namespace", "id", "stage", "digest", "reason", "by", "pool", "seen_seq")
     NAMESPACE_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
     STAGE_FIELD_NUMBER: _ClassVar[int]
@@ -503,6 +503,7 @@ class RejectRequest(_message.Message):
     REASON_FIELD_NUMBER: _ClassVar[int]
     BY_FIELD_NUMBER: _ClassVar[int]
     POOL_FIELD_NUMBER: _ClassVar[int]
+    SEEN_SEQ_FIELD_NUMBER: _ClassVar[int]
     namespace: str
     id: str
     stage: str
@@ -510,7 +511,8 @@ class RejectRequest(_message.Message):
     reason: str
     by: str
     pool: str
-    def __init__(self, namespace: _Optional[str] = ..., id: _Optional[str] = ..., stage: _Optional[str] = ..., digest: _Optional[str] = ..., reason: _Optional[str] = ..., by: _Optional[str] = ..., pool: _Optional[str] = ...) -> None: ...
+    seen_seq: int
+    def __init__(self, namespace: _Optional[str] = ..., id: _Optional[str] = ..., stage: _Optional[str] = ..., digest: _Optional[str] = ..., reason: _Optional[str] = ..., by: _Optional[str] = ..., pool: _Optional[str] = ..., seen_seq: _Optional[int] = ...) -> None: ...
 
 class RejectResponse(_message.Message):
     __slots__ = ("loop",)

@@ -186,16 +186,18 @@ class ListTriggersResponse(_message.Message):
     def __init__(self, triggers: _Optional[_Iterable[_Union[Trigger, _Mapping]]] = ..., failed: _Optional[_Iterable[_Union[Delivery, _Mapping]]] = ...) -> None: ...
 
 class Trigger(_message.Message):
-    __slots__ = ("name", "pipeline", "path", "subject")
+    __slots__ = ("name", "pipeline", "path", "subject", "problem")
     NAME_FIELD_NUMBER: _ClassVar[int]
     PIPELINE_FIELD_NUMBER: _ClassVar[int]
     PATH_FIELD_NUMBER: _ClassVar[int]
     SUBJECT_FIELD_NUMBER: _ClassVar[int]
+    PROBLEM_FIELD_NUMBER: _ClassVar[int]
     name: str
     pipeline: str
     path: str
     subject: str
-    def __init__(self, name: _Optional[str] = ..., pipeline: _Optional[str] = ..., path: _Optional[str] = ..., subject: _Optional[str] = ...) -> None: ...
+    problem: str
+    def __init__(self, name: _Optional[str] = ..., pipeline: _Optional[str] = ..., path: _Optional[str] = ..., subject: _Optional[str] = ..., problem: _Optional[str] = ...) -> None: ...
 
 class Delivery(_message.Message):
     __slots__ = ("trigger", "id", "received_at", "event", "payload", "failure", "traceparent")
