@@ -163,7 +163,7 @@ func (s *Service) Report(ctx context.Context, request *servicev1.ReportRequest) 
 func faultOf(held claim, fault *servicev1.Fault) loop.Input {
 	input := loop.Fault{
 		Step: held.Step, Attempt: held.Attempt, Cause: fault.GetCause(), Log: fault.GetLog(), Usage: fault.GetUsage(),
-		Permanent: fault.GetKind() == servicev1.FaultKind_FAULT_KIND_PERMANENT,
+		Permanent: fault.GetKind() == servicev1.FaultKind_FAULT_KIND_PERMANENT, Lasting: fault.GetKind() == servicev1.FaultKind_FAULT_KIND_LASTING,
 	}
 	switch fault.GetKind() {
 	case servicev1.FaultKind_FAULT_KIND_BUDGET:

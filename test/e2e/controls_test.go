@@ -133,6 +133,23 @@ func TestLoopsResumeByThemselvesWhenTheirOutageEnds(t *testing.T) {
 	contains(t, a.run(0, "explain", "one").out(), "completed")
 }
 
+func TestALoopResumesByItselfWhenItsProviderIsBack(t *testing.T) {
+	const stage = "stages: [{id: a, role: Writer, agent: %s, outputs: [out.txt], gates: [file: {path: out.txt}]}]"
+	root := newProject(t, map[string]string{"down.yaml": fmt.Sprintf(stage, "down"), "key.yaml": fmt.Sprintf(stage, "key"), "agentloop.yaml": "redeliveries: 0"})
+	// A task tries twice, so the first try of the loop is in vain too.
+	failure, team := modelAnswer{status: 503, text: "down"}, newListener(t)
+	down := newModelServer(t, inOrder(failure, failure, failure, failure, calls("write_file", "path", "out.txt", "content", "good"), says("Done.")))
+	key := newModelServer(t, inOrder(modelAnswer{status: 401, text: "a bad key"}))
+	teamsAt(root, "outages: {retry_after: 1s}\nagents: {down: "+down.agent()+", key: "+key.agent()+"}\nnotifications: {team: "+team.endpoint("")+"}")
+	a := root.adminOf("a")
+	a.run(3, "run", "key.yaml", "--id", "refused")
+	a.run(0, "run", "down.yaml", "--id", "waits", "--detach")
+	equal(t, a.awaitLoop("waits", "completed").stages(), "a:completed:1")
+	team.await(a, "loop.completed")
+	equal(t, len(team.taken("loop.escalated")), 2)
+	equal(t, len(key.requests()), 1)
+}
+
 func TestADeadlineRemindsAndThenCancels(t *testing.T) {
 	files := oneStage("echo bad > out.txt", "max_retries: 0", "")
 	files["approval.yaml"] = needsApproval

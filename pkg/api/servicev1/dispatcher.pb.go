@@ -34,6 +34,8 @@ const (
 	FaultKind_FAULT_KIND_BUDGET FaultKind = 2
 	// The worker is stopping: another should take the task at once.
 	FaultKind_FAULT_KIND_HANDED_BACK FaultKind = 3
+	// An outage has outlasted the worker's own tries. The loop escalates at once, and a server tries it again later.
+	FaultKind_FAULT_KIND_LASTING FaultKind = 4
 )
 
 // Enum value maps for FaultKind.
@@ -43,12 +45,14 @@ var (
 		1: "FAULT_KIND_PERMANENT",
 		2: "FAULT_KIND_BUDGET",
 		3: "FAULT_KIND_HANDED_BACK",
+		4: "FAULT_KIND_LASTING",
 	}
 	FaultKind_value = map[string]int32{
 		"FAULT_KIND_UNSPECIFIED": 0,
 		"FAULT_KIND_PERMANENT":   1,
 		"FAULT_KIND_BUDGET":      2,
 		"FAULT_KIND_HANDED_BACK": 3,
+		"FAULT_KIND_LASTING":     4,
 	}
 )
 
@@ -1571,12 +1575,13 @@ const file_agentloop_service_v1_dispatcher_proto_rawDesc = "" +
 	"\x05usage\x18\x03 \x01(\v2\x1a.agentloop.events.v1.UsageR\x05usage\x123\n" +
 	"\x04kind\x18\x04 \x01(\x0e2\x1f.agentloop.service.v1.FaultKindR\x04kind\"*\n" +
 	"\x0eReportResponse\x12\x18\n" +
-	"\acounted\x18\x01 \x01(\bR\acounted*t\n" +
+	"\acounted\x18\x01 \x01(\bR\acounted*\x8c\x01\n" +
 	"\tFaultKind\x12\x1a\n" +
 	"\x16FAULT_KIND_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14FAULT_KIND_PERMANENT\x10\x01\x12\x15\n" +
 	"\x11FAULT_KIND_BUDGET\x10\x02\x12\x1a\n" +
-	"\x16FAULT_KIND_HANDED_BACK\x10\x032\xdd\x04\n" +
+	"\x16FAULT_KIND_HANDED_BACK\x10\x03\x12\x16\n" +
+	"\x12FAULT_KIND_LASTING\x10\x042\xdd\x04\n" +
 	"\x11DispatcherService\x12M\n" +
 	"\x04Join\x12!.agentloop.service.v1.JoinRequest\x1a\".agentloop.service.v1.JoinResponse\x12P\n" +
 	"\x05Leave\x12\".agentloop.service.v1.LeaveRequest\x1a#.agentloop.service.v1.LeaveResponse\x12P\n" +

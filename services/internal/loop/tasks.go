@@ -32,7 +32,7 @@ func (in Start) decide(t *transition) error {
 	if task == nil || task.Woken != in.Woken || task.BackingOff() {
 		return ErrStale
 	}
-	if task.Worker != "" && !t.fault(task, &eventsv1.StepDeferred{Cause: "its worker stopped answering"}, false) {
+	if task.Worker != "" && !t.fault(task, &eventsv1.StepDeferred{Cause: "its worker stopped answering"}, Fault{}) {
 		return nil
 	}
 	// The worker enforces the time-out, once for setup and once for the work.
@@ -138,6 +138,8 @@ type Fault struct {
 	Usage   *eventsv1.Usage
 	// Permanent says that no further try can succeed.
 	Permanent bool
+	// Lasting says that the worker has made all the tries itself, against an outage that may yet pass.
+	Lasting bool
 }
 
 func (in Fault) decide(t *transition) error {
@@ -146,7 +148,7 @@ func (in Fault) decide(t *transition) error {
 		return ErrStale
 	}
 	backOff := min(firstBackOff<<min(step.Faults, 10), maxBackOff)
-	t.fault(step, &eventsv1.StepDeferred{Cause: in.Cause, NotBefore: timestamppb.New(t.now.Add(backOff)), Log: in.Log, Usage: in.Usage}, in.Permanent)
+	t.fault(step, &eventsv1.StepDeferred{Cause: in.Cause, NotBefore: timestamppb.New(t.now.Add(backOff)), Log: in.Log, Usage: in.Usage}, in)
 	return nil
 }
 
@@ -163,15 +165,17 @@ func (in HandBack) decide(t *transition) error {
 }
 
 // fault records a fault, and reports whether the step may be tried again.
-func (t *transition) fault(step *Step, deferred *eventsv1.StepDeferred, permanent bool) bool {
+func (t *transition) fault(step *Step, deferred *eventsv1.StepDeferred, kind Fault) bool {
 	if step.Question.GetOptional() {
 		t.answer(step, &eventsv1.Work{Failure: deferred.GetCause(), Log: deferred.GetLog(), Usage: deferred.GetUsage()})
 		return false
 	}
 	t.emit(&eventsv1.Event{Step: step.ID, Kind: &eventsv1.Event_StepDeferred{StepDeferred: deferred}})
 	switch {
-	case permanent:
-		t.escalate(eventsv1.Reason_REASON_INFRASTRUCTURE, fmt.Sprintf("%s cannot run: %s", step.describe(), step.Fault))
+	case kind.Permanent, kind.Lasting:
+		t.escalateWith(&eventsv1.Escalated{
+			Reason: eventsv1.Reason_REASON_INFRASTRUCTURE, Detail: fmt.Sprintf("%s cannot run: %s", step.describe(), step.Fault), Outage: kind.Lasting,
+		})
 	case step.Faults > t.Request.GetMaxRedeliveries(), t.probing(step) && deferred.GetNotBefore() != nil:
 		t.escalateWith(&eventsv1.Escalated{
 			Reason: eventsv1.Reason_REASON_INFRASTRUCTURE, Detail: fmt.Sprintf("%s could not run, on try %d: %s", step.describe(), step.Faults, step.Fault),

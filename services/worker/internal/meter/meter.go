@@ -72,7 +72,7 @@ func (m *Meter) Once(ctx context.Context, provider string, call func(context.Con
 }
 
 // Call is Once, repeated through outages. One that outlasts its patience comes
-// back as permanent.
+// back as lasting.
 func (m *Meter) Call(ctx context.Context, provider string, call func(context.Context) (*eventsv1.Usage, error)) error {
 	patience := int(m.task.GetMaxRedeliveries()) + 1
 	if m.usage != nil {
@@ -90,7 +90,7 @@ func (m *Meter) Call(ctx context.Context, provider string, call func(context.Con
 			untold++
 		}
 		if told > maxToldWaits || untold > patience {
-			return &Outage{Cause: fmt.Sprintf("%s (tried %d times)", outage.Cause, told+untold), Permanent: true}
+			return &Outage{Cause: fmt.Sprintf("%s (tried %d times)", outage.Cause, told+untold), Lasting: true}
 		}
 	}
 }

@@ -14,6 +14,8 @@ type Outage struct { //nolint:errname // the domain's word
 	RetryAfter time.Duration
 	// Permanent says that only a person can mend it, as with a bad key.
 	Permanent bool
+	// Lasting says that it has outlasted all the tries of one task, though it may yet pass.
+	Lasting bool
 }
 
 func (o *Outage) Error() string { return o.Cause }
@@ -27,6 +29,8 @@ var (
 func FaultKind(err error) servicev1.FaultKind {
 	if outage, ok := errors.AsType[*Outage](err); ok && outage.Permanent {
 		return servicev1.FaultKind_FAULT_KIND_PERMANENT
+	} else if ok && outage.Lasting {
+		return servicev1.FaultKind_FAULT_KIND_LASTING
 	}
 	if errors.Is(err, errSpent) {
 		return servicev1.FaultKind_FAULT_KIND_BUDGET

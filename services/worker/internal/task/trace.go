@@ -117,7 +117,7 @@ func fail(span trace.Span, kind, cause string, quote func(string) string) {
 func errorType(err error) string {
 	outage, isOutage := errors.AsType[*meter.Outage](err)
 	switch {
-	case isOutage && outage.Permanent:
+	case isOutage && (outage.Permanent || outage.Lasting):
 		return "refused"
 	case isOutage:
 		return "outage"

@@ -20,10 +20,12 @@ class FaultKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     FAULT_KIND_PERMANENT: _ClassVar[FaultKind]
     FAULT_KIND_BUDGET: _ClassVar[FaultKind]
     FAULT_KIND_HANDED_BACK: _ClassVar[FaultKind]
+    FAULT_KIND_LASTING: _ClassVar[FaultKind]
 FAULT_KIND_UNSPECIFIED: FaultKind
 FAULT_KIND_PERMANENT: FaultKind
 FAULT_KIND_BUDGET: FaultKind
 FAULT_KIND_HANDED_BACK: FaultKind
+FAULT_KIND_LASTING: FaultKind
 
 class JoinRequest(_message.Message):
     __slots__ = ("namespace", "pool", "worker")
