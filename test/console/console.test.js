@@ -216,15 +216,27 @@ describe("in a folder", () => {
     const stats = JSON.parse(await project.run(0, "memory", "stats", "--json"));
     await page.locator(".plot .dot").first().waitFor();
     assert.equal(await page.locator(".plot .dot").count(), stats.filter((each) => each.given > 0).length);
-    await page.getByText("The figures").click();
-    await page.locator(".chart tbody").waitFor();
-    const periods = await page.locator(".chart tbody tr").evaluateAll((rows) => rows.map((row) => [...row.cells].slice(1).map((cell) => parseInt(cell.innerText))));
-    const total = (of) => Math.round(periods.reduce((sum, period) => sum + of(period), 0));
-    assert.deepEqual([total(([loops]) => loops), total(([loops, rate]) => (loops * rate) / 100)], [5, 1]);
+    const loopsAndPasses = async () => {
+      await page.getByText("The figures").click();
+      await page.locator(".chart tbody").waitFor();
+      const periods = await page.locator(".chart tbody tr").evaluateAll((rows) => rows.map((row) => [...row.cells].slice(1).map((cell) => parseInt(cell.innerText))));
+      return [([loops]) => loops, ([loops, rate]) => (loops * rate) / 100].map((of) => Math.round(periods.reduce((sum, period) => sum + of(period), 0)));
+    };
+    assert.deepEqual(await loopsAndPasses(), [5, 1]);
 
     await page.keyboard.type("/terse\n");
     const [best] = JSON.parse(await project.run(0, "memory", "search", "terse", "--json"));
     await until("the search", async () => (await page.locator("[data-row]").count()) < stats.length && (await page.locator("[data-row]").allInnerTexts())[0] === best.title);
+
+    // Of the loops that were given the first failure's case, the one that wrote it did not begin with it.
+    const { file } = stats.find((each) => each.file.startsWith("negative-cases/CASE-001"));
+    await page.visit(`#/memory/${encodeURIComponent(file)}`);
+    await shows(page, "loops that began with it");
+    const accounts = await Promise.all(["a/b ?#%", markup, "two", "review"].map(async (id) => JSON.parse(await project.run(0, "explain", id, "--json"))));
+    const given = (cycle) => cycle.steps.some((step) => step.kind === "stage" && step.cases_consulted.includes(file));
+    const [began, ever] = [accounts.filter(({ cycles }) => given(cycles[0])).length, accounts.filter(({ cycles }) => cycles.some(given)).length];
+    assert.ok(0 < began && began < ever);
+    assert.deepEqual(await loopsAndPasses(), [began, 0]);
   });
 
   test("a fan-out's items come a page at a time", async (t) => {
@@ -263,7 +275,7 @@ describe("in a folder", () => {
     await once(site, "listening");
     const page = await open(browser, `http://127.0.0.1:${site.address().port}`);
     t.after(() => page.context().close().then(() => site.close()));
-    assert.ok(page.faults.some((fault) => fault.includes("frame-ancestors")));
+    await until("the frame to be refused", () => page.faults.some((fault) => fault.includes("frame-ancestors")));
     const [address, secret] = ui.url.split("#key=");
     await page.evaluate(async ([url, key]) => {
       const request = { method: "POST", body: '{"id": "fan"}', headers: { "Authorization": `Bearer ${key}`, "Content-Type": "application/json" } };

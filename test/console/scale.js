@@ -45,6 +45,7 @@ const views = [
   ["the inbox, with one loop's attempts", "#/inbox", ".attempt"],
   [`a loop with ${items} items, and its failed ones`, "#/loops/fan", ".items [data-row]"],
   ["the memory page, with both plots", "#/memory", ".plot .rate"],
+  ["a case, with its plot", "#/memory/positive-cases%2FCASE-001-answer-a-ticket.md", ".plot .rate"],
 ];
 
 const project = new Project();
@@ -52,17 +53,21 @@ const browser = await launch();
 try {
   const server = await project.serve("--no-auth", ...(flags.data ? ["--data-dir", resolve(flags.data)] : []));
   await fill(server);
-  console.log("| page | first time | median of 5 more |\n|---|---|---|");
+  console.log("| page | first visit | later visits | their slowest call |\n|---|---|---|---|");
   for (const [name, fragment, sign] of views) {
     const times = [];
     for (let round = 0; round <= rounds; round++) {
       const page = await open(browser, `${server.url}/console/${fragment}`);
       await page.locator(sign).first().waitFor({ state: "attached", timeout: 300_000 });
       await page.settled();
-      times.push(await page.evaluate(() => performance.now() / 1000));
+      times.push(await page.evaluate(() => {
+        const calls = performance.getEntriesByType("resource").filter((call) => /\/api\/(?!changes)/.test(call.name));
+        return [performance.now(), Math.max(...calls.map((call) => call.responseEnd - call.requestStart))];
+      }));
       await page.context().close();
     }
-    console.log(`| ${name} | ${times.shift().toFixed(2)} s | ${times.sort((a, b) => a - b)[2].toFixed(2)} s |`);
+    const median = (column) => times.slice(1).map((time) => time[column]).sort((a, b) => a - b)[(rounds - 1) / 2];
+    console.log(`| ${name} | ${[times[0][0], median(0), median(1)].map((time) => `${(time / 1000).toFixed(2)} s`).join(" | ")} |`);
   }
 } finally {
   await browser.close();

@@ -3,6 +3,7 @@ package console
 import (
 	"context"
 	"encoding/json"
+	"strings"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
@@ -57,7 +58,7 @@ func (c *console) resume(ctx context.Context, d decision) (_ *servicev1.Loop, er
 	if len(d.Budget) > 0 {
 		var budget *eventsv1.Budget
 		if budget, err = pipeline.ParseBudget(d.Budget); err != nil {
-			return nil, invalid("%v", err)
+			return nil, invalid("%s", strings.ReplaceAll(err.Error(), "--budget: ", ""))
 		}
 		request.Budget = budget
 	}

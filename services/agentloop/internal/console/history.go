@@ -28,6 +28,10 @@ type history struct {
 	teller account.Teller
 	tried  *attemptLog
 	expiry *time.Timer
+	// told is the last account, which is costly for a large fan-out.
+	told   account.Account
+	toldOf *servicev1.Loop
+	toldAt time.Time
 }
 
 // recall gives use a loop's history, brought up to date with the caller's own token.
@@ -73,6 +77,10 @@ func (c *console) catchUp(ctx context.Context, key loopKey, h *history) error {
 }
 
 func (h *history) account(pools *servicev1.ListPoolsResponse) account.Account {
+	unchanged := h.view.GetSeq() == h.toldOf.GetSeq() && h.view.GetInterrupted() == h.toldOf.GetInterrupted()
+	if unchanged && (h.view.GetCompletedAt() != nil || time.Since(h.toldAt) < quiet/2) {
+		return h.told
+	}
 	teller := &h.teller
 	if h.view.GetInterrupted() {
 		// Its account adds an event that the log lacks.
@@ -81,7 +89,14 @@ func (h *history) account(pools *servicev1.ListPoolsResponse) account.Account {
 			teller.Add(event)
 		}
 	}
-	return teller.Account(h.view, pools, time.Now())
+	h.told, h.toldOf, h.toldAt = teller.Account(h.view, pools, time.Now()), h.view, time.Now()
+	for _, cycle := range h.told.Cycles {
+		for i := range cycle.Steps {
+			// The attempts have the findings.
+			cycle.Steps[i].Verdicts = nil
+		}
+	}
+	return h.told
 }
 
 // attempts returns those at a stage or, if item is not zero, at one of its items.

@@ -64,12 +64,6 @@ func loopOf(h *history, pools *servicev1.ListPoolsResponse) loopJSON {
 		rowJSON: rowOf(h.view, textLength), Detail: clip(h.view.GetEscalation().GetDetail(), textLength), TraceID: h.view.GetTraceId(),
 		Stages: []stageJSON{}, Account: h.account(pools), Given: []caseJSON{}, Written: []caseJSON{},
 	}
-	for _, cycle := range shown.Account.Cycles {
-		for i := range cycle.Steps {
-			// The attempts have the findings.
-			cycle.Steps[i].Verdicts = nil
-		}
-	}
 	shown.OwnLogs = slices.ContainsFunc(h.events, func(event *eventsv1.Event) bool { return event.GetStage() == "" && event.GetTaskStarted() != nil })
 	state := h.tried.current()
 	for _, stage := range h.view.GetStages() {

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
@@ -17,9 +19,8 @@ import (
 const (
 	periods = 24
 	// A busier period is judged by its latest loops.
-	sampleSize  = 200
-	mostReaders = 10_000
-	day         = 24 * time.Hour
+	sampleSize = 200
+	day        = 24 * time.Hour
 )
 
 var steps = []time.Duration{time.Second, 10 * time.Second, time.Minute, 10 * time.Minute, time.Hour, 6 * time.Hour, day, 7 * day, 28 * day}
@@ -63,10 +64,6 @@ func (c *console) trend(ctx context.Context, r request) (any, error) {
 			step = steps[i]
 		}
 	}
-	leftOut, err := c.nonReaders(ctx, r)
-	if err != nil {
-		return nil, err
-	}
 	all := make([]periodJSON, periods)
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(4)
@@ -74,7 +71,10 @@ func (c *console) trend(ctx context.Context, r request) (any, error) {
 		group.Go(func() error {
 			start := firstOf(step).Add(time.Duration(i) * step)
 			views, next, err := between(ctx, start, start.Add(step), sampleSize)
-			all[i] = periodOf(start, slices.DeleteFunc(views, leftOut), next != "")
+			if err == nil {
+				views, err = c.begunWith(ctx, r, views)
+			}
+			all[i] = periodOf(start, views, next != "")
 			return err
 		})
 	}
@@ -86,17 +86,39 @@ func (c *console) trend(ctx context.Context, r request) (any, error) {
 	return map[string]any{"periods": all[first:], "step": step.Seconds()}, err
 }
 
-// nonReaders returns a test for the loops that did not read the request's case, if it names one.
-func (c *console) nonReaders(ctx context.Context, r request) (func(*servicev1.Loop) bool, error) {
+// begunWith keeps the loops whose first plan gave a stage the request's case, if it names
+// one. A loop that got it later got it for failing, which would tell against the case.
+func (c *console) begunWith(ctx context.Context, r request, views []*servicev1.Loop) (kept []*servicev1.Loop, err error) {
 	if !r.Has("file") {
-		return func(*servicev1.Loop) bool { return false }, nil
+		return views, nil
 	}
-	response, err := c.cases.ListCaseReaders(ctx, &servicev1.ListCaseReadersRequest{Namespace: r.namespace, File: r.Get("file"), Limit: mostReaders})
-	read := map[string]bool{}
-	for _, reader := range response.GetLoops() {
-		read[reader.GetLoopId()] = true
+	for _, view := range views {
+		plan, err := c.firstPlan(ctx, r.namespace, view.GetId())
+		if err != nil && status.Code(err) != codes.NotFound {
+			return nil, err
+		}
+		if slices.ContainsFunc(plan.GetStages(), func(stage *eventsv1.StagePlan) bool { return slices.Contains(stage.GetCases(), r.Get("file")) }) {
+			kept = append(kept, view)
+		}
 	}
-	return func(view *servicev1.Loop) bool { return !read[view.GetId()] }, err
+	return kept, nil
+}
+
+// firstPlan is nil for a loop that has none yet.
+func (c *console) firstPlan(ctx context.Context, namespace, id string) (*eventsv1.Planned, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	// The first event is the request, which may be large.
+	stream, err := c.gateway.WatchLoop(ctx, &servicev1.WatchLoopRequest{Namespace: namespace, Id: id, AfterSeq: 1})
+	for response := (*servicev1.WatchLoopResponse)(nil); err == nil && response.GetLoop() == nil; {
+		response, err = stream.Recv()
+		for _, event := range response.GetEvents() {
+			if plan := event.GetPlanned(); plan != nil {
+				return plan, nil
+			}
+		}
+	}
+	return nil, err
 }
 
 func periodOf(start time.Time, views []*servicev1.Loop, sampled bool) periodJSON {

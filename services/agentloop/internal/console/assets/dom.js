@@ -12,10 +12,7 @@ const unseen = /[\0-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060\u2066-\u2069
  * @param {string} text
  */
 function visible(text) {
-  return text.replaceAll("\r\n", "\n").replace(unseen, (character) => {
-    const code = character.codePointAt(0) ?? 0;
-    return code < 0x20 ? String.fromCodePoint(0x2400 + code) : `<U+${code.toString(16).toUpperCase().padStart(4, "0")}>`;
-  });
+  return text.replaceAll("\r\n", "\n").replace(unseen, (character) => `<U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}>`);
 }
 
 /**

@@ -24,8 +24,8 @@ export async function follow() {
       connection.lost = false;
       const began = performance.now();
       await refresh();
-      // However busy the log, a page keeps the server busy for a quarter of the time at most.
-      await pause(Math.max(700, 3 * (performance.now() - began)));
+      // The slower the server, the longer a page leaves it alone.
+      await pause(Math.min(5000, Math.max(700, 3 * (performance.now() - began))));
     } catch (error) {
       if (signal.aborted) return;
       const { status } = asRefusal(error);

@@ -27,7 +27,8 @@ export function downloadButton(route, params, name) {
  */
 function linesOf(diff) {
   /** @type {Record<string, string | undefined>} */
-  const kinds = { "+": "added", "-": "removed", " ": "same" };
+  const kinds = { "+": "added", "-": "removed", " ": "same", "[": "unseen", "B": "unseen" };
+  // A bracket opens a note of what was left out, and a B that of a binary file.
   let number = 0;
   return diff.replace(/\n$/, "").split("\n").map((text) => {
     const kind = kinds[text[0]] ?? "remark";
@@ -37,7 +38,8 @@ function linesOf(diff) {
 }
 
 /** @param {ReturnType<typeof linesOf>} lines */
-const listing = (lines) => h("div.diff", null, lines.map(({ kind, text, number }) => h("div", { class: kind, "data-line": number }, h("span", null, text))));
+const listing = (lines) => h("div.diff", null, lines.map(({ kind, text, number }) => h("div", { class: kind, "data-line": number },
+  h("span", { class: text.endsWith("\r") && "crlf" }, text.replace(/\r$/, "")))));
 
 /** @param {string} diff */
 export const diffText = (diff) => listing(linesOf(diff));

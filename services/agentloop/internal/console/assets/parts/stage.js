@@ -43,5 +43,7 @@ export function stagePanel(loop, stage, then) {
   return card([stage.id, " ", h("span.muted", null, stage.role)], h("div.stack", { key: `${loop.id} ${stage.id}` },
     h("div", null, attempts(loop, stage, { then })),
     stage.items && items(loop, stage),
-    stage.criteria.length > 0 && disclosure("criteria", t("stage.criteria"), () => h("ul.criteria", null, stage.criteria.map((text) => h("li", null, text))))), badge(stage.status));
+    stage.criteria.length > 0 && disclosure("criteria", t("stage.criteria"), () => h("ul.criteria", null, stage.criteria.map((text) => h("li", null, text))))),
+    // Otherwise its last attempt says the same.
+    (stage.attempts === 0 || stage.status === "in_progress" || stage.status === "pending") && badge(stage.status));
 }

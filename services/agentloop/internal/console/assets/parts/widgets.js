@@ -41,8 +41,9 @@ export const problem = (message) => h("p.problem", { role: "alert" }, message);
  * @param {(data: T) => Child} show
  */
 export function loaded({ data, error }, show) {
-  if (error && (data === undefined || (error.status > 0 && error.status < 500))) return problem(messageOf(error));
-  return data === undefined ? h("p.loading", null, t("loading")) : show(data);
+  // A call that ran out of time is made again.
+  if (error && error.status !== 504 && (data === undefined || (error.status > 0 && error.status < 500))) return problem(messageOf(error));
+  return data === undefined ? h("p.loading", null, t("loading"), " ", h("span", null, t("loading.slow"))) : show(data);
 }
 
 /**

@@ -3,6 +3,7 @@ export const en = {
   "none": "None",
   "close": "Close",
   "loading": "Loading…",
+  "loading.slow": "After a start, the server reads its whole log once. With many loops that takes a while.",
   "download": "Download {0}",
   "of": "{0} of {1} passed",
   "cycle": "Cycle {0}",
@@ -232,5 +233,5 @@ export const en = {
   "case.source": "Source",
   "case.markdown": "The file as written",
   "case.trial": "{0} of {1} loops passed with it, {2} of {3} without",
-  "case.trend": "First-cycle pass rate of the loops that used it",
+  "case.trend": "First-cycle pass rate of the loops that began with it",
 };
