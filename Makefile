@@ -150,7 +150,7 @@ PYTHON_CODE := sdk/python examples/langgraph test/sdk test/mcp
 .PHONY: python test-python lint-python
 python:
 	@cmp -s sdk/python/requirements-dev.txt $(PYTHON)/installed || { \
-		python3 -m pip install --quiet --upgrade --target .tools/uv uv==0.13.15 && .tools/uv/bin/uv venv --quiet --allow-existing --python python3 $(PYTHON) && \
+		python3 -m pip install --quiet --upgrade --target .tools/uv uv==0.13.15 && .tools/uv/bin/uv venv --quiet --relocatable --allow-existing --python python3 $(PYTHON) && \
 		.tools/uv/bin/uv pip install --quiet --python $(PYTHON) -r sdk/python/requirements-dev.txt && cp sdk/python/requirements-dev.txt $(PYTHON)/installed; }
 
 test-python: python

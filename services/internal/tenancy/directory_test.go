@@ -140,3 +140,35 @@ func grantsOf(directory *Directory, token string) Grants {
 	grants, _ := directory.Grants(token)
 	return grants
 }
+
+func TestAJobRunsWhileTheConfigHasIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		path := write(t, filepath.Join(t.TempDir(), "config.yaml"), "namespaces: {a: {pools: {gpu: {}}}}")
+		directory, news := load(t, path), make(chan string, 10)
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		go directory.Watch(ctx)
+		go directory.While(ctx, func(namespace *Namespace) map[string]func(context.Context) {
+			jobs := map[string]func(context.Context){}
+			for pool := range namespace.Pools {
+				jobs[pool] = func(ctx context.Context) {
+					news <- "+" + namespace.Name + "/" + pool
+					<-ctx.Done()
+					news <- "-" + namespace.Name + "/" + pool
+				}
+			}
+			return jobs
+		})
+		for _, step := range [][2]string{{"{a: {pools: {gpu: {}}}}", "+a/default +a/gpu"}, {"{a: {}, b: {}}", "+b/default -a/gpu"}, {"{b: {}}", "-a/default"}} {
+			write(t, path, "namespaces: "+step[0])
+			time.Sleep(2 * time.Second)
+			var got []string
+			for len(news) > 0 {
+				got = append(got, <-news)
+			}
+			if slices.Sort(got); strings.Join(got, " ") != step[1] {
+				t.Errorf("with %s: got %v, want %s", step[0], got, step[1])
+			}
+		}
+	})
+}
