@@ -124,7 +124,7 @@ lint: tools $(TOOLS)/helm $(TOOLS)/actionlint lint-python
 	golangci-lint run ./... ./test/e2e/...
 	cd test/bench && GOWORK=off golangci-lint run
 	helm lint --strict --quiet helm/agentloop -f test/chart/testdata/images.yaml -f test/chart/testdata/teams.yaml
-	actionlint examples/github-actions/*.yml
+	actionlint examples/github-actions/*.yml .github/workflows/*.yml
 	buf lint
 	buf breaking --against $(BASELINE)
 	@buf breaking $(BASELINE) --against . >/dev/null || { echo 'the protobuf API has grown; run make baseline'; exit 1; }

@@ -73,7 +73,10 @@ func includes(p *project, path string, got, want any) {
 	case map[string]any:
 		fields, _ := got.(map[string]any)
 		for key, value := range want {
-			includes(p, path+"."+key, fields[key], value)
+			// A restore may be into any namespace.
+			if key != "namespace" {
+				includes(p, path+"."+key, fields[key], value)
+			}
 		}
 	case []any:
 		items, _ := got.([]any)

@@ -9,14 +9,14 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
-	"github.com/agentloop-dev/agentloop/services/agentloop/internal/remote"
+	"github.com/agentloop-dev/agentloop/services/internal/rpc"
 )
 
 // submit waits for its turn under the namespace's limit or at a busy server, and says so once.
 func (a *app) submit(ctx context.Context, request *servicev1.SubmitRequest) (*servicev1.SubmitResponse, error) {
 	for told := false; ; told = true {
 		response, err := a.engine.Gateway.Submit(ctx, request)
-		wait := remote.RetryDelay(err)
+		wait := rpc.RetryDelay(err)
 		if wait <= 0 {
 			return response, err
 		}

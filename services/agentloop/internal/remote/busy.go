@@ -4,31 +4,18 @@ import (
 	"context"
 	"time"
 
-	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/internal/rpc"
 )
-
-// RetryDelay returns how long a refusal asks the caller to wait, or zero.
-func RetryDelay(err error) time.Duration {
-	if refusal := status.Convert(err); refusal.Code() == codes.ResourceExhausted {
-		for _, detail := range refusal.Details() {
-			if retry, ok := detail.(*errdetails.RetryInfo); ok {
-				return retry.GetRetryDelay().AsDuration()
-			}
-		}
-	}
-	return 0
-}
 
 // waitOutBusy repeats a call that a busy server turned away. Submit's caller does that itself, and says so.
 func waitOutBusy(ctx context.Context, method string, request, reply any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption) error {
 	for began := time.Now(); ; {
 		err := invoke(ctx, method, request, reply, conn, options...)
-		wait := RetryDelay(err)
+		wait := rpc.RetryDelay(err)
 		if wait <= 0 || method == servicev1.GatewayService_Submit_FullMethodName || time.Since(began) > longestBusy {
 			return err
 		}

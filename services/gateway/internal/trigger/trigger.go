@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
-	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
@@ -94,7 +93,7 @@ func (t Triggers) find(namespace, name string) *tenancy.Trigger {
 func (t Triggers) handle(ctx context.Context, namespace string, delivery *servicev1.Delivery, try uint64) (again time.Duration) {
 	_, err := t.start(ctx, namespace, delivery)
 	// Waiting here for the namespace's rate spends no try.
-	for wait := retryDelay(err); wait > 0 && queue.Sleep(ctx, wait); wait = retryDelay(err) {
+	for wait := rpc.RetryDelay(err); wait > 0 && queue.Sleep(ctx, wait); wait = rpc.RetryDelay(err) {
 		_, err = t.start(ctx, namespace, delivery)
 	}
 	attrs := []any{"namespace", namespace, "trigger", delivery.GetTrigger(), "delivery", delivery.GetId()}
@@ -125,15 +124,6 @@ func (t Triggers) handle(ctx context.Context, namespace string, delivery *servic
 func refused(err error) bool {
 	code := status.Code(err)
 	return code == codes.InvalidArgument || code == codes.AlreadyExists || code == codes.FailedPrecondition
-}
-
-func retryDelay(err error) time.Duration {
-	for _, detail := range status.Convert(err).Details() {
-		if retry, is := detail.(*errdetails.RetryInfo); is {
-			return retry.GetRetryDelay().AsDuration()
-		}
-	}
-	return 0
 }
 
 // start returns no ID for a delivery that the trigger passes over.

@@ -46,7 +46,7 @@ export function trendChart({ periods, step }, label) {
       known.map((period) => h("circle.point", { cx: xOf(period.across), cy: yOf(period.passed / period.loops), r: 4 },
         h("title", null, `${period.name}: ${t("of", period.passed, period.loops)}`))),
     ]),
-    h("ul.legend", null, h("li", null, h("span.swatch.point"), t("trend.rate")), h("li", null, h("span.swatch.volume"), t("trend.loops")), known.some((period) => period.sampled) && h("li", null, t("trend.sampled"))),
+    h("ul.legend", null, h("li", null, h("span.swatch.point"), t("trend.rate")), h("li", null, h("span.swatch.volume"), t("trend.volume", most)), known.some((period) => period.sampled) && h("li", null, t("trend.sampled"))),
     disclosure(`figures ${label}`, t("trend.figures"), () => table([t("column.started"), [t("trend.loops"), "number"], [t("trend.rate"), "number"]],
       known.map((period) => h("tr", null, h("td", null, period.name), h("td.number", null, count(period.loops)), h("td.number", null, percent(period.passed / period.loops)))))),
   ];
@@ -57,11 +57,13 @@ export function worthChart({ cases, total }) {
   if (cases.length === 0) return empty(t("worth.none"));
   const most = Math.max(10, cases[0].given);
   const across = (/** @type {number} */ given) => Math.log(given) / Math.log(most);
+  // Cases with equal figures share one dot.
+  const titlesAt = (/** @type {typeof cases[number]} */ { given, passed }) => cases.filter((other) => other.given === given && other.passed === passed).slice(0, 10).map((other) => other.title).join("\n");
   const ticks = [0, 1, 2, 3, 4, 5, 6].flatMap((power) => (most > 500 ? [1] : [1, 2, 5]).map((digit) => digit * 10 ** power)).filter((tick) => tick <= most);
   return [
     plot(t("worth.title"), ticks.map((tick) => [across(tick), count(tick)]), cases.toReversed().map((each) =>
       h("circle.dot", { class: each.standing, cx: xOf(across(each.given)), cy: yOf(each.passed / each.given), r: 6, onclick: () => (location.hash = link("memory", each.file)) },
-        h("title", null, `${each.title}\n${t("of", each.passed, each.given)} · ${word("standing", each.standing)}`)))),
+        h("title", null, `${titlesAt(each)}\n${t("of", each.passed, each.given)} · ${word("standing", each.standing)}`)))),
     h("ul.legend", null, standings.map((name) => h("li", null, h("span.swatch.dot", { class: name }), word("standing", name)))),
     h("p.muted.caption", null, t("worth.axes"), total > cases.length && ` ${t("worth.some", cases.length, total)}`),
   ];

@@ -202,6 +202,7 @@ export const en = {
   "trend.title": "First-cycle pass rate",
   "trend.rate": "Passed in the first cycle",
   "trend.loops": "Loops",
+  "trend.volume": "Loops (tallest bar: {0})",
   "trend.none": "No loop has finished a cycle in this time",
   "trend.sampled": "A busy period counts only its latest 200 loops",
   "trend.figures": "The figures",

@@ -203,6 +203,7 @@ export const ja = {
   "trend.title": "初回サイクル合格率",
   "trend.rate": "初回サイクルで合格",
   "trend.loops": "ループ数",
+  "trend.volume": "ループ数（最大 {0}）",
   "trend.none": "この期間にサイクルを終えたループはありません",
   "trend.sampled": "件数の多い期間は最新の 200 件で集計",
   "trend.figures": "数値を表示",
