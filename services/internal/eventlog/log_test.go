@@ -217,3 +217,12 @@ func TestAFailingJobBacksOffAndThenEscalatesWithinItsTrace(t *testing.T) {
 		t.Fatal(detail, err)
 	}
 }
+
+func TestAWriterWithAWrongHeadReadsItsLoopAnew(t *testing.T) {
+	log, ref := open(t, natstest.JetStream(t)), Ref{"n", "a"}
+	state := update(t, log, ref, submit("goal", 1))
+	log.cache.entry(ref).head += 100
+	if after := update(t, log, ref, learn(state)); after.Seq != state.Seq+1 {
+		t.Errorf("the loop has %d events, want %d", after.Seq, state.Seq+1)
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/agentloop-dev/agentloop/services/internal/broker"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
 )
 
@@ -87,6 +88,8 @@ type decided struct {
 
 func (l *Log) decideAndAppend(ctx context.Context, ref Ref, entry *cached, inputs []loop.Input) (decided, error) {
 	var tried []decided
+	// unexplained counts the races lost since the log last showed a winner.
+	unexplained := 0
 	giveUp := time.Now().Add(contention)
 	for fresh := false; ; fresh = true {
 		decision, errs := loop.DecideAll(entry.state, inputs, time.Now())
@@ -103,6 +106,16 @@ func (l *Log) decideAndAppend(ctx context.Context, ref Ref, entry *cached, input
 			if !entry.state.Exists() {
 				// What was left of an expired loop with this ID may have gone too.
 				entry.advance(0, nil, entry.state)
+			}
+			// At first another write of its group may be the stale one. Then this one goes alone, and if that fails too, the cache is wrong.
+			if broker.Raced(err) {
+				unexplained++
+			}
+			if unexplained >= 2 {
+				entry.raced = time.Now()
+			}
+			if unexplained >= 3 {
+				entry.known = known{state: &loop.State{}}
 			}
 			if fresh {
 				time.Sleep(rand.N(5 * time.Millisecond)) //nolint:gosec // jitter
@@ -121,7 +134,7 @@ func (l *Log) decideAndAppend(ctx context.Context, ref Ref, entry *cached, input
 			}
 		}
 		if writes && entry.head > head {
-			entry.raced = time.Now()
+			entry.raced, unexplained = time.Now(), 0
 		}
 	}
 }

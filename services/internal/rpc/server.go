@@ -62,6 +62,9 @@ func NewServer(more ...grpc.ServerOption) *Server {
 	return &Server{server, interrupt}
 }
 
+// Interrupt has every call that fails from now on tell its caller to try another server.
+func (s *Server) Interrupt() { s.interrupt() }
+
 // Close ends the calls that wait, lets the rest answer, and stops.
 func (s *Server) Close() {
 	s.interrupt()

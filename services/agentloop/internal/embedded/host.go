@@ -95,6 +95,8 @@ func startHost(ctx context.Context, config Config, socket string) (_ *host, err 
 	start("server", func(context.Context) error { return server.Serve(listener) })
 	h.stops = append(h.stops, func() {
 		cancel()
+		// Or a call that uses conn would pass its closing on to another command.
+		server.Interrupt()
 		_ = conn.Close() // fails only when closed already
 		server.Close()
 		running.Wait()
