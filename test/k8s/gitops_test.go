@@ -79,7 +79,7 @@ func deliver(t *testing.T, ca, body string) {
 	roots.AppendCertsFromPEM([]byte(ca))
 	signature.Write([]byte(body))
 	eventually(t, func() error {
-		request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, "https://"+os.Getenv("NODE")+":30420/hooks/shop/pushes", strings.NewReader(body))
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, "https://"+os.Getenv("NODE")+":30420/hooks/shop/pushes", strings.NewReader(body)) //nolint:gosec // the test cluster's own node
 		must(t, err)
 		request.Header = http.Header{"X-Github-Event": {"push"}, "X-Github-Delivery": {"first"}, "X-Hub-Signature-256": {fmt.Sprintf("sha256=%x", signature.Sum(nil))}}
 		response, err := (&http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}).RoundTrip(request)

@@ -49,7 +49,7 @@ func (e *Enclosure) Admit(path string) error {
 	case !inside(e.dir, target):
 		return fmt.Errorf("%.300q lies outside the project, %s; give a path inside it", path, e.dir)
 	case missing != nil:
-		return nil
+		return nil //nolint:nilerr // its caller reports a path that cannot be read
 	case inside(e.store, target):
 		return fmt.Errorf("%.300q lies in agentloop's store, which is hidden from agents; read a loop's work with read_artifact", path)
 	}
