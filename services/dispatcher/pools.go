@@ -14,8 +14,8 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
-	"github.com/agentloop-dev/agentloop/services/internal/poolname"
 	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
+	"github.com/agentloop-dev/agentloop/services/internal/wellformed"
 )
 
 const (
@@ -58,7 +58,7 @@ func (s *Service) Leave(ctx context.Context, request *servicev1.LeaveRequest) (*
 }
 
 func (s *Service) terms(pool eventlog.Pool) (eventlog.Terms, error) {
-	if err := cmp.Or(tenancy.CheckNamespace(pool.Namespace), poolname.Check(pool.Name)); err != nil {
+	if err := cmp.Or(tenancy.CheckNamespace(pool.Namespace), wellformed.CheckPool(pool.Name)); err != nil {
 		return eventlog.Terms{}, status.Error(codes.InvalidArgument, err.Error())
 	}
 	if namespace := s.config.Tenants.Namespace(pool.Namespace); namespace != nil {

@@ -9,8 +9,8 @@ import (
 	"unicode"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
-	"github.com/agentloop-dev/agentloop/services/internal/poolname"
 	"github.com/agentloop-dev/agentloop/services/internal/rpc"
+	"github.com/agentloop-dev/agentloop/services/internal/wellformed"
 )
 
 const (
@@ -98,7 +98,7 @@ func (g *gateway) checkVerdict(ctx context.Context, request signedVerdict) error
 func checkString(field, text string) error {
 	switch field {
 	case "pool":
-		if err := poolname.Check(text); err != nil {
+		if err := wellformed.CheckPool(text); err != nil {
 			return rpc.BadField(field, "%v", err)
 		}
 	case "by", "project", "stage", "digest", "language", "pipeline", "pipeline_file", "planner", "distiller":

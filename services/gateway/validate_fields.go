@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/agentkind"
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/pipeline"
 	"github.com/agentloop-dev/agentloop/services/internal/rpc"
@@ -89,9 +90,9 @@ func checkValue(path string, field protoreflect.FieldDescriptor, value protorefl
 func problemOf(m message) error {
 	switch m := m.(type) {
 	case *eventsv1.Agent:
-		return pipeline.CheckGivenAgent(m)
+		return agentkind.Check(m)
 	case *eventsv1.Environment:
-		return pipeline.CheckGivenEnvironment(m)
+		return pipeline.CheckEnvironment(m)
 	case *eventsv1.Blob:
 		return problemOfBlob(m)
 	case *durationpb.Duration:

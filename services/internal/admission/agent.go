@@ -1,6 +1,7 @@
 package admission
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/agentkind"
 	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
 	"github.com/agentloop-dev/agentloop/services/internal/yamlfile"
 )
@@ -50,45 +52,35 @@ func brought(namespace *tenancy.Namespace, agent *eventsv1.Agent) error {
 	if agent.GetOnline() && namespace.Environment.GetOffline() {
 		return forbidden(namespace.Name, "keeps the network", `remove its "network: true"`, "environment.network: true")
 	}
-	switch kind := agent.GetKind().(type) {
-	case *eventsv1.Agent_Template, *eventsv1.Agent_Outbox, *eventsv1.Agent_Worker:
-	case *eventsv1.Agent_Command:
-		if !namespace.Allow.Commands {
-			return forbidden(namespace.Name, "is a command", otherAgent(namespace), allowCommands)
-		}
-	case *eventsv1.Agent_Cli:
-		// Its arguments, and the project's files, can make it do anything with its key.
-		if !namespace.Allow.Commands || !namespace.Allow.AllVariables {
-			return forbidden(namespace.Name, "is a coding CLI, and would hold the worker's keys", otherAgent(namespace), allowCommands+"` and `allow.variables: true")
-		}
-	case *eventsv1.Agent_Model:
-		if err := model(namespace, kind.Model); err != nil {
-			return err
-		}
-	default:
+	needs, known := agentkind.Needs(agent)
+	if !known {
 		return errors.New("is of no kind that this server knows; give it a model, cli, command or template")
 	}
-	return variables(namespace, "env", agent.GetEnv()...)
-}
-
-func model(namespace *tenancy.Namespace, agent *eventsv1.ModelAgent) error {
-	if agent.GetBaseUrl() != "" && !namespace.Allow.ModelURLs {
-		return forbidden(namespace.Name, "has a base_url", "remove it", "allow.model_urls: true")
-	}
-	for _, name := range slices.Sorted(maps.Keys(agent.GetMcp())) {
-		server := agent.GetMcp()[name]
-		switch {
-		case server.GetUrl() != "" && !namespace.Allow.ModelURLs:
-			return forbidden(namespace.Name, fmt.Sprintf("calls MCP server %q at a url", name), "remove the server", "allow.model_urls: true")
-		case server.GetUrl() == "" && !namespace.Allow.Commands:
-			return forbidden(namespace.Name, fmt.Sprintf("starts MCP server %q by a command", name), "remove the server", allowCommands)
-		}
-		if err := variables(namespace, fmt.Sprintf("MCP server %q", name), append([]string{server.GetTokenEnv()}, server.GetEnv()...)...); err != nil {
+	for _, need := range needs {
+		if err := cmp.Or(allowed(namespace, need), variables(namespace, need.Key, need.Variables...)); err != nil {
 			return err
 		}
 	}
-	agent.WithoutUsualKey, agent.WithoutCommands = agent.GetBaseUrl() != "", !namespace.Allow.Commands
-	return variables(namespace, "api_key_env", agent.GetApiKeyEnv())
+	agentkind.Confine(agent, namespace.Allow.Commands)
+	return nil
+}
+
+// allowed names every setting that a deed takes, even one that the namespace has.
+func allowed(namespace *tenancy.Namespace, need agentkind.Need) error {
+	var settings []string
+	lacking := false
+	takes := func(needed, given bool, setting string) {
+		if needed {
+			settings, lacking = append(settings, setting), lacking || !given
+		}
+	}
+	takes(need.Commands, namespace.Allow.Commands, allowCommands)
+	takes(need.AllVariables, namespace.Allow.AllVariables, "allow.variables: true")
+	takes(need.ModelURLs, namespace.Allow.ModelURLs, "allow.model_urls: true")
+	if lacking {
+		return forbidden(namespace.Name, need.Deed, cmp.Or(need.Remedy, otherAgent(namespace)), strings.Join(settings, "` and `"))
+	}
+	return nil
 }
 
 func variables(namespace *tenancy.Namespace, where string, names ...string) error {

@@ -9,10 +9,10 @@ import (
 	"github.com/agext/levenshtein"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
-	"github.com/agentloop-dev/agentloop/services/internal/poolname"
 	"github.com/agentloop-dev/agentloop/services/internal/render"
 	"github.com/agentloop-dev/agentloop/services/internal/risk"
 	"github.com/agentloop-dev/agentloop/services/internal/runner"
+	"github.com/agentloop-dev/agentloop/services/internal/wellformed"
 )
 
 // TestCommandInput names the input that red and red_green run when they have no `run`.
@@ -117,7 +117,7 @@ func build(spec *eventsv1.Gate, values *render.Values, anywhere bool) (Gate, err
 	options := &options{kind: spec.GetKind(), given: spec.GetOptions().GetFields(), values: values, anywhere: anywhere}
 	gate := kind.build(options)
 	if pool := options.name(poolOption, ""); pool != "" {
-		if err := poolname.Check(pool); err != nil {
+		if err := wellformed.CheckPool(pool); err != nil {
 			options.refuse(poolOption, "%v", err)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/agentkind"
 	"github.com/agentloop-dev/agentloop/services/internal/yamlfile"
 )
 
@@ -33,7 +34,7 @@ func Undrafted(request Request) (*eventsv1.Pipeline, error) {
 		spec.Agents[name] = Priced(agent, request.Prices)
 	}
 	if _, set := spec.GetAgents()[DefaultAgent]; set {
-		return spec, checkAgent(spec, DefaultAgent)
+		return spec, agentkind.Fit(spec, DefaultAgent)
 	}
 	return spec, nil
 }

@@ -1,14 +1,15 @@
 package pipeline
 
 import (
-	"maps"
 	"slices"
 
 	"google.golang.org/protobuf/proto"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/agentkind"
 	"github.com/agentloop-dev/agentloop/services/internal/gate"
 	"github.com/agentloop-dev/agentloop/services/internal/render"
+	"github.com/agentloop-dev/agentloop/services/internal/wellformed"
 	"github.com/agentloop-dev/agentloop/services/internal/yamlfile"
 )
 
@@ -54,21 +55,16 @@ func (p *Pipeline) Bind(request Request) (*eventsv1.Pipeline, map[string]*events
 			s.reportNoAgent(available, &problems)
 		default:
 			spec.Agents[name] = Priced(available[name], request.Prices)
-			if err := checkAgent(spec, name); err != nil {
+			if err := agentkind.Fit(spec, name); err != nil {
 				problems.Add(s.agentAt, "%v", err)
 			}
 			if inputsSound {
-				p.tryAgent(s, available[name], values, &problems)
-			}
-			if outbox := available[name].GetOutbox(); outbox != nil && inputsSound {
-				if err := checkOutbox(outbox, values, request.Language); err != nil {
-					problems.Add(s.agentAt, "%v", err)
-				}
+				p.tryAgent(s, available[name], values, request.Language, &problems)
 			}
 		}
 		for _, name := range s.judges(available, &problems) {
 			spec.Agents[name] = Priced(available[name], request.Prices)
-			if err := checkAgent(spec, name); err != nil && name != s.spec.GetAgent() {
+			if err := agentkind.Fit(spec, name); err != nil && name != s.spec.GetAgent() {
 				problems.Add(s.at, "%v", err)
 			}
 		}
@@ -87,62 +83,6 @@ func (p *Pipeline) Bind(request Request) (*eventsv1.Pipeline, map[string]*events
 
 // NoDefaultError is Bind's error when a missing default agent is among the problems.
 type NoDefaultError struct{ error }
-
-// CheckAgents reports the stages whose agent exists nowhere. A missing default
-// is left to Bind, since a shared pipeline expects each project to bring one.
-func (p *Pipeline) CheckAgents(projectAgents map[string]*eventsv1.Agent) error {
-	var problems yamlfile.Problems
-	available, expected := p.AgentsWith(projectAgents), p.AgentsWith(projectAgents)
-	expected[DefaultAgent] = &eventsv1.Agent{}
-	for _, s := range p.stages {
-		if name := s.spec.GetAgent(); name != DefaultAgent && available[name] == nil {
-			s.reportNoAgent(available, &problems)
-		}
-		s.judges(expected, &problems)
-	}
-	return problems.Err()
-}
-
-// AgentsWith returns the project's agents and, in their place or beside them, the pipeline's own.
-func (p *Pipeline) AgentsWith(projectAgents map[string]*eventsv1.Agent) map[string]*eventsv1.Agent {
-	agents := map[string]*eventsv1.Agent{}
-	maps.Copy(agents, projectAgents)
-	maps.Copy(agents, p.spec.GetAgents())
-	return agents
-}
-
-func (s *stage) reportNoAgent(available map[string]*eventsv1.Agent, problems *yamlfile.Problems) {
-	if problems.Full() {
-		return
-	}
-	name, known := s.spec.GetAgent(), slices.Sorted(maps.Keys(available))
-	cause, other := "names the unknown agent "+yamlfile.Quote(name), ""
-	if name == DefaultAgent {
-		cause = "has no agent"
-	}
-	if len(known) > 0 {
-		other = `, or set the stage's "agent:" to one of: ` + yamlfile.List(known)
-	}
-	if nearest := yamlfile.Nearest(name, known); nearest != "" {
-		problems.Add(s.agentAt, "%s %s; did you mean %q?", s.name(), cause, nearest)
-		return
-	}
-	problems.Add(s.agentAt, `%s %s; put "agents: {%s: {command: ./my-agent.sh}}" in agentloop.yaml, or in that form {cli: claude} or {model: provider/name}%s`,
-		s.name(), cause, name, other)
-}
-
-func (p *Pipeline) tryAgent(user *stage, agent *eventsv1.Agent, values render.Values, problems *yamlfile.Problems) {
-	name, files := user.spec.GetAgent(), agent.GetTemplate().GetFiles()
-	for _, file := range slices.Sorted(maps.Keys(files)) {
-		if _, err := values.Text(files[file]); err == nil {
-			continue
-		} else if at, own := p.templateAt[name][file]; own {
-			problems.Add(at, "%v", err)
-		} else {
-			problems.Add(user.agentAt, "in the template for %s of agent %q in agentloop.yaml, %v", file, name, err)
-		}
-	}
-}
 
 // tryTemplates returns what each gate asks, in words.
 func (s *stage) tryTemplates(values render.Values, problems *yamlfile.Problems) (criteria []string) {
@@ -166,7 +106,7 @@ func (s *stage) bindOnly(values render.Values, problems *yamlfile.Problems) []st
 	for i, template := range globs {
 		if glob, err := values.Glob(template); err != nil {
 			problems.Add(s.onlyAt[i], "%v", err)
-		} else if cleaned, err := cleanOnly(glob); err != nil {
+		} else if cleaned, err := wellformed.CleanOnlyGlob(glob); err != nil {
 			problems.Add(s.onlyAt[i], "only: %v", err)
 		} else if cleaned != glob && !render.NamesItem(glob) {
 			globs[i] = cleaned

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/wellformed"
 	"github.com/agentloop-dev/agentloop/services/internal/yamlfile"
 )
 
@@ -16,9 +17,9 @@ func ReadEnvironment(mapping yamlfile.Value) *eventsv1.Environment {
 	fields := mapping.Fields([]string{"setup", "share", "cache", "env", "network"})
 	return &eventsv1.Environment{
 		Setup:   fields.Get("setup").Word(""),
-		Share:   readEach(fields.Get("share"), readPath),
-		Cache:   readEach(fields.Get("cache"), readPath),
-		Env:     readEach(fields.Get("env"), readVariableName),
+		Share:   wellformed.ReadEach(fields.Get("share"), wellformed.ReadPath),
+		Cache:   wellformed.ReadEach(fields.Get("cache"), wellformed.ReadPath),
+		Env:     wellformed.ReadVariables(fields.Get("env")),
 		Offline: !fields.Get("network").Bool(true),
 	}
 }
@@ -30,10 +31,16 @@ func MergeEnvironments(project, own *eventsv1.Environment) *eventsv1.Environment
 	}
 	return &eventsv1.Environment{
 		Setup: cmp.Or(own.GetSetup(), project.GetSetup()),
-		Share: united(project.GetShare(), own.GetShare()),
-		Cache: united(project.GetCache(), own.GetCache()),
-		Env:   united(project.GetEnv(), own.GetEnv()),
+		Share: wellformed.United(project.GetShare(), own.GetShare()),
+		Cache: wellformed.United(project.GetCache(), own.GetCache()),
+		Env:   wellformed.United(project.GetEnv(), own.GetEnv()),
 		// Neither can give back what the other has taken.
 		Offline: project.GetOffline() || own.GetOffline(),
 	}
+}
+
+// CheckEnvironment holds an environment that came as a message to the rules of one read from a file.
+func CheckEnvironment(environment *eventsv1.Environment) error {
+	return cmp.Or(wellformed.CheckArguments("setup", environment.GetSetup()), wellformed.CheckPaths("share", environment.GetShare()...),
+		wellformed.CheckPaths("cache", environment.GetCache()...), wellformed.CheckVariables("env", environment.GetEnv()...))
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/services/internal/gate"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
+	"github.com/agentloop-dev/agentloop/services/internal/wellformed"
 	"github.com/agentloop-dev/agentloop/services/internal/yamlfile"
 )
 
@@ -38,7 +39,7 @@ func (s *stage) readForEach(fields yamlfile.Fields, maxItems int) {
 	} else if name, isInput := strings.CutPrefix(strings.TrimPrefix(list.Word(""), "."), "inputs."); isInput && name != "json" {
 		forEach.Input = name
 	} else {
-		forEach.File = readPath(list)
+		forEach.File = wellformed.ReadPath(list)
 	}
 	var text string
 	if tolerated.IsScalar() {
@@ -74,7 +75,7 @@ func (g *graph) checkFanOut(i int, workspace eventsv1.Workspace) {
 		return
 	}
 	for n, maker := range g.stages {
-		declares := slices.ContainsFunc(united(maker.spec.GetOutputs(), maker.spec.GetNotes()), func(name string) bool { return loop.Within(file, name) })
+		declares := slices.ContainsFunc(wellformed.United(maker.spec.GetOutputs(), maker.spec.GetNotes()), func(name string) bool { return loop.Within(file, name) })
 		if g.earlier[i].Bit(n) == 1 && (declares || maker.spec.GetForEach() != nil && loop.Within(file, g.ids[n])) {
 			return
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/services/internal/gate"
+	"github.com/agentloop-dev/agentloop/services/internal/wellformed"
 	"github.com/agentloop-dev/agentloop/services/internal/yamlfile"
 )
 
@@ -140,7 +141,7 @@ func (g *graph) checkOneEnd() {
 func (g *graph) checkHarvests() {
 	makers := map[string][]int{}
 	for i, s := range g.stages {
-		for _, file := range united(s.spec.GetOutputs(), s.spec.GetNotes()) {
+		for _, file := range wellformed.United(s.spec.GetOutputs(), s.spec.GetNotes()) {
 			makers[file] = append(makers[file], i)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/agentkind"
 	"github.com/agentloop-dev/agentloop/services/internal/yamlfile"
 )
 
@@ -16,31 +17,11 @@ func ReadPrices(mapping yamlfile.Value) map[string]*eventsv1.Price {
 	}
 	prices := map[string]*eventsv1.Price{}
 	for _, pair := range mapping.Pairs() {
-		if price := readPrice(pair.Value); price != nil {
+		if price := agentkind.ReadPrice(pair.Value); price != nil {
 			prices[pair.Key] = price
 		}
 	}
 	return prices
-}
-
-func readPrice(mapping yamlfile.Value) *eventsv1.Price {
-	if !mapping.Given() {
-		return nil
-	}
-	before := mapping.Problems().Count()
-	fields := mapping.Fields([]string{"input", "output", "cache_read", "cache_write"})
-	if (!fields.Get("input").Given() || !fields.Get("output").Given()) && mapping.Problems().Count() == before {
-		mapping.Problem("a price needs input and output, in US dollars per million tokens, like {input: 3, output: 15}")
-	}
-	optional := func(key string) *float64 {
-		if !fields.Get(key).Given() {
-			return nil
-		}
-		return new(fields.Get(key).Number(0))
-	}
-	return &eventsv1.Price{
-		Input: fields.Get("input").Number(0), Output: fields.Get("output").Number(0), CacheRead: optional("cache_read"), CacheWrite: optional("cache_write"),
-	}
 }
 
 // ModelOf returns an agent's model as `prices` names it, or "" if it names none.

@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/agentkind"
 )
 
 // FromProject returns copies of the project's agents that say where they came from, for Rebind.
@@ -46,7 +47,7 @@ func Rebind(submitted *eventsv1.Submitted, project Request) (*eventsv1.Settings,
 	rebound := &eventsv1.Pipeline{Agents: after.GetAgents(), Environment: after.GetEnvironment(), Budget: spec.GetBudget()}
 	for _, name := range slices.Sorted(maps.Keys(spec.GetAgents())) {
 		after.Agents[name] = renewed(spec.GetAgents()[name])
-		if err := checkAgent(rebound, name); err != nil && !proto.Equal(after.GetAgents()[name], spec.GetAgents()[name]) {
+		if err := agentkind.Fit(rebound, name); err != nil && !proto.Equal(after.GetAgents()[name], spec.GetAgents()[name]) {
 			return nil, err
 		}
 	}

@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"time"
 
@@ -10,6 +9,7 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/services/internal/render"
+	"github.com/agentloop-dev/agentloop/services/internal/wellformed"
 	"github.com/agentloop-dev/agentloop/services/internal/yamlfile"
 )
 
@@ -73,13 +73,13 @@ func readStage(item yamlfile.Value, above string, workspace eventsv1.Workspace, 
 		spec: &eventsv1.Stage{
 			Id:      readIdentifier(fields.Get("id"), "a stage id"),
 			Role:    fields.Get("role").Word(""),
-			Prompt:  readTemplate(fields.Get("prompt")),
+			Prompt:  wellformed.ReadTemplate(fields.Get("prompt")),
 			Agent:   fields.Get("agent").Word(DefaultAgent),
-			Outputs: readEach(fields.Get("outputs"), readPath),
-			Notes:   readEach(fields.Get("notes"), readPath),
-			Protect: readEach(fields.Get("protect"), readProtected),
+			Outputs: wellformed.ReadEach(fields.Get("outputs"), wellformed.ReadPath),
+			Notes:   wellformed.ReadEach(fields.Get("notes"), wellformed.ReadPath),
+			Protect: wellformed.ReadEach(fields.Get("protect"), wellformed.ReadProtected),
 			OnFail:  fields.Get("on_fail").Word(""),
-			Pool:    readPool(fields.Get("pool")),
+			Pool:    wellformed.ReadPool(fields.Get("pool")),
 			Timeout: durationpb.New(fields.Get("timeout").Duration(defaultTimeout, time.Millisecond)),
 		},
 	}
@@ -117,9 +117,9 @@ func (s *stage) readOnly(list yamlfile.Value) {
 	for _, item := range list.Items() {
 		glob := item.Spelling()
 		if render.IsTemplate(glob) {
-			readTemplate(item)
+			wellformed.ReadTemplate(item)
 		} else {
-			glob = read(item, cleanOnly)
+			glob = wellformed.ReadOnlyGlob(item)
 		}
 		s.spec.Only, s.onlyAt = append(s.spec.Only, glob), append(s.onlyAt, item.At())
 	}
@@ -130,37 +130,8 @@ func (s *stage) readHarvest(mapping yamlfile.Value) {
 		if s.harvestAt == nil {
 			s.spec.Harvest, s.harvestAt = map[string]string{}, map[string]yamlfile.Position{}
 		}
-		s.spec.Harvest[pair.Key], s.harvestAt[pair.Key] = readPath(pair.Value), pair.Value.At()
+		s.spec.Harvest[pair.Key], s.harvestAt[pair.Key] = wellformed.ReadPath(pair.Value), pair.Value.At()
 	}
-}
-
-func readTemplate(value yamlfile.Value) string {
-	text := value.Text("")
-	if render.IsTemplate(text) {
-		if err := render.Check(text); err != nil {
-			value.Problem("%v", err)
-		}
-	}
-	return text
-}
-
-// readEach reads a list of texts, and keeps each once.
-func readEach(list yamlfile.Value, read func(yamlfile.Value) string) []string {
-	var texts []string
-	for _, item := range list.Items() {
-		texts = append(texts, read(item))
-	}
-	return united(texts)
-}
-
-// united joins lists, keeping the first of each repeated text.
-func united(lists ...[]string) []string {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(slices.Concat(lists...), func(text string) bool {
-		repeated := seen[text]
-		seen[text] = true
-		return repeated
-	})
 }
 
 // SplitHarvest parts a harvest, such as draft.md#Hook, into its file and its section.

@@ -1,11 +1,11 @@
 package pipeline
 
 import (
-	"maps"
 	"regexp"
 	"slices"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/agentkind"
 	"github.com/agentloop-dev/agentloop/services/internal/gate"
 )
 
@@ -19,9 +19,7 @@ var (
 func (p *Pipeline) InputsRead(projectAgents map[string]*eventsv1.Agent) map[string]bool {
 	needed, agents := map[string]bool{}, p.AgentsWith(projectAgents)
 	for _, stage := range p.spec.GetStages() {
-		agent := agents[stage.GetAgent()]
-		templates := slices.Concat([]string{stage.GetPrompt()}, stage.GetOnly(),
-			slices.Collect(maps.Values(agent.GetTemplate().GetFiles())), slices.Collect(maps.Values(agent.GetOutbox().GetEnvelope())))
+		templates := slices.Concat([]string{stage.GetPrompt()}, stage.GetOnly(), agentkind.Templates(agents[stage.GetAgent()]))
 		for _, spec := range stage.GetGates() {
 			templates = append(templates, gate.Templates(spec)...)
 		}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 )
@@ -16,20 +17,20 @@ var homeSecrets = strings.Fields(`
 	.ssh .gnupg .aws .azure .kube .config/gcloud .config/gh .config/glab-cli .config/op .docker/config.json
 	.netrc .git-credentials .config/git/credentials .pypirc .cargo/credentials .cargo/credentials.toml .gem/credentials
 	.vault-token .terraform.d/credentials.tfrc.json .cache/huggingface/token .password-store .local/share/keyrings
-	.claude/.credentials.json .codex/auth.json .gemini/oauth_creds.json .local/share/opencode/auth.json
 	.bash_history .zsh_history .mozilla .config/google-chrome .config/chromium`)
 
 // Whoever reaches one of these can run a program outside the sandbox, or sign as the user.
 var sessionSockets = strings.Fields(`bus systemd gnupg keyring podman docker.sock`)
 
 // Secrets returns the well-known stores of credentials, the sockets that lead
-// out of a sandbox, and the .env files near the top of the project.
-func Secrets(projectDir string) []string {
+// out of a sandbox, and the .env files near the top of the project. logins are
+// further paths in the home folder.
+func Secrets(projectDir string, logins []string) []string {
 	paths := []string{
 		os.Getenv("SSH_AUTH_SOCK"), fmt.Sprintf("/tmp/tmux-%d", os.Getuid()),
 		"/var/run/docker.sock", "/run/podman", "/run/containerd", "/run/systemd/private", "/run/dbus",
 	}
-	for _, name := range homeSecrets {
+	for _, name := range slices.Concat(homeSecrets, logins) {
 		paths = append(paths, filepath.Join(os.Getenv("HOME"), name))
 	}
 	for _, name := range sessionSockets {

@@ -5,7 +5,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/agentloop-dev/agentloop/services/internal/pipeline"
+	"github.com/agentloop-dev/agentloop/services/internal/wellformed"
 	"github.com/agentloop-dev/agentloop/services/internal/yamlfile"
 )
 
@@ -21,7 +21,7 @@ type Embeddings struct {
 
 func readEmbeddings(mapping yamlfile.Value, getenv func(string) string) Embeddings {
 	get := overridden(mapping.Fields([]string{"model", "base_url", "api_key_env"}), "AGENTLOOP_EMBEDDINGS_", getenv)
-	model, address, variable := get("model").Word(""), pipeline.ReadURL(get("base_url")), pipeline.ReadKeyVariable(get("api_key_env"))
+	model, address, variable := get("model").Word(""), wellformed.ReadURL(get("base_url")), wellformed.ReadKeyVariable(get("api_key_env"))
 	if model == "" && address != "" {
 		get("base_url").Problem("the embeddings have no model; set embeddings.model or AGENTLOOP_EMBEDDINGS_MODEL to one like text-embedding-3-small, or to none")
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/services/internal/checkout"
-	"github.com/agentloop-dev/agentloop/services/internal/poolname"
+	"github.com/agentloop-dev/agentloop/services/internal/wellformed"
 )
 
 const (
@@ -72,7 +72,7 @@ type Limits struct {
 // Pool reports false if the namespace has no such pool.
 func (n *Namespace) Pool(name string) (Pool, bool) {
 	if n.Open {
-		return Pool{Concurrency: DefaultConcurrency}, poolname.Check(name) == nil
+		return Pool{Concurrency: DefaultConcurrency}, wellformed.CheckPool(name) == nil
 	}
 	pool, declared := n.Pools[name]
 	return pool, declared

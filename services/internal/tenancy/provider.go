@@ -1,29 +1,20 @@
 package tenancy
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/agentkind"
+	"github.com/agentloop-dev/agentloop/services/internal/codingcli"
 )
 
-// providers are the keys of Limits.TokensPerMinute.
-var providers = []string{"anthropic", "openai", "google", "opencode"}
+// providers returns the keys of Limits.TokensPerMinute.
+func providers() []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(agentkind.ModelProviders(), codingcli.Providers()))))
+}
 
 // ProviderOf returns whose tokens an agent uses, or "" if that is unknown.
 func ProviderOf(agent *eventsv1.Agent) string {
-	switch cli := agent.GetCli(); cli.GetPreset() {
-	case "claude":
-		return "anthropic"
-	case "codex":
-		return "openai"
-	case "gemini":
-		return "google"
-	case "opencode":
-		if provider, _, _ := strings.Cut(cli.GetModel(), "/"); slices.Contains(providers, provider) {
-			return provider
-		}
-		return "opencode"
-	}
-	return agent.GetModel().GetProvider()
+	return cmp.Or(codingcli.ProviderOf(agent.GetCli()), agent.GetModel().GetProvider())
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/agentloop-dev/agentloop/services/internal/issuer"
 	"github.com/agentloop-dev/agentloop/services/internal/pipeline"
-	"github.com/agentloop-dev/agentloop/services/internal/poolname"
+	"github.com/agentloop-dev/agentloop/services/internal/wellformed"
 	"github.com/agentloop-dev/agentloop/services/internal/yamlfile"
 )
 
@@ -126,7 +126,7 @@ func readAllow(mapping yamlfile.Value) Allow {
 func readPools(mapping yamlfile.Value) map[string]Pool {
 	pools := map[string]Pool{Default: {Concurrency: DefaultConcurrency}}
 	for _, pair := range mapping.Pairs() {
-		if err := poolname.Check(pair.Key); err != nil {
+		if err := wellformed.CheckPool(pair.Key); err != nil {
 			mapping.Problems().Add(pair.KeyAt, "%v", err)
 		}
 		concurrency := pair.Value.Fields([]string{"concurrency"}).Get("concurrency")
@@ -144,8 +144,8 @@ func readLimits(mapping yamlfile.Value) Limits {
 	}
 	for _, pair := range fields.Get("tokens_per_minute").Pairs() {
 		provider := strings.ToLower(pair.Key)
-		if !slices.Contains(providers, provider) {
-			mapping.Problems().Add(pair.KeyAt, "there is no provider %s; %s", yamlfile.Quote(pair.Key), yamlfile.Suggest(provider, providers))
+		if !slices.Contains(providers(), provider) {
+			mapping.Problems().Add(pair.KeyAt, "there is no provider %s; %s", yamlfile.Quote(pair.Key), yamlfile.Suggest(provider, providers()))
 		}
 		limits.TokensPerMinute[provider] = pair.Value.Int(0, 1, math.MaxInt32)
 	}

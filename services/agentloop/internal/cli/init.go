@@ -13,6 +13,7 @@ import (
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/detect"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/progress"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/scaffold"
+	"github.com/agentloop-dev/agentloop/services/internal/codingcli"
 	"github.com/agentloop-dev/agentloop/services/internal/gate"
 	"github.com/agentloop-dev/agentloop/services/internal/pipeline"
 )
@@ -25,7 +26,7 @@ func (a *app) initCommand() *cobra.Command {
 		Args:  arguments(0, 0),
 		RunE:  func(command *cobra.Command, _ []string) error { return a.initialise(command.Context(), skills) },
 	}
-	command.Flags().StringSliceVar(&skills, "skill", nil, "also put the skill where this coding `CLI` looks for it: claude, codex, gemini, opencode or all")
+	command.Flags().StringSliceVar(&skills, "skill", nil, "also put the skill where this coding `CLI` looks for it: "+strings.Join(codingcli.Names(), ", ")+" or all")
 	return command
 }
 

@@ -18,10 +18,10 @@ import (
 
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/remote"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/server"
-	"github.com/agentloop-dev/agentloop/services/internal/poolname"
 	"github.com/agentloop-dev/agentloop/services/internal/sandbox"
 	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
 	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
+	"github.com/agentloop-dev/agentloop/services/internal/wellformed"
 	"github.com/agentloop-dev/agentloop/services/worker"
 )
 
@@ -64,7 +64,7 @@ rest back. Every flag also reads from a variable: --pool from AGENTLOOP_POOL.`,
 }
 
 func (a *app) work(ctx context.Context, options workerOptions) error {
-	if err := poolname.Check(options.pool); err != nil {
+	if err := wellformed.CheckPool(options.pool); err != nil {
 		return fmt.Errorf("--pool: %w", err)
 	}
 	if a.settings.Concurrency < 1 {

@@ -12,8 +12,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
-	"github.com/agentloop-dev/agentloop/services/worker"
+	"github.com/agentloop-dev/agentloop/services/internal/codingcli"
 )
 
 // Finding is something that could serve as an agent.
@@ -29,12 +31,12 @@ type Finding struct {
 type Findings []Finding
 
 // HowToGetOne is the remedy for finding nothing.
-const HowToGetOne = "set ANTHROPIC_API_KEY or OPENAI_API_KEY, install claude, codex, gemini or opencode, or start Ollama, llama.cpp or vLLM"
+var HowToGetOne = "set ANTHROPIC_API_KEY or OPENAI_API_KEY, install " + english.WordSeries(codingcli.Names(), "or") + ", or start Ollama, llama.cpp or vLLM"
 
 // Agents looks at PATH, at the variables, and at the servers that these point to.
 func Agents(ctx context.Context) Findings {
 	found := Findings{}
-	for _, cli := range worker.CLIs() {
+	for _, cli := range codingcli.Survey() {
 		switch agent := "{cli: " + cli.Name + "}"; {
 		case cli.Path == "":
 		case cli.Login == "":

@@ -12,9 +12,9 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/detect"
+	"github.com/agentloop-dev/agentloop/services/internal/codingcli"
 	"github.com/agentloop-dev/agentloop/services/internal/pipeline"
 	"github.com/agentloop-dev/agentloop/services/internal/settings"
-	"github.com/agentloop-dev/agentloop/services/worker"
 )
 
 // Agents checks each of the project's agents.
@@ -78,7 +78,7 @@ func (e *exam) run(ctx context.Context, environment *eventsv1.Environment) {
 }
 
 func (e *exam) cli(name string) {
-	for _, cli := range worker.CLIs() {
+	for _, cli := range codingcli.Survey() {
 		switch {
 		case cli.Name != name:
 			continue

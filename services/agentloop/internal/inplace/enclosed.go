@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/agentloop-dev/agentloop/services/internal/codingcli"
 	"github.com/agentloop-dev/agentloop/services/internal/sandbox"
 	"github.com/agentloop-dev/agentloop/services/internal/settings"
 )
@@ -24,7 +25,7 @@ func Enclose(dir, store string, config settings.Sandbox) *Enclosure {
 		store = linked
 	}
 	policy := sandbox.Policy{
-		Writable: config.Writable, Readable: config.Readable, Protected: []string{dir}, Hidden: config.Hidden, Secrets: sandbox.Secrets(dir),
+		Writable: config.Writable, Readable: config.Readable, Protected: []string{dir}, Hidden: config.Hidden, Secrets: sandbox.Secrets(dir, codingcli.Logins()),
 	}
 	return &Enclosure{dir: dir, store: store, hides: policy.Hider()}
 }

@@ -2,7 +2,6 @@ package scaffold
 
 import (
 	"fmt"
-	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/etapas"
+	"github.com/agentloop-dev/agentloop/services/internal/codingcli"
 )
 
 const maxSkillName = 64
@@ -24,22 +24,19 @@ func skillName(dir string) string {
 	return "agentloop"
 }
 
-// skillFolders are where each coding CLI looks in a project. Three share one, so that none finds the skill twice.
-var skillFolders = map[string]string{
-	"claude": ".claude/skills/agentloop", "codex": ".agents/skills/agentloop", "gemini": ".agents/skills/agentloop", "opencode": ".agents/skills/agentloop",
-}
-
 // SkillFolders returns the folders in which these coding CLIs, or "all", would find the skill.
 func SkillFolders(clis []string) ([]string, error) {
 	var folders []string
 	for _, typed := range clis {
-		switch name := strings.ToLower(strings.TrimSpace(typed)); {
-		case name == "all":
-			folders = slices.AppendSeq(folders, maps.Values(skillFolders))
-		case skillFolders[name] == "":
-			return nil, fmt.Errorf("%.60q is unknown; use %s, or all", typed, strings.Join(slices.Sorted(maps.Keys(skillFolders)), ", "))
-		default:
-			folders = append(folders, skillFolders[name])
+		names := []string{strings.ToLower(strings.TrimSpace(typed))}
+		if names[0] == "all" {
+			names = codingcli.Names()
+		}
+		for _, name := range names {
+			if codingcli.SkillsFolder(name) == "" {
+				return nil, fmt.Errorf("%.60q is unknown; use %s, or all", typed, strings.Join(codingcli.Names(), ", "))
+			}
+			folders = append(folders, codingcli.SkillsFolder(name)+"/agentloop")
 		}
 	}
 	slices.Sort(folders)

@@ -16,6 +16,7 @@ import (
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
+	"github.com/agentloop-dev/agentloop/services/internal/outage"
 	"github.com/agentloop-dev/agentloop/services/internal/rpc"
 )
 
@@ -65,7 +66,7 @@ func (m *Meter) Priced(usage *eventsv1.Usage) *eventsv1.Usage {
 	return priced(usage, m.task.GetAgent().GetAgent().GetPrice())
 }
 
-// Once makes a call as soon as it is permitted. If that meets an *Outage, the
+// Once makes a call as soon as it is permitted. If that meets an *outage.Error, the
 // provider cools down for all workers.
 func (m *Meter) Once(ctx context.Context, provider string, call func(context.Context) (*eventsv1.Usage, error)) error {
 	return m.try(ctx, provider, firstBackOff, call)
@@ -80,17 +81,17 @@ func (m *Meter) Call(ctx context.Context, provider string, call func(context.Con
 	}
 	for told, untold := 0, 0; ; {
 		err := m.try(ctx, provider, min(firstBackOff<<min(untold, 10), maxBackOff), call)
-		outage, ok := errors.AsType[*Outage](err)
+		met, ok := errors.AsType[*outage.Error](err)
 		switch {
-		case !ok || outage.Permanent:
+		case !ok || met.Permanent:
 			return err
-		case outage.RetryAfter > 0:
+		case met.RetryAfter > 0:
 			told++
 		default:
 			untold++
 		}
 		if told > maxToldWaits || untold > patience {
-			return &Outage{Cause: fmt.Sprintf("%s (tried %d times)", outage.Cause, told+untold), Lasting: true}
+			return &outage.Error{Cause: fmt.Sprintf("%s (tried %d times)", met.Cause, told+untold), Lasting: true}
 		}
 	}
 }
@@ -100,12 +101,12 @@ func (m *Meter) try(ctx context.Context, provider string, backOff time.Duration,
 		return err
 	}
 	usage, err := call(ctx)
-	if outage, ok := errors.AsType[*Outage](err); ok && outage.RetryAfter > maxToldWait {
-		err = &Outage{Cause: fmt.Sprintf("%s; it asks for a wait of %s, so resume then", outage.Cause, outage.RetryAfter.Round(time.Minute)), Permanent: true}
-	} else if ok && !outage.Permanent {
+	if met, ok := errors.AsType[*outage.Error](err); ok && met.RetryAfter > maxToldWait {
+		err = outage.Permanent("%s; it asks for a wait of %s, so resume then", met.Cause, met.RetryAfter.Round(time.Minute))
+	} else if ok && !met.Permanent {
 		// The next request for leave reports a dispatcher that has gone.
 		_, _ = m.permit(ctx, &servicev1.PermitRequest{
-			Provider: provider, CoolDown: durationpb.New(cmp.Or(max(outage.RetryAfter, 0), backOff)), Cause: m.clean(outage.Cause),
+			Provider: provider, CoolDown: durationpb.New(cmp.Or(max(met.RetryAfter, 0), backOff)), Cause: m.clean(met.Cause),
 		})
 	}
 	if usage.GetInputTokens()+usage.GetOutputTokens() > 0 || usage.GetCostUsd() > 0 {

@@ -15,7 +15,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
-	"github.com/agentloop-dev/agentloop/services/worker/internal/meter"
+	"github.com/agentloop-dev/agentloop/services/internal/outage"
 )
 
 const arguments = `{"path":"a.go"}`
@@ -52,9 +52,9 @@ func equal[T comparable](t *testing.T, what string, got, want T) {
 	}
 }
 
-func outage(t *testing.T, err error, permanent bool, words string) (retryAfter time.Duration) {
+func wantOutage(t *testing.T, err error, permanent bool, words string) (retryAfter time.Duration) {
 	t.Helper()
-	got, ok := errors.AsType[*meter.Outage](err)
+	got, ok := errors.AsType[*outage.Error](err)
 	if !ok || got.Permanent != permanent || !strings.Contains(got.Cause, words) || strings.Contains(got.Cause, testKey) {
 		t.Fatalf("got %#v, want an outage that says %q, with Permanent %v", err, words, permanent)
 	}
@@ -167,7 +167,7 @@ func TestRejectionsAreClassifiedAndNeverRetriedHere(t *testing.T) {
 			s := serve(t, w, sends(c.status, c.body))
 			_, err := s.Answer(t.Context(), question(), io.Discard)
 			if c.is == nil {
-				outage(t, err, c.permanent, c.words)
+				wantOutage(t, err, c.permanent, c.words)
 			} else if !errors.Is(err, c.is) {
 				t.Errorf("%s: got %v, want %v", c.body, err, c.is)
 			}
@@ -183,7 +183,7 @@ func TestAnOutageSaysHowLongToWait(t *testing.T) {
 			sends(429, "", "Retry-After", "soon"), sends(429, "", "Retry-After", inAnHour))
 		wait := func() time.Duration {
 			_, err := s.Answer(t.Context(), question(), io.Discard)
-			return outage(t, err, false, "429")
+			return wantOutage(t, err, false, "429")
 		}
 		equal(t, "seconds", wait(), 7*time.Second)
 		equal(t, "milliseconds", wait(), 1500*time.Millisecond)
@@ -201,14 +201,14 @@ func TestAStreamThatBreaksIsAnOutage(t *testing.T) {
 			"no whole answer": func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
 		} {
 			_, err := serve(t, w, answer).Answer(t.Context(), question(), io.Discard)
-			outage(t, err, false, words)
+			wantOutage(t, err, false, words)
 		}
 	})
 }
 
 func TestUsageIsKeptFromAStreamThatBreaks(t *testing.T) {
 	reply, err := serve(t, messagesWire, streams(messagesWire.answer(arguments, "")[:3]...)).Answer(t.Context(), question(), io.Discard)
-	outage(t, err, false, "broke off")
+	wantOutage(t, err, false, "broke off")
 	equal(t, "tokens in", reply.Usage.GetInputTokens(), 100)
 }
 
@@ -230,7 +230,7 @@ func TestASilentServerIsAnOutage(t *testing.T) {
 			s.patience = 100 * time.Millisecond
 			s.format = w.format(s.endpoint)
 			_, err := s.Answer(t.Context(), question(), io.Discard)
-			outage(t, err, false, "stopped answering")
+			wantOutage(t, err, false, "stopped answering")
 		}
 	})
 }
@@ -249,5 +249,5 @@ func TestAnUntrustedCertificateIsPermanent(t *testing.T) {
 	client, err := New(&eventsv1.ModelAgent{Provider: "openai", Name: "small", BaseUrl: server.URL}, env())
 	equal(t, "error", err, nil)
 	_, err = client.Answer(t.Context(), question(), io.Discard)
-	outage(t, err, true, "SSL_CERT_FILE")
+	wantOutage(t, err, true, "SSL_CERT_FILE")
 }

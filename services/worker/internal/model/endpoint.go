@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/outage"
 )
 
 const (
@@ -44,11 +45,11 @@ func locate(agent *eventsv1.ModelAgent, getenv func(string) string) (endpoint, e
 	at := endpoint{provider: agent.GetProvider(), model: agent.GetName(), maxTokens: AnswerTokens(agent), patience: patience}
 	provider, known := providers[at.provider]
 	if !known {
-		return at, permanent("the model provider %q is unknown; use anthropic, or openai with a base_url", at.provider)
+		return at, outage.Permanent("the model provider %q is unknown; use anthropic, or openai with a base_url", at.provider)
 	}
 	base, err := url.Parse(cmp.Or(agent.GetBaseUrl(), strings.TrimSpace(getenv(provider.urlVariable)), "https://"+provider.host))
 	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
-		return at, permanent("the agent's base_url, or else %s, is not an HTTP address; write it like http://localhost:11434/v1", provider.urlVariable)
+		return at, outage.Permanent("the agent's base_url, or else %s, is not an HTTP address; write it like http://localhost:11434/v1", provider.urlVariable)
 	}
 	base.Path, base.RawPath = basePath(at.provider, base.Path), ""
 	at.base, at.official = base, strings.HasSuffix("."+strings.ToLower(base.Hostname()), "."+provider.host)
@@ -72,7 +73,7 @@ func locate(agent *eventsv1.ModelAgent, getenv func(string) string) (endpoint, e
 		}
 	}
 	if at.official || agent.GetApiKeyEnv() != "" {
-		return at, permanent("%s/%s needs an API key, and %s is not set; export it, then resume", at.provider, at.model, at.keyVariable)
+		return at, outage.Permanent("%s/%s needs an API key, and %s is not set; export it, then resume", at.provider, at.model, at.keyVariable)
 	}
 	return at, nil
 }

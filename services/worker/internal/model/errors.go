@@ -14,7 +14,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/agentloop-dev/agentloop/services/worker/internal/meter"
+	"github.com/agentloop-dev/agentloop/services/internal/outage"
 )
 
 const maxMessageBytes = 500
@@ -112,29 +112,29 @@ func (e endpoint) classify(rejected *apiError, offeredTools bool) error {
 	said := e.quote(rejected)
 	switch {
 	case rejected.isOutOfCredit():
-		return permanent("the account at %s is out of credit or over its spend limit (%s); add credit or raise the limit, then resume", e.address(), said)
+		return outage.Permanent("the account at %s is out of credit or over its spend limit (%s); add credit or raise the limit, then resume", e.address(), said)
 	case rejected.status == http.StatusUnauthorized && e.key == "":
-		return permanent("%s wants an API key (%s); export %s, then resume", e.address(), said, e.keyVariable)
+		return outage.Permanent("%s wants an API key (%s); export %s, then resume", e.address(), said, e.keyVariable)
 	case rejected.status == http.StatusUnauthorized:
-		return permanent("%s refused the API key in %s (%s); export a valid key, then resume", e.address(), e.keyVariable, said)
+		return outage.Permanent("%s refused the API key in %s (%s); export a valid key, then resume", e.address(), e.keyVariable, said)
 	case rejected.status == http.StatusForbidden:
-		return permanent("%s denied access to %s (%s); check what the API key in %s may do, then resume", e.address(), e.model, said, e.keyVariable)
+		return outage.Permanent("%s denied access to %s (%s); check what the API key in %s may do, then resume", e.address(), e.model, said, e.keyVariable)
 	case rejected.isContextFull():
 		return fmt.Errorf("%w (%s)", ErrContextFull, said)
 	case offeredTools && !e.official && rejected.status != http.StatusTooManyRequests && rejected.rejectsTools():
 		return fmt.Errorf("%w (%s)", ErrNoTools, said)
 	case mentions(rejected.codes, "model_not_found") || rejected.status == http.StatusNotFound && mentions(rejected.message, "model"):
-		return permanent("%s does not have the model %q (%s); correct the agent's model, or install it on that server", e.address(), e.model, said)
+		return outage.Permanent("%s does not have the model %q (%s); correct the agent's model, or install it on that server", e.address(), e.model, said)
 	case rejected.passes():
 		trouble := "is failing or overloaded"
 		if rejected.status == http.StatusTooManyRequests {
 			trouble = "is limiting the rate of requests"
 		}
-		return &meter.Outage{Cause: fmt.Sprintf("%s %s (%s)", e.address(), trouble, said), RetryAfter: rejected.retryAfter}
+		return &outage.Error{Cause: fmt.Sprintf("%s %s (%s)", e.address(), trouble, said), RetryAfter: rejected.retryAfter}
 	case rejected.status == http.StatusNotFound || rejected.status == http.StatusMethodNotAllowed:
-		return permanent("%s does not serve the %s API (%s); check the agent's base_url and model", e.address(), e.provider, said)
+		return outage.Permanent("%s does not serve the %s API (%s); check the agent's base_url and model", e.address(), e.provider, said)
 	default:
-		return permanent("%s rejected the request for %s (%s); check the agent's settings", e.address(), e.model, said)
+		return outage.Permanent("%s rejected the request for %s (%s); check the agent's settings", e.address(), e.model, said)
 	}
 }
 
@@ -160,14 +160,10 @@ func (e endpoint) unreachable(err error) error {
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	switch {
 	case untrusted:
-		return permanent("%s is not trusted (%v); name its authority's certificate in SSL_CERT_FILE", e.address(), err)
+		return outage.Permanent("%s is not trusted (%v); name its authority's certificate in SSL_CERT_FILE", e.address(), err)
 	case errors.Is(err, errWebPage) || errors.Is(err, http.ErrSchemeMismatch):
-		return permanent("%s does not serve the %s API (%v); check the agent's base_url", e.address(), e.provider, err)
+		return outage.Permanent("%s does not serve the %s API (%v); check the agent's base_url", e.address(), e.provider, err)
 	default:
-		return &meter.Outage{Cause: fmt.Sprintf("%s gave no whole answer (%v); check that it is up and can be reached", e.address(), err)}
+		return &outage.Error{Cause: fmt.Sprintf("%s gave no whole answer (%v); check that it is up and can be reached", e.address(), err)}
 	}
-}
-
-func permanent(format string, values ...any) error {
-	return &meter.Outage{Cause: fmt.Sprintf(format, values...), Permanent: true}
 }

@@ -96,7 +96,7 @@ type Client struct {
 }
 
 // New returns a client for agent, with the key and the address that getenv
-// gives. Its error is a permanent *meter.Outage.
+// gives. Its error is a permanent *outage.Error.
 func New(agent *eventsv1.ModelAgent, getenv func(string) string) (*Client, error) {
 	at, err := locate(agent, getenv)
 	if err != nil {
@@ -123,7 +123,7 @@ func (c *Client) Server() (host string, port int) {
 
 // Answer streams the model's text to out. The reply is never nil: with an error
 // it holds the usage that is known. The error is ctx's, ErrContextFull,
-// ErrNoTools or a *meter.Outage.
+// ErrNoTools or an *outage.Error.
 func (c *Client) Answer(ctx context.Context, request Request, out io.Writer) (*Reply, error) {
 	for {
 		reply := &Reply{}

@@ -79,7 +79,7 @@ func TestARejectedParameterIsChangedOnceAndForAll(t *testing.T) {
 		s.answer(t, request)
 		equal(t, c.path, s.bodies[2].Get(c.path).Raw, c.want)
 		_, err := s.Answer(t.Context(), request, io.Discard)
-		outage(t, err, true, "rejected the request")
+		wantOutage(t, err, true, "rejected the request")
 		equal(t, "requests", len(s.requests), 4)
 	}
 }
@@ -99,7 +99,7 @@ func TestACompatibleServerNeedsNoKey(t *testing.T) {
 		s.answer(t, question())
 		equal(t, "header", s.requests[0].Header.Get("Authorization"), "")
 		_, err := s.Answer(t.Context(), question(), io.Discard)
-		outage(t, err, true, "export KEY")
+		wantOutage(t, err, true, "export KEY")
 	})
 }
 
@@ -127,7 +127,7 @@ func TestTheAddressChoosesTheFormat(t *testing.T) {
 
 func TestAMissingKeyOrABadAddressIsPermanent(t *testing.T) {
 	_, err := New(&eventsv1.ModelAgent{Provider: "anthropic", Name: "small"}, env())
-	outage(t, err, true, "ANTHROPIC_API_KEY is not set")
+	wantOutage(t, err, true, "ANTHROPIC_API_KEY is not set")
 	_, err = New(&eventsv1.ModelAgent{Provider: "openai", Name: "small"}, env("OPENAI_BASE_URL", "localhost:11434"))
-	outage(t, err, true, "OPENAI_BASE_URL")
+	wantOutage(t, err, true, "OPENAI_BASE_URL")
 }

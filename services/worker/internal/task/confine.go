@@ -6,11 +6,12 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/agentloop-dev/agentloop/services/internal/codingcli"
+	"github.com/agentloop-dev/agentloop/services/internal/outage"
 	"github.com/agentloop-dev/agentloop/services/internal/sandbox"
 	"github.com/agentloop-dev/agentloop/services/internal/sandbox/toolcache"
 	"github.com/agentloop-dev/agentloop/services/internal/settings"
 	"github.com/agentloop-dev/agentloop/services/internal/workspace"
-	"github.com/agentloop-dev/agentloop/services/worker/internal/meter"
 )
 
 // Sandbox is how one worker confines its tasks.
@@ -38,7 +39,7 @@ func (s *Sandbox) probe(ctx context.Context, projectDir string) (sandbox.Support
 		if warning := support.Warning(); warning != "" && s.Warn != nil {
 			s.Warn(warning)
 		}
-		s.support, s.secrets = &support, sandbox.Secrets(projectDir)
+		s.support, s.secrets = &support, sandbox.Secrets(projectDir, codingcli.Logins())
 	}
 	return *s.support, nil
 }
@@ -50,7 +51,7 @@ func (r *run) chooseBackend(ctx context.Context) error {
 		err = support.CanCutNetwork()
 	}
 	if err != nil {
-		return &meter.Outage{Cause: err.Error(), Permanent: true}
+		return outage.Permanent("%v", err)
 	}
 	r.backend = support.Backend
 	return nil

@@ -13,6 +13,7 @@ import (
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
+	"github.com/agentloop-dev/agentloop/services/internal/outage"
 	"github.com/agentloop-dev/agentloop/services/internal/sandbox"
 	"github.com/agentloop-dev/agentloop/services/internal/workspace"
 	"github.com/agentloop-dev/agentloop/services/worker/internal/conversation"
@@ -33,13 +34,12 @@ type modelRun struct {
 	unseen map[string]bool
 }
 
-// modelAgent has a model do the task, with tools or by its answer alone.
-func (r *run) modelAgent(ctx context.Context, agent *eventsv1.ModelAgent, tree []*eventsv1.FileChange, work *eventsv1.Work) (err error) {
-	m := &modelRun{run: r, agent: agent, tree: tree}
+func (r agentRun) Converse(ctx context.Context, agent *eventsv1.ModelAgent) (err error) {
+	m := &modelRun{run: r.run, agent: agent, tree: r.tree}
 	if m.client, err = model.New(agent, secretVariable); err != nil {
 		return err
 	}
-	if m.space, err = r.open(ctx, tree); err != nil {
+	if m.space, err = r.open(ctx, r.tree); err != nil {
 		return err
 	}
 	defer func() { release(m.space, err) }()
@@ -61,9 +61,9 @@ func (r *run) modelAgent(ctx context.Context, agent *eventsv1.ModelAgent, tree [
 	} else if err != nil {
 		return err
 	}
-	r.readResult(m.space, work)
-	work.Blocked, work.Failure = cmp.Or(work.GetBlocked(), ending.Blocked), ending.Failure
-	return m.handIn(ctx, ending, work)
+	r.readResult(m.space, r.work)
+	r.work.Blocked, r.work.Failure = cmp.Or(r.work.GetBlocked(), ending.Blocked), ending.Failure
+	return m.handIn(ctx, ending, r.work)
 }
 
 func (m *modelRun) converse(ctx context.Context) (conversation.Ending, error) {
@@ -96,8 +96,8 @@ func (m *modelRun) ask(ctx context.Context, request model.Request, out io.Writer
 		traced := m.traceCall(ctx, request)
 		reply, err = m.client.Answer(ctx, request, out)
 		traced(reply, err)
-		if outage, ok := errors.AsType[*meter.Outage](err); ok {
-			fmt.Fprintf(out, "\nagentloop: %s\n", outage.Cause)
+		if met, ok := errors.AsType[*outage.Error](err); ok {
+			fmt.Fprintf(out, "\nagentloop: %s\n", met.Cause)
 		}
 		return reply.Usage, err
 	})
@@ -109,7 +109,7 @@ func (m *modelRun) connect(ctx context.Context) error {
 		spec := m.agent.GetMcp()[name]
 		server := toolbox.Server{Name: name, URL: spec.GetUrl(), Token: secretVariable(spec.GetTokenEnv())}
 		if spec.GetTokenEnv() != "" && server.Token == "" {
-			return &meter.Outage{Cause: fmt.Sprintf("MCP server %s needs a token, and %s is not set; export it, then resume", name, spec.GetTokenEnv()), Permanent: true}
+			return outage.Permanent("MCP server %s needs a token, and %s is not set; export it, then resume", name, spec.GetTokenEnv())
 		}
 		if server.URL == "" {
 			server.Command = m.command(m.space, m.argv(m.space.Dir(), spec.GetCommand()))

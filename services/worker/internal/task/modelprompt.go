@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agentloop-dev/agentloop/services/internal/outage"
 	"github.com/agentloop-dev/agentloop/services/internal/source"
 	"github.com/agentloop-dev/agentloop/services/worker/internal/conversation"
-	"github.com/agentloop-dev/agentloop/services/worker/internal/meter"
 )
 
 // system is the same for every stage, so that providers can cache it with the tools.
@@ -36,9 +36,9 @@ func (m *modelRun) brief(assignment string, withTools bool, room int) (systemPro
 		return system, prompt, nil
 	}
 	if output == "" && len(m.declared()) > 0 {
-		return "", "", &meter.Outage{Permanent: true, Cause: fmt.Sprintf(
+		return "", "", outage.Permanent(
 			"stage %s must leave %s, but without tools a model can write only one file; split the stage, or use a model that calls tools",
-			m.task.GetStage(), strings.Join(m.declared(), ", "))}
+			m.task.GetStage(), strings.Join(m.declared(), ", "))
 	}
 	// The way out comes first and the task last, since a small model echoes whatever it read last.
 	prompt = role + "\nIf a task cannot honestly be done, say " + conversation.BlockedPrefix + " and the reason, and a person will be called.\n" +

@@ -22,13 +22,9 @@ const (
 
 // resultJSON is what an agent may write about its work.
 type resultJSON struct {
-	Summary string `json:"summary"`
-	Blocked reason `json:"blocked"`
-	Usage   *struct {
-		InputTokens  float64  `json:"input_tokens"`
-		OutputTokens float64  `json:"output_tokens"`
-		CostUSD      *float64 `json:"cost_usd"`
-	} `json:"usage"`
+	Summary string     `json:"summary"`
+	Blocked reason     `json:"blocked"`
+	Usage   *usageJSON `json:"usage"`
 	Lessons []struct {
 		Type    string `json:"type"`
 		Title   string `json:"title"`
@@ -39,17 +35,23 @@ type resultJSON struct {
 	} `json:"lessons"`
 }
 
+type usageJSON struct {
+	InputTokens  float64  `json:"input_tokens"`
+	OutputTokens float64  `json:"output_tokens"`
+	CostUSD      *float64 `json:"cost_usd"`
+}
+
 var lessonTypes = map[string]eventsv1.CaseType{
 	"positive": eventsv1.CaseType_CASE_TYPE_POSITIVE, "ポジティブ": eventsv1.CaseType_CASE_TYPE_POSITIVE,
 	"negative": eventsv1.CaseType_CASE_TYPE_NEGATIVE, "ネガティブ": eventsv1.CaseType_CASE_TYPE_NEGATIVE,
 }
 
 // readResult adds the agent's account to work. The gates alone judge the work,
-// so what cannot be read is only noted in the log.
-func (r *run) readResult(space *workspace.Workspace, work *eventsv1.Work) {
+// so what cannot be read is only noted in the log. It returns what the agent says it used.
+func (r *run) readResult(space *workspace.Workspace, work *eventsv1.Work) *usageJSON {
 	content, err := space.Read(resultFile, maxResultBytes)
 	if errors.Is(err, fs.ErrNotExist) {
-		return
+		return nil
 	}
 	var text string
 	if err == nil {
@@ -64,12 +66,6 @@ func (r *run) readResult(space *workspace.Workspace, work *eventsv1.Work) {
 		fmt.Fprintf(r.log, "\nagentloop: %s was not read in full: %v\n", resultFile, err)
 	}
 	work.Summary, work.Blocked = strings.TrimSpace(result.Summary), strings.TrimSpace(string(result.Blocked))
-	if usage := result.Usage; usage != nil && r.task.GetAgent().GetAgent().GetCommand() != nil {
-		bounded := func(n float64) float64 { return min(max(n, 0), maxCount) }
-		r.meter.Add(&eventsv1.Usage{
-			InputTokens: int64(bounded(usage.InputTokens)), OutputTokens: int64(bounded(usage.OutputTokens)), CostUsd: bounded(*cmp.Or(usage.CostUSD, new(0.0))),
-		}, usage.CostUSD != nil)
-	}
 	for i, lesson := range result.Lessons {
 		kind, known := lessonTypes[strings.ToLower(strings.TrimSpace(lesson.Type))]
 		if !known || strings.TrimSpace(lesson.Title) == "" || i >= maxLessons {
@@ -80,6 +76,17 @@ func (r *run) readResult(space *workspace.Workspace, work *eventsv1.Work) {
 		work.Lessons = append(work.Lessons, &eventsv1.Lesson{
 			Type: kind, Title: lesson.Title, Trigger: lesson.Trigger, Pattern: lesson.Pattern, Do: lesson.Do, Dont: lesson.Dont,
 		})
+	}
+	return result.Usage
+}
+
+// countOwnUsage is for an agent whose calls the worker cannot see.
+func (r *run) countOwnUsage(usage *usageJSON) {
+	if usage != nil {
+		bounded := func(n float64) float64 { return min(max(n, 0), maxCount) }
+		r.meter.Add(&eventsv1.Usage{
+			InputTokens: int64(bounded(usage.InputTokens)), OutputTokens: int64(bounded(usage.OutputTokens)), CostUsd: bounded(*cmp.Or(usage.CostUSD, new(0.0))),
+		}, usage.CostUSD != nil)
 	}
 }
 

@@ -4,7 +4,6 @@ package task
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/internal/agentkind"
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/sandbox"
 	"github.com/agentloop-dev/agentloop/services/internal/secret"
@@ -109,23 +109,7 @@ func (r *run) do(ctx context.Context) (*eventsv1.Work, *eventsv1.Outcome, error)
 		return nil, nil, err
 	}
 	work := &eventsv1.Work{Merged: merged}
-	var agentErr error
-	switch kind := r.task.GetAgent().GetAgent().GetKind().(type) {
-	case *eventsv1.Agent_Command:
-		agentErr = r.commandAgent(ctx, kind.Command, tree, work)
-	case *eventsv1.Agent_Model:
-		agentErr = r.modelAgent(ctx, kind.Model, tree, work)
-	case *eventsv1.Agent_Cli:
-		agentErr = r.cliAgent(ctx, kind.Cli, tree, work)
-	case *eventsv1.Agent_Outbox:
-		agentErr = r.outboxAgent(ctx, kind.Outbox, tree, work)
-	case *eventsv1.Agent_Template:
-		agentErr = r.templateAgent(ctx, kind.Template, tree, work)
-	case *eventsv1.Agent_Worker:
-		agentErr = fmt.Errorf("stage %s needs an SDK's function, but `agentloop worker` serves its pool %s; give that worker another --pool", r.task.GetStage(), kind.Worker.GetPool())
-	default:
-		agentErr = fmt.Errorf("this worker does not know the agent of stage %s; upgrade it", r.task.GetStage())
-	}
+	agentErr := agentkind.Run(ctx, agentRun{r, tree, work}, r.task.GetAgent().GetAgent(), work)
 	if failure, err := blame(agentErr); err != nil {
 		return nil, nil, err
 	} else if work.GetFailure() == "" {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/internal/agentkind"
 	"github.com/agentloop-dev/agentloop/services/internal/rpc"
 	"github.com/agentloop-dev/agentloop/services/internal/secret"
 )
@@ -20,10 +21,10 @@ const maxScanned = 32 << 20
 
 // secretsOf returns the values in this process's environment that a task must not give away.
 func secretsOf(task *servicev1.Task) []string {
-	agent := task.GetAgent().GetAgent()
-	named := slices.Concat(task.GetEnvironment().GetEnv(), agent.GetEnv(), []string{agent.GetModel().GetApiKeyEnv()})
-	for _, server := range agent.GetModel().GetMcp() {
-		named = slices.Concat(named, server.GetEnv(), []string{server.GetTokenEnv()})
+	named := task.GetEnvironment().GetEnv()
+	needs, _ := agentkind.Needs(task.GetAgent().GetAgent())
+	for _, need := range needs {
+		named = slices.Concat(named, need.Variables)
 	}
 	return secret.FromEnvironment(os.Environ(), named)
 }

@@ -11,9 +11,9 @@ import (
 	"go.opentelemetry.io/otel/trace"
 	"go.opentelemetry.io/otel/trace/noop"
 
+	"github.com/agentloop-dev/agentloop/services/internal/outage"
 	"github.com/agentloop-dev/agentloop/services/internal/situation"
 	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
-	"github.com/agentloop-dev/agentloop/services/worker/internal/meter"
 	"github.com/agentloop-dev/agentloop/services/worker/internal/model"
 	"github.com/agentloop-dev/agentloop/services/worker/internal/toolbox"
 )
@@ -115,9 +115,9 @@ func fail(span trace.Span, kind, cause string, quote func(string) string) {
 }
 
 func errorType(err error) string {
-	outage, isOutage := errors.AsType[*meter.Outage](err)
+	met, isOutage := errors.AsType[*outage.Error](err)
 	switch {
-	case isOutage && (outage.Permanent || outage.Lasting):
+	case isOutage && (met.Permanent || met.Lasting):
 		return "refused"
 	case isOutage:
 		return "outage"

@@ -1,4 +1,4 @@
-package preset_test
+package codingcli_test
 
 import (
 	"errors"
@@ -10,8 +10,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
-	"github.com/agentloop-dev/agentloop/services/worker/internal/meter"
-	"github.com/agentloop-dev/agentloop/services/worker/internal/preset"
+	"github.com/agentloop-dev/agentloop/services/internal/codingcli"
+	"github.com/agentloop-dev/agentloop/services/internal/outage"
 )
 
 func TestARunIsReadAndShown(t *testing.T) {
@@ -107,18 +107,18 @@ func TestOutagesAreToldFromFailedWork(t *testing.T) {
 	}
 }
 
-func outcome(result preset.Result, err error) string {
-	switch outage, ok := errors.AsType[*meter.Outage](err); {
+func outcome(result codingcli.Result, err error) string {
+	switch met, ok := errors.AsType[*outage.Error](err); {
 	case !ok:
 		return fmt.Sprint("failed: ", result.Failure, err)
-	case outage.Permanent:
-		return "person: " + outage.Cause
-	case outage.RetryAfter > time.Hour:
-		return fmt.Sprintf("again after %.0fh: %s", outage.RetryAfter.Hours(), outage.Cause)
-	case outage.RetryAfter > 0:
-		return fmt.Sprintf("again after %s: %s", outage.RetryAfter, outage.Cause)
+	case met.Permanent:
+		return "person: " + met.Cause
+	case met.RetryAfter > time.Hour:
+		return fmt.Sprintf("again after %.0fh: %s", met.RetryAfter.Hours(), met.Cause)
+	case met.RetryAfter > 0:
+		return fmt.Sprintf("again after %s: %s", met.RetryAfter, met.Cause)
 	default:
-		return "again: " + outage.Cause
+		return "again: " + met.Cause
 	}
 }
 
@@ -152,5 +152,5 @@ func TestCodexTokensAreCountedAfterAFailure(t *testing.T) {
 }
 
 func TestAMissingProgramSaysHowToInstallIt(t *testing.T) {
-	holds(t, outcome(preset.Run(t.Context(), newUser(t, "codex").job)), "person: codex cannot be started", "npm install -g @openai/codex")
+	holds(t, outcome(codingcli.Run(t.Context(), newUser(t, "codex").job)), "person: codex cannot be started", "npm install -g @openai/codex")
 }

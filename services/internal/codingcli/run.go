@@ -1,4 +1,4 @@
-package preset
+package codingcli
 
 import (
 	"context"
@@ -9,6 +9,7 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
+	"github.com/agentloop-dev/agentloop/services/internal/outage"
 	"github.com/agentloop-dev/agentloop/services/internal/sandbox"
 	"github.com/agentloop-dev/agentloop/services/internal/secret"
 )
@@ -34,16 +35,15 @@ type Result struct {
 	Secrets []string
 }
 
-// Run runs the CLI to its end. A *meter.Outage is the provider's failure or the
+// Run runs the CLI to its end. An *outage.Error is the provider's failure or the
 // set-up's, and still comes with the usage so far.
 func Run(ctx context.Context, job Job) (Result, error) {
-	i := slices.IndexFunc(presets, func(p *preset) bool { return p.name == job.Agent.GetPreset() })
-	if i < 0 {
-		return Result{}, permanent("this worker does not know the CLI %q; upgrade it", job.Agent.GetPreset())
+	p, command := presetNamed(job.Agent.GetPreset()), job.Command
+	if p == nil {
+		return Result{}, outage.Permanent("this worker does not know the CLI %q; upgrade it", job.Agent.GetPreset())
 	}
-	p, command := presets[i], job.Command
 	if command.Policy.Offline {
-		return Result{}, permanent(`%s cannot reach its model, since the environment's network is off; give the agent "network: true"`, p.name)
+		return Result{}, outage.Permanent(`%s cannot reach its model, since the environment's network is off; give the agent "network: true"`, p.name)
 	}
 	h, err := newHome(filepath.Join(job.TempDir, "cli"), command.Env, command.Policy.Backend != "")
 	if err != nil {
@@ -53,11 +53,11 @@ func Run(ctx context.Context, job Job) (Result, error) {
 	h.pass(slices.Concat(p.keys, p.endpoints)...)
 	args, loginDir, err := p.prepare(h, job.Agent.GetModel())
 	if err != nil {
-		return Result{}, permanent("%s cannot be set up: %v", p.name, err)
+		return Result{}, outage.Permanent("%s cannot be set up: %v", p.name, err)
 	}
 	login := &login{user: filepath.Join(p.folder(), p.loginFile), root: h.root, private: filepath.Join(loginDir, p.loginFile), tokens: p.tokens}
 	if err := login.lend(); err != nil {
-		return Result{}, permanent("%s's login cannot be used: %v; to log in, %s", p.name, err, p.signIn)
+		return Result{}, outage.Permanent("%s's login cannot be used: %v; to log in, %s", p.name, err, p.signIn)
 	}
 	if h.err != nil {
 		return Result{}, fmt.Errorf("filling %s's home: %w", p.name, h.err)

@@ -1,4 +1,4 @@
-package preset
+package codingcli
 
 import (
 	"bytes"

@@ -1,4 +1,4 @@
-package preset
+package codingcli
 
 import (
 	"cmp"
@@ -26,6 +26,7 @@ var (
 
 var opencode = preset{
 	name: "opencode", npmPackage: "opencode-ai", signIn: opencodeSignIn,
+	provider: "opencode", anyProvider: true, skills: sharedSkills, usualLogin: ".local/share/opencode/auth.json",
 	keys:      opencodeKeys,
 	endpoints: []string{"ANTHROPIC_BASE_URL", "OPENAI_BASE_URL", "OPENCODE_CONFIG", "OPENCODE_CONFIG_CONTENT"},
 	folder:    opencodeFolder, loginFile: "auth.json",

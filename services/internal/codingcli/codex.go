@@ -1,4 +1,4 @@
-package preset
+package codingcli
 
 import (
 	"cmp"
@@ -20,6 +20,7 @@ const codexLogin = "auth.json"
 
 var codex = preset{
 	name: "codex", npmPackage: "@openai/codex",
+	provider: "openai", skills: sharedSkills, usualLogin: ".codex/" + codexLogin,
 	signIn:    "run `codex login` or set OPENAI_API_KEY",
 	keys:      []string{"CODEX_API_KEY", "CODEX_ACCESS_TOKEN"},
 	endpoints: []string{"OPENAI_ORGANIZATION", "OPENAI_PROJECT", "CODEX_CA_CERTIFICATE", "CODEX_OSS_BASE_URL", "CODEX_OSS_PORT"},

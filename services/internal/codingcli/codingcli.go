@@ -1,9 +1,10 @@
-// Package preset runs coding agents' own programs without a terminal.
+// Package codingcli runs coding agents' own programs without a terminal. All
+// that agentloop knows of each is in its file, and in the table `presets`.
 //
 // Each run gets a home of its own, with copies of the user's settings and
 // login. Only renewed tokens are carried back, so an agent cannot plant a hook
 // or a setting in the real one.
-package preset
+package codingcli
 
 import (
 	"cmp"
@@ -11,11 +12,21 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
+
+	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 )
 
 // preset is all that differs between the CLIs.
 type preset struct {
 	name, npmPackage string
+	// provider is whose tokens it uses. With anyProvider, its model's name may say another's.
+	provider    string
+	anyProvider bool
+	// skills is the folder of a project in which it looks for skills.
+	skills string
+	// usualLogin is the login file's place in the home folder, unless a variable moves it.
+	usualLogin string
 	// signIn completes "to log in, ...".
 	signIn string
 	// keys are the variables that let it in; endpoints are the others that it is given.
@@ -40,8 +51,51 @@ type preset struct {
 	allowCommands string
 }
 
+// sharedSkills serves every CLI that reads it, so that none finds a skill twice.
+const sharedSkills = ".agents/skills"
+
 // presets is in order of preference.
 var presets = []*preset{&claude, &codex, &gemini, &opencode}
+
+func presetNamed(name string) *preset {
+	if i := slices.IndexFunc(presets, func(p *preset) bool { return p.name == name }); i >= 0 {
+		return presets[i]
+	}
+	return nil
+}
+
+func each(fact func(*preset) string) (facts []string) {
+	for _, p := range presets {
+		facts = append(facts, fact(p))
+	}
+	return facts
+}
+
+// Names returns the CLIs' names, in order of preference.
+func Names() []string { return each(func(p *preset) string { return p.name }) }
+
+// Logins returns where in a home folder the CLIs keep their logins.
+func Logins() []string { return each(func(p *preset) string { return p.usualLogin }) }
+
+// Providers returns whose tokens each CLI uses. Several may share one.
+func Providers() []string { return each(func(p *preset) string { return p.provider }) }
+
+// ProviderOf returns whose tokens an agent uses, or "" if its CLI is unknown.
+func ProviderOf(agent *eventsv1.CliAgent) string {
+	p := presetNamed(agent.GetPreset())
+	if p == nil {
+		return ""
+	}
+	if provider, _, _ := strings.Cut(agent.GetModel(), "/"); p.anyProvider && slices.Contains(Providers(), provider) {
+		return provider
+	}
+	return p.provider
+}
+
+// SkillsFolder returns where in a project a CLI looks for skills, or "" if it is unknown.
+func SkillsFolder(name string) string {
+	return cmp.Or(presetNamed(name), &preset{}).skills
+}
 
 // CLI is a preset, as this machine has it.
 type CLI struct {

@@ -1,4 +1,4 @@
-package preset
+package codingcli
 
 import (
 	"cmp"
@@ -18,6 +18,7 @@ const (
 
 var gemini = preset{
 	name: "gemini", npmPackage: "@google/gemini-cli",
+	provider: "google", skills: sharedSkills, usualLogin: ".gemini/" + geminiLogin,
 	signIn: "run `gemini` once and sign in, or set GEMINI_API_KEY",
 	keys:   []string{"GEMINI_API_KEY", "GOOGLE_GENAI_USE_VERTEXAI"},
 	endpoints: strings.Fields(`GOOGLE_API_KEY GOOGLE_GEMINI_BASE_URL GOOGLE_VERTEX_BASE_URL GOOGLE_GENAI_API_VERSION GOOGLE_GENAI_USE_GCA

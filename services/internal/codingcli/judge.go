@@ -1,4 +1,4 @@
-package preset
+package codingcli
 
 import (
 	"cmp"
@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/agentloop-dev/agentloop/services/internal/outage"
 	"github.com/agentloop-dev/agentloop/services/internal/sandbox"
-	"github.com/agentloop-dev/agentloop/services/worker/internal/meter"
 )
 
 // trouble is an error that the CLI itself reported. What the model or a tool
@@ -35,7 +35,7 @@ const (
 	noCredit
 	noLogin
 	noModel
-	outage
+	notServing
 )
 
 var (
@@ -58,7 +58,7 @@ func (t trouble) cause() cause {
 	case status == http.StatusPaymentRequired || noCreditWords.MatchString(words) || usedUpWords.MatchString(words) && t.wait() == 0:
 		return noCredit
 	case status >= http.StatusInternalServerError || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout || status == http.StatusConflict:
-		return outage
+		return notServing
 	case status == http.StatusUnauthorized || status == http.StatusForbidden || noLoginWords.MatchString(words):
 		return noLogin
 	case status == http.StatusNotFound || noModelWords.MatchString(words):
@@ -66,7 +66,7 @@ func (t trouble) cause() cause {
 	case overworkedWords.MatchString(words):
 		return overworked
 	case status == 0 && outageWords.MatchString(words):
-		return outage
+		return notServing
 	}
 	return unknown
 }
@@ -83,7 +83,7 @@ func (p *preset) judge(t *transcript, exit sandbox.Exit, loginRenewed bool) (fai
 	met := cmp.Or(t.trouble, &trouble{})
 	switch {
 	case exit.StartError != "":
-		return "", permanent("%s cannot be started (%s); %s, then resume", p.name, exit.StartError, p.install())
+		return "", outage.Permanent("%s cannot be started (%s); %s, then resume", p.name, exit.StartError, p.install())
 	case exit.Code == 0 && t.trouble == nil:
 		return "", nil
 	case exit.TimedOut && t.trouble == nil && t.answered:
@@ -95,31 +95,27 @@ func (p *preset) judge(t *transcript, exit sandbox.Exit, loginRenewed bool) (fai
 	said := cmp.Or(strings.TrimRight(shorten(met.message), ". "), fmt.Sprintf("it exited with status %d", exit.Code))
 	switch cause := met.cause(); {
 	case cause == noCredit:
-		return "", permanent("%s's account has no credit or quota left: %s; add some or wait for it, then resume", p.name, said)
+		return "", outage.Permanent("%s's account has no credit or quota left: %s; add some or wait for it, then resume", p.name, said)
 	case cause == noLogin && loginRenewed:
-		return "", &meter.Outage{Cause: fmt.Sprintf("%s's login was renewed by another run meanwhile: %s", p.name, said)}
+		return "", &outage.Error{Cause: fmt.Sprintf("%s's login was renewed by another run meanwhile: %s", p.name, said)}
 	case cause == noLogin && p.login() == "":
-		return "", permanent("%s is not logged in: %s; %s, then resume", p.name, said, p.signIn)
+		return "", outage.Permanent("%s is not logged in: %s; %s, then resume", p.name, said, p.signIn)
 	case cause == noLogin:
-		return "", permanent("%s's key or login (%s) was refused: %s; %s, then resume", p.name, p.login(), said, p.signIn)
+		return "", outage.Permanent("%s's key or login (%s) was refused: %s; %s, then resume", p.name, p.login(), said, p.signIn)
 	case cause == noModel:
-		return "", permanent("%s cannot find its model: %s; check the agent's model, the server's address, and that you are logged in to that provider", p.name, said)
-	case cause == outage:
-		return "", &meter.Outage{Cause: fmt.Sprintf("%s's provider is not serving it: %s", p.name, said), RetryAfter: met.wait()}
+		return "", outage.Permanent("%s cannot find its model: %s; check the agent's model, the server's address, and that you are logged in to that provider", p.name, said)
+	case cause == notServing:
+		return "", &outage.Error{Cause: fmt.Sprintf("%s's provider is not serving it: %s", p.name, said), RetryAfter: met.wait()}
 	case t.answered || cause == overworked:
 		return fmt.Sprintf("%s failed: %s", p.name, said), nil
 	case exit.TimedOut:
-		return "", &meter.Outage{Cause: p.name + " had no answer from its model within the stage's timeout"}
+		return "", &outage.Error{Cause: p.name + " had no answer from its model within the stage's timeout"}
 	case exit.Code == sandbox.ExitTryAgain || exit.Code == killed:
-		return "", &meter.Outage{Cause: fmt.Sprintf("%s ended before its model answered: %s", p.name, said)}
+		return "", &outage.Error{Cause: fmt.Sprintf("%s ended before its model answered: %s", p.name, said)}
 	}
-	return "", permanent("%s ended before its model answered: %s; check the agent's args and %[1]s's own settings, or upgrade it: `npm install -g %[3]s`",
+	return "", outage.Permanent("%s ended before its model answered: %s; check the agent's args and %[1]s's own settings, or upgrade it: `npm install -g %[3]s`",
 		p.name, said, p.npmPackage)
 }
 
 // killed is the status after SIGKILL, as when memory runs out.
 const killed = 137
-
-func permanent(format string, values ...any) error {
-	return &meter.Outage{Cause: fmt.Sprintf(format, values...), Permanent: true}
-}

@@ -1,4 +1,4 @@
-package preset_test
+package codingcli_test
 
 import (
 	"os"
@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/codingcli"
 	"github.com/agentloop-dev/agentloop/services/internal/sandbox"
-	"github.com/agentloop-dev/agentloop/services/worker/internal/preset"
 )
 
 // user has an empty environment and a scratch home, whose bin holds the stand-ins.
@@ -17,7 +17,7 @@ type user struct {
 	*testing.T
 	home string
 	log  *sandbox.Capture
-	job  preset.Job
+	job  codingcli.Job
 }
 
 func newUser(t *testing.T, cli string) *user {
@@ -33,7 +33,7 @@ func newUser(t *testing.T, cli string) *user {
 	if err != nil {
 		t.Fatal(err)
 	}
-	u.job = preset.Job{Agent: &eventsv1.CliAgent{Preset: cli, Model: "some-model"}, TempDir: t.TempDir(), Command: sandbox.Command{
+	u.job = codingcli.Job{Agent: &eventsv1.CliAgent{Preset: cli, Model: "some-model"}, TempDir: t.TempDir(), Command: sandbox.Command{
 		Dir: u.home, Env: []string{"PATH=" + os.Getenv("PATH"), "HOME=" + u.home, "SAMPLE=" + filepath.Join(samples, cli+".jsonl")},
 		Stdin: strings.NewReader("The prompt."), Stdout: u.log, Timeout: time.Minute,
 	}}
@@ -57,13 +57,13 @@ func (u *user) read(name string) string {
 }
 
 // run runs a shell script in the CLI's place. $SAMPLE has the shapes of the real one's lines.
-func (u *user) run(script string) (preset.Result, error) {
+func (u *user) run(script string) (codingcli.Result, error) {
 	u.Helper()
 	u.write("bin/"+u.job.Agent.GetPreset(), "#!/bin/sh\nPATH=/usr/bin:/bin\n"+script)
-	return preset.Run(u.Context(), u.job)
+	return codingcli.Run(u.Context(), u.job)
 }
 
-func (u *user) succeeds(script string) preset.Result {
+func (u *user) succeeds(script string) codingcli.Result {
 	u.Helper()
 	result, err := u.run(script)
 	if err != nil || result.Failure != "" {

@@ -1,12 +1,12 @@
-package preset_test
+package codingcli_test
 
 import (
 	"os"
 	"path/filepath"
 	"testing"
 
+	"github.com/agentloop-dev/agentloop/services/internal/codingcli"
 	"github.com/agentloop-dev/agentloop/services/internal/sandbox"
-	"github.com/agentloop-dev/agentloop/services/worker/internal/preset"
 )
 
 func TestCommandsAreAllowedOnlyUnderTheSandbox(t *testing.T) {
@@ -183,7 +183,7 @@ func TestACodexLoginIsNotSentToAServerNamedForAKey(t *testing.T) {
 
 func TestIsOwn(t *testing.T) {
 	for name, want := range map[string]bool{".claude/settings.local.json": true, "opencode.json": true, "CLAUDE.md": false, "docs/.gemini/x": false, ".codex2/x": false} {
-		if preset.IsOwn(name) != want {
+		if codingcli.IsOwn(name) != want {
 			t.Errorf("%s: want %t", name, want)
 		}
 	}

@@ -1,4 +1,4 @@
-package preset
+package codingcli
 
 import (
 	"cmp"
@@ -18,6 +18,7 @@ const claudeLogin = ".credentials.json"
 
 var claude = preset{
 	name: "claude", npmPackage: "@anthropic-ai/claude-code",
+	provider: "anthropic", skills: ".claude/skills", usualLogin: ".claude/" + claudeLogin,
 	signIn: "run `claude auth login` or set ANTHROPIC_API_KEY",
 	keys: strings.Fields(`ANTHROPIC_AUTH_TOKEN ANTHROPIC_API_KEY CLAUDE_CODE_OAUTH_TOKEN
 		CLAUDE_CODE_USE_BEDROCK CLAUDE_CODE_USE_VERTEX CLAUDE_CODE_USE_FOUNDRY`),
