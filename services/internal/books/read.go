@@ -2,16 +2,16 @@ package books
 
 import (
 	"context"
-	"errors"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/synadia-io/orbit.go/jetstreamext"
+	"github.com/nats-io/nats.go/jetstream"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/internal/broker"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
 )
 
@@ -27,27 +27,18 @@ func read[E any, M interface {
 	proto.Message
 }](ctx context.Context, b *Books, filter string, after uint64, visit func(subject string, entry M)) (uint64, error) {
 	for {
-		batch, err := jetstreamext.GetBatch(ctx, b.js, streamName, readBatch, jetstreamext.GetBatchSeq(after+1), jetstreamext.GetBatchSubject(filter))
-		if err != nil {
-			return after, err
-		}
-		before := after
-		for message, err := range batch {
-			if errors.Is(err, jetstreamext.ErrNoMessages) {
-				break
-			}
+		page := broker.Page{Stream: streamName, Subject: filter, From: after + 1, Count: readBatch}
+		err := broker.ReadPage(ctx, b.js, page, func(message *jetstream.RawStreamMsg) error {
 			entry := M(new(E))
-			if err == nil {
-				err = proto.Unmarshal(message.Data, entry)
-			}
-			if err != nil {
-				return after, err
+			if err := proto.Unmarshal(message.Data, entry); err != nil {
+				return err
 			}
 			visit(message.Subject, entry)
 			after = message.Sequence
-		}
-		if after == before {
-			return after, nil
+			return nil
+		})
+		if err != nil || after < page.From {
+			return after, err
 		}
 	}
 }

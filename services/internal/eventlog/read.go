@@ -3,53 +3,40 @@ package eventlog
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"strconv"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
-	"github.com/synadia-io/orbit.go/jetstreamext"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/services/internal/broker"
 )
 
-const (
-	maxPage      = 1000
-	maxPageBytes = 8 << 20
-)
+const maxPage = 1000
 
 // readTransitions gives visit each message on filter after a position, and returns
 // the last one's position. It asks for one message and then for exactly as many as that one says
 // are pending: a larger batch would scan to the stream's end and stall appends.
 func (l *Log) readTransitions(ctx context.Context, filter string, after uint64, visit func(Transition) error) (uint64, error) {
 	for pending := 1; pending > 0; {
-		ctx, cancel := context.WithTimeout(ctx, l.js.Options().DefaultTimeout)
-		defer cancel()
-		page, err := jetstreamext.GetBatch(ctx, l.js, StreamName, min(pending, maxPage),
-			jetstreamext.GetBatchSeq(after+1), jetstreamext.GetBatchSubject(filter), jetstreamext.GetBatchMaxBytes(maxPageBytes))
-		if err != nil {
-			return after, fmt.Errorf("reading the event log: %w", err)
-		}
+		page := broker.Page{Stream: StreamName, Subject: filter, From: after + 1, Count: min(pending, maxPage)}
 		pending = 0
-		for message, err := range page {
-			if errors.Is(err, jetstreamext.ErrNoMessages) {
-				break
-			}
-			if err != nil {
-				return after, fmt.Errorf("reading the event log: %w", err)
-			}
+		err := broker.ReadPage(ctx, l.js, page, func(message *jetstream.RawStreamMsg) error {
 			transition, err := l.transition(ctx, message.Subject, message.Sequence, message.Data)
 			if err != nil {
-				return after, fmt.Errorf("reading message %d of the event log: %w", message.Sequence, err)
+				return fmt.Errorf("message %d: %w", message.Sequence, err)
 			}
 			if err := visit(transition); err != nil {
-				return after, err
+				return err
 			}
 			after = message.Sequence
 			pending, _ = strconv.Atoi(message.Header.Get("Nats-Num-Pending"))
+			return nil
+		})
+		if err != nil {
+			return after, fmt.Errorf("reading the event log: %w", err)
 		}
 	}
 	return after, nil

@@ -6,15 +6,11 @@ import (
 	"fmt"
 
 	"github.com/nats-io/nats.go/jetstream"
-	"github.com/synadia-io/orbit.go/jetstreamext"
 
 	"github.com/agentloop-dev/agentloop/services/internal/broker"
 )
 
-const (
-	maxPage      = 1000
-	maxPageBytes = 4 << 20
-)
+const maxPage = 1000
 
 var errDiverged = errors.New("the stream is not the one that was mirrored")
 
@@ -66,24 +62,12 @@ func (s *Store) end(ctx context.Context) (position, error) {
 func (s *Store) readPage(ctx context.Context, end uint64) error {
 	from := s.mirror.head
 	first := max(1, from.sequence)
-	// Two of the largest messages fit in a page, so there is always progress.
-	page, err := jetstreamext.GetBatch(ctx, s.config.JetStream, s.stream(), int(min(end-first+1, maxPage)),
-		jetstreamext.GetBatchSeq(first), jetstreamext.GetBatchMaxBytes(maxPageBytes))
-	if err != nil {
-		return err
-	}
-	for message, failure := range page {
-		if err = failure; err == nil {
-			err = s.absorb(ctx, message)
-		}
-		if errors.Is(err, errDiverged) {
-			s.forget()
-			return nil
-		} else if err != nil {
-			break
-		}
-	}
+	page := broker.Page{Stream: s.stream(), From: first, Count: int(min(end-first+1, maxPage))}
+	err := broker.ReadPage(ctx, s.config.JetStream, page, func(message *jetstream.RawStreamMsg) error { return s.absorb(ctx, message) })
 	switch {
+	case errors.Is(err, errDiverged):
+		s.forget()
+		return nil
 	case !s.mirror.head.is(from):
 		// A lasting fault shows at the start of the next page.
 		return nil

@@ -10,12 +10,12 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
-	"github.com/synadia-io/orbit.go/jetstreamext"
+
+	"github.com/agentloop-dev/agentloop/services/internal/broker"
 )
 
 const (
 	cachePage    = 256
-	pageBytes    = 8 << 20
 	cacheTimeout = 10 * time.Second
 )
 
@@ -73,7 +73,7 @@ func (c *cache) open(ctx context.Context) error {
 func (c *cache) catchUp(ctx context.Context) error {
 	for {
 		before := c.lastSequence
-		if err := c.readPage(ctx); err != nil && !errors.Is(err, jetstreamext.ErrNoMessages) {
+		if err := c.readPage(ctx); err != nil {
 			return c.fault(err)
 		}
 		if c.lastSequence == before {
@@ -85,19 +85,12 @@ func (c *cache) catchUp(ctx context.Context) error {
 func (c *cache) readPage(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, cacheTimeout)
 	defer cancel()
-	page, err := jetstreamext.GetBatch(ctx, c.js, c.stream.Name, cachePage,
-		jetstreamext.GetBatchSeq(c.lastSequence+1), jetstreamext.GetBatchSubject(c.subject), jetstreamext.GetBatchMaxBytes(pageBytes))
-	if err != nil {
-		return err
-	}
-	for message, err := range page {
-		if err != nil {
-			return err
-		}
+	page := broker.Page{Stream: c.stream.Name, Subject: c.subject, From: c.lastSequence + 1, Count: cachePage}
+	return broker.ReadPage(ctx, c.js, page, func(message *jetstream.RawStreamMsg) error {
 		c.lastSequence = message.Sequence
 		c.absorb(message.Data)
-	}
-	return nil
+		return nil
+	})
 }
 
 func (c *cache) absorb(message []byte) {
