@@ -14,6 +14,16 @@ build:
 install:
 	GOWORK=off go install ./services/agentloop
 
+# See docs/install.md. Without a tag on this commit, the archives are marked as a snapshot.
+.PHONY: release test-install
+release: $(TOOLS)/goreleaser $(TOOLS)/helm python
+	GOWORK=off goreleaser release --clean --skip=publish --parallelism 1 --timeout 2h $$(git describe --exact-match --tags >/dev/null 2>&1 || echo --snapshot)
+	helm package helm/agentloop --destination dist
+	.tools/uv/bin/uv build --quiet sdk/python --out-dir dist
+
+test-install: release
+	sh test/install.sh
+
 # The end-to-end tests build the binary themselves, which Go's test cache cannot see.
 test:
 	go test ./...
@@ -140,6 +150,11 @@ baseline: tools python
 	go test -count=1 ./test/e2e -run ProgramsRelyOn -extend-surface
 	EXTEND_SURFACE=1 $(PYTHON)/bin/python -m pytest -q -p no:cacheprovider sdk/python/tests/test_surface.py
 
+# Rewrites docs/reference. A test fails if that is out of date.
+.PHONY: reference
+reference:
+	GOWORK=off go run ./services/agentloop/internal/reference
+
 generate: tools python
 	rm -rf pkg/api/*v1 $(HTTP)/servicev1 && buf format --write && buf generate
 	sh sdk/python/generate.sh sdk/python/src
@@ -170,6 +185,8 @@ $(TOOLS)/golangci-lint:
 	GOBIN=$(TOOLS) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
 $(TOOLS)/jaeger $(TOOLS)/otelcol:
 	test/monitoring/build.sh $@
+$(TOOLS)/goreleaser:
+	GOBIN=$(TOOLS) go install github.com/goreleaser/goreleaser/v2@v2.11.2
 $(TOOLS)/helm:
 	GOBIN=$(TOOLS) go install helm.sh/helm/v4/cmd/helm@v4.2.0
 $(TOOLS)/actionlint:

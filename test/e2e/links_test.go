@@ -24,6 +24,7 @@ func TestEveryLinkInTheManualLeadsSomewhereAndEveryPageHasOne(t *testing.T) {
 	}
 	top, _ := filepath.Glob(filepath.Join(repoRoot, "*.md"))
 	pages, _ := filepath.Glob(filepath.Join(repoRoot, "docs", "*.md"))
+	pages = append(pages, filepath.Join(repoRoot, "docs/reference/cli.md"))
 	linked := map[string]bool{}
 	for _, page := range slices.Concat(top, pages) {
 		for _, link := range linkInPage.FindAllStringSubmatch(codeInLine.ReplaceAllString(prose(page), "code"), -1) {

@@ -40,6 +40,8 @@ type options struct {
 	problem  *OptionError
 	// templates are those met while validating.
 	templates []string
+	// choices is nil except in Options.
+	choices map[string][]string
 }
 
 type renderer func(render.Values, string) (string, error)
@@ -147,4 +149,15 @@ func Templates(spec *eventsv1.Gate) []string {
 	options := &options{kind: spec.GetKind(), given: spec.GetOptions().GetFields()}
 	kinds[spec.GetKind()].build(options)
 	return options.templates
+}
+
+// Options returns the options of a kind of gate, each with its choices if it has any.
+func Options(kind string) map[string][]string {
+	options := &options{kind: kind, known: []string{poolOption}, choices: map[string][]string{}}
+	kinds[kind].build(options)
+	all := map[string][]string{}
+	for _, name := range options.known {
+		all[name] = options.choices[name]
+	}
+	return all
 }

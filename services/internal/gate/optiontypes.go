@@ -109,6 +109,9 @@ func (o *options) duration(name string) time.Duration {
 
 // choice defaults to the first of choices.
 func (o *options) choice(name string, choices ...string) string {
+	if o.choices != nil {
+		o.choices[name] = choices
+	}
 	text := o.one(name, render.Values.Text)
 	if text == "" {
 		return choices[0]

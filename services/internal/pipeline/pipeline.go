@@ -62,11 +62,16 @@ func Parse(file string, source []byte, limits Limits) (*Pipeline, error) {
 		return nil, fmt.Errorf("%s: the pipeline file is over the limit of %s; shorten it, or raise limits.pipeline in agentloop.yaml",
 			file, humanize.IBytes(uint64(most)))
 	}
-	var problems yamlfile.Problems
-	root, err := yamlfile.Parse(file, source, &problems)
+	root, err := yamlfile.Parse(file, source, &yamlfile.Problems{})
 	if err != nil {
 		return nil, err
 	}
+	return Read(root, limits)
+}
+
+// Read is Parse for a file that is parsed as YAML already.
+func Read(root yamlfile.Value, limits Limits) (*Pipeline, error) {
+	file, problems := root.At().File, root.Problems()
 	if !root.IsMapping() {
 		root.Problem(`this is no pipeline; it needs "stages:" and under that a list of stages, each with an id, a role and gates`)
 		return nil, problems.Err()
@@ -79,7 +84,7 @@ func Parse(file string, source []byte, limits Limits) (*Pipeline, error) {
 	for _, stage := range p.stages {
 		p.spec.Stages = append(p.spec.Stages, stage.spec)
 	}
-	p.warnings = checkGraph(p.stages, p.spec.GetWorkspace(), &problems)
+	p.warnings = checkGraph(p.stages, p.spec.GetWorkspace(), problems)
 	if err := problems.Err(); err != nil {
 		return nil, err
 	}

@@ -93,11 +93,15 @@ func Load(dir string, getenv func(string) string) (Settings, error) {
 	if len(content) > maxFileBytes {
 		return Settings{}, fmt.Errorf("%s is over the limit of %d MiB for settings; shorten it", fileName, maxFileBytes>>20)
 	}
-	var problems yamlfile.Problems
-	root, err := yamlfile.Parse(fileName, content, &problems)
+	root, err := yamlfile.Parse(fileName, content, &yamlfile.Problems{})
 	if err != nil {
 		return Settings{}, err
 	}
+	return Read(root, absolute, getenv)
+}
+
+// Read is Load for a file that is parsed as YAML already, in the folder at an absolute path.
+func Read(root yamlfile.Value, absolute string, getenv func(string) string) (Settings, error) {
 	fields := root.Fields(keys)
 	get := overridden(fields, "AGENTLOOP_", getenv)
 	settings := Settings{
@@ -124,7 +128,7 @@ func Load(dir string, getenv func(string) string) (Settings, error) {
 		Limits:        readLimits(overridden(fields.Get("limits").Fields(limitKeys), "AGENTLOOP_LIMITS_", getenv)),
 	}
 	settings.DetectEnvironment = get("detect_environment").Bool(true)
-	if err := problems.Err(); err != nil {
+	if err := root.Problems().Err(); err != nil {
 		return Settings{}, err
 	}
 	return settings, nil

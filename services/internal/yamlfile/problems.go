@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/agext/levenshtein"
+	"go.yaml.in/yaml/v3"
 )
 
 const (
@@ -38,6 +39,8 @@ func (p Position) String() string {
 // value is ready to use.
 type Problems struct {
 	list []problem
+	// readings is nil outside Survey.
+	readings map[*yaml.Node]Reading
 }
 
 type problem struct {

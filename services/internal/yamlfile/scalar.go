@@ -19,6 +19,7 @@ func (v Value) Spelling() string {
 	if v.node == nil {
 		return ""
 	}
+	v.note(Reading{Type: AsText})
 	if !v.IsScalar() {
 		v.Problem(`%s must be text, not %s; put it in quotes if it holds ": " or starts with a bracket`, v.name, v.describe())
 	}
@@ -44,6 +45,7 @@ func (v Value) Word(fallback string) string {
 // Choice returns one of the lower-case choices, written in any letter case.
 // The first is the default.
 func (v Value) Choice(choices ...string) string {
+	v.note(Reading{Type: AsText, Choices: choices})
 	word := strings.ToLower(v.Word(choices[0]))
 	if !slices.Contains(choices, word) {
 		v.Problem("%s cannot be %s; %s", v.name, v.describe(), Suggest(word, choices))
@@ -53,6 +55,7 @@ func (v Value) Choice(choices ...string) string {
 
 // Bool reads true or false, also spelled yes and no, or on and off.
 func (v Value) Bool(fallback bool) bool {
+	v.note(Reading{Type: AsBool, Default: fallback})
 	if !v.Given() {
 		return fallback
 	}
@@ -70,6 +73,7 @@ var decimal = regexp.MustCompile(`^[-+]?(\d[\d_]*\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
 
 // Number reads a decimal number that is not negative.
 func (v Value) Number(fallback float64) float64 {
+	v.note(Reading{Type: AsNumber})
 	if !v.Given() {
 		return fallback
 	}
@@ -83,6 +87,7 @@ func (v Value) Number(fallback float64) float64 {
 
 // Int reads a whole number from least to most.
 func (v Value) Int(fallback, least, most int64) int64 {
+	v.note(Reading{Type: AsInt, Default: fallback, Least: least, Most: most})
 	if !v.Given() {
 		return fallback
 	}
@@ -99,6 +104,7 @@ func (v Value) Int(fallback, least, most int64) int64 {
 
 // Duration reads a length of time, like 90s or 1h30m, that is at least least.
 func (v Value) Duration(fallback, least time.Duration) time.Duration {
+	v.note(Reading{Type: AsDuration, Default: fallback})
 	if !v.Given() {
 		return fallback
 	}
@@ -128,6 +134,7 @@ func ParseDuration(text string) (time.Duration, error) {
 
 // Size reads a number of bytes above zero, like 1MiB, 500KB or 4096.
 func (v Value) Size(fallback int64) int64 {
+	v.note(Reading{Type: AsSize, Default: fallback})
 	if !v.Given() {
 		return fallback
 	}

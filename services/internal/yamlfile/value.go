@@ -21,6 +21,8 @@ type Pair struct {
 	Key   string
 	KeyAt Position
 	Value Value
+	// Comment ends the key's line.
+	Comment string
 }
 
 // Fields is a mapping whose keys are fixed.
@@ -52,6 +54,7 @@ func (v Value) IsMapping() bool { return v.is(yaml.MappingNode) }
 
 // Items returns a list's items. Any other given value is a list of one.
 func (v Value) Items() []Value {
+	v.note(Reading{List: true})
 	switch {
 	case !v.Given():
 		return nil
@@ -79,7 +82,7 @@ func (v Value) Pairs() []Pair {
 		key := v.child("", v.node.Content[i])
 		value := v.child(key.node.Value, v.node.Content[i+1])
 		if key.node.ShortTag() != "!!merge" {
-			own = append(own, Pair{Key: key.node.Value, KeyAt: key.at, Value: value})
+			own = append(own, Pair{Key: key.node.Value, KeyAt: key.at, Value: value, Comment: lineComment(key.node, value.node)})
 			continue
 		}
 		for _, source := range value.Items() {
@@ -96,6 +99,7 @@ func (v Value) Pairs() []Pair {
 
 // Fields reads a mapping that may have only the known keys.
 func (v Value) Fields(known []string) Fields {
+	v.note(Reading{Keys: known})
 	fields := Fields{parent: v, values: map[string]Value{}}
 	for _, pair := range v.Pairs() {
 		switch {

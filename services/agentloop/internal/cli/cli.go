@@ -52,6 +52,9 @@ func Main(args []string) int {
 	return code
 }
 
+// Commands returns the tree of commands, to describe and not to run.
+func Commands() *cobra.Command { return new(app).root() }
+
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "agentloop",

@@ -48,7 +48,7 @@ func (a *app) runCommand() *cobra.Command {
 	command.Flags().StringVar(&options.id, "id", "", "the loop's `ID`; the same pipeline, goal and inputs join that loop")
 	command.Flags().StringVar(&options.pool, "pool", "", "with a server, the `name` of the pool for stages that name none")
 	command.Flags().StringVar(&options.repo, "repo", "", "take the workspace from the git repository at this `URL`, and not from this folder")
-	command.Flags().StringVar(&options.ref, "ref", "", "that repository's branch, tag or whole commit `ID` (default its default branch)")
+	command.Flags().StringVar(&options.ref, "ref", "", "that repository's `branch`, tag or whole commit ID (default its default branch)")
 	a.bindFollowing(command, &options.apply)
 	return command
 }
