@@ -94,7 +94,7 @@ func readerOf(t *testing.T, name, page string) *reader {
 		p.write(p.box+"/agent.sh", researcher)
 		return &reader{project: p, before: func(line string) {
 			if strings.Contains(line, "gate citations") {
-				p.write("brief.md", "The flour costs money.[^1]\n\n[^1]: contract.txt \"flour\"\n")
+				p.write("brief.md", "The price is fixed.[^1]\n\n[^1]: contract.txt \"The price is fixed at $540 a tonne\"\n")
 			}
 		}}
 	case "planning.md":
