@@ -82,6 +82,9 @@ func TestResearchRefusesAndThenPassesEveryGate(t *testing.T) {
 			equal(t, p.read("brief.md"), p.boxed("brief.md"))
 			equal(t, p.read("ratings.md"), "")
 			contains(t, p.cases("positive")[0], c.kept...)
+			harvested, _, _ := strings.Cut(p.cases("positive")[0], "```")
+			lacks(t, harvested, "[^1]:", ":** |")
+			lacks(t, p.boxed("fact_check.prompt"), "risk_matrix: [^")
 			p.run(0, "recheck")
 
 			p.run(0, run...)
@@ -134,10 +137,10 @@ func TestSourcesAreFetchedOnlyWhereAllowedAndReadByPage(t *testing.T) {
 
 	refused := p.run(2, "run", "p.yaml", "--input", "docs=@"+repoPath(t, pdfs)).err()
 	contains(t, refused, "scan.pdf has no text", "encrypted.pdf is encrypted")
-	lacks(t, refused, "chromium.pdf")
+	lacks(t, refused, "chromium.pdf is", "chromium.pdf has")
 	equal(t, p.read("etapas.json"), "")
 
-	p.run(0, "run", "p.yaml", "--input", "docs=@urls.txt")
+	contains(t, p.run(0, "run", "p.yaml", "--input", "docs=@urls.txt").err(), "reading "+url)
 	hash, _, _ := strings.Cut(p.sh("sha256sum "+repoPath(t, pdfs+"/chromium.pdf")), " ")
 	contains(t, p.boxed("seen"), "[page 2]\n売上高は１億円", url, hash)
 }

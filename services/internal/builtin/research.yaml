@@ -68,13 +68,14 @@ stages:
       [^2]: FILE.pdf p. 3 "the words that show the risk"
 
       Give at least two risks. Every fact and every risk needs a footnote. Copy each quote exactly, in
-      the source's language, as one unbroken clause that holds every figure of your sentence, years too.
+      the source's language, as one unbroken clause. Every figure of a sentence, dates too, must be in one of
+      its footnotes, unrounded. For what only the question tells, add one like [^3]: question "its words".
 
       In Japanese, the headings are 事実 and リスクマトリックス, and the columns ID, リスク, 発生可能性, 影響度, 対策 and 出典.
     outputs: [risks.md]
     gates:
-      - citations: {path: risks.md, sources: "{{.inputs.sources}}", skip: [Risk matrix, リスクマトリックス, リスクマトリクス]}
-      - risk_matrix: {path: risks.md, sources: "{{.inputs.sources}}", scenarios: false, min_risks: 2}
+      - citations: {path: risks.md, sources: "{{.inputs.sources}}", question: "{{.goal}}", skip: [Risk matrix, リスクマトリックス, リスクマトリクス]}
+      - risk_matrix: {path: risks.md, sources: "{{.inputs.sources}}", question: "{{.goal}}", scenarios: false, min_risks: 2}
 
   - id: synthesize
     role: Quantitative and Legal Synthesis Subagent
@@ -101,14 +102,14 @@ stages:
       [^2]: FILE "sales rose from 80 to 90"
 
       Every sentence of the analysis needs a footnote, defined in this file, that quotes a source in
-      {{.inputs.sources}} exactly. Each figure must be in the quote, or be calculated from quoted figures
-      in the sentence itself.
+      {{.inputs.sources}} exactly, or the question as [^3]: question "its words". Each figure must be in
+      one of its quotes, unrounded, or be calculated from quoted figures in the sentence itself.
 
       In Japanese, the headings are 分析 and 統合テンプレート.
     notes: [synthesis.md]
     harvest: {synthesis_template: "synthesis.md#Synthesis template|統合テンプレート"}
     gates:
-      - citations: {path: synthesis.md, sources: "{{.inputs.sources}}", skip: [Synthesis template, 統合テンプレート]}
+      - citations: {path: synthesis.md, sources: "{{.inputs.sources}}", question: "{{.goal}}", skip: [Synthesis template, 統合テンプレート]}
       - file: {path: synthesis.md, matches: '(?i)^#+[ 　]+(Synthesis template|統合テンプレート)\s*\n\s*[^#\[\s]'}
 
   - id: stress_test
@@ -139,14 +140,15 @@ stages:
       [^1]: FILE "the words that hold the figure"
 
       Give each input a line, with its unit: a footnote, defined in this file, that quotes a source in
-      {{.inputs.sources}} exactly, or (assumed) for your own shock. At least one must be quoted. A formula
-      uses the names above it and + - * / ^, and its result is recomputed.
+      {{.inputs.sources}} exactly, or the question as [^2]: question "its words"; or (assumed) for your own
+      shock. Each scenario must compute with at least one quoted figure. A formula uses the names above it
+      and + - * / ^, and its result is recomputed.
 
       In Japanese, write (仮定) for (assumed), and the last heading is リスク評価の経験則.
     outputs: [stress.md]
     harvest: {risk_heuristics: "stress.md#Risk heuristics|リスク評価の経験則"}
     gates:
-      - risk_matrix: {path: stress.md, matrix: risks.md, sources: "{{.inputs.sources}}"}
+      - risk_matrix: {path: stress.md, matrix: risks.md, sources: "{{.inputs.sources}}", question: "{{.goal}}"}
       - file: {path: stress.md, matches: '(?i)^#+[ 　]+(Risk heuristics|リスク評価の経験則)\s*\n\s*[^#\[\s]'}
 
   - id: brief
@@ -170,19 +172,24 @@ stages:
 
       ## Risks
 
-      If sales dropped, the loss would be $20 million.[^2]
+      If sales dropped by an assumed 25%, the loss would be $20 million.[^2][^3] We recommend the mitigation.
 
       ## Next steps
 
       - Approve the plan, or another request with no figures.
 
       [^1]: FILE "the words that say so"
-      [^2]: stress.md "loss = sales * drop = $20 million"
+      [^2]: stress.md "drop = 25% (assumed)"
+      [^3]: stress.md "loss = sales * drop = $20 million"
 
-      Every statement needs a footnote, defined in this file, whose quote is exact and holds each of its
-      figures. Quote the sources in {{.inputs.sources}}; for a scenario, quote its line of stress.md and say
-      "if" or "would" (場合). Headings need no footnote, nor do requests (〜してください).
+      Every statement needs footnotes, defined in this file, whose quotes are exact and hold each of its
+      figures. Quote the sources in {{.inputs.sources}}, or the question as [^4]: question "its words". For a
+      scenario, quote its lines of stress.md, say "if" or "would" (場合), and tell the reader which of its inputs
+      are only assumed. Headings need no footnote. Nor does your own advice, if it has no figure and is worded
+      as a request or "We recommend ..." (〜してください, 〜を推奨します).
+
+      In Japanese, the headings are 理由, リスク and 次のステップ.
     outputs: [brief.md]
     gates:
-      - citations: {path: brief.md, sources: "{{.inputs.sources}}", scenarios_from: stress_test}
+      - citations: {path: brief.md, sources: "{{.inputs.sources}}", question: "{{.goal}}", scenarios_from: stress_test}
       - file: {path: brief.md, min_words: 30}

@@ -55,8 +55,7 @@ func Check(document prose.Document, notes *Notes, rules Rules) Report {
 			faults = append(faults, fmt.Sprintf("%q cites over %d footnotes; split it", c.Excerpt(), maxCited))
 		case support.Broken:
 		case len(support.Sources) == 0:
-			report.Uncited = append(report.Uncited, Problem{c.Line, fmt.Sprintf(
-				`%q cites no source; end it with a footnote like [^1], defined as [^1]: FILE "the supporting words", or remove it`, c.Excerpt())})
+			report.Uncited = append(report.Uncited, Problem{c.Line, c.uncited()})
 		case support.supposed && !conditional().MatchString(c.Text):
 			faults = append(faults, fmt.Sprintf(`%q states a scenario as a fact; say that it is one, with "if" or "would" (場合, 仮定)`, c.Excerpt()))
 		default:
@@ -73,6 +72,17 @@ func Check(document prose.Document, notes *Notes, rules Rules) Report {
 	slices.Sort(report.Sources)
 	report.Sources = slices.Compact(report.Sources)
 	return report
+}
+
+func (c claim) uncited() string {
+	const footnote = `a footnote like [^1], defined as [^1]: FILE "the supporting words"`
+	switch {
+	case !c.declarative():
+		return fmt.Sprintf("%q cites no source for its figure, attribution or superlative; take that out, or end it with %s", c.Excerpt(), footnote)
+	case !c.checkable():
+		return fmt.Sprintf(`%q cites no source; end it with %s, or remove it. If it is your own advice, word it as "We recommend ..." (〜を推奨します, 〜してください), and give its reason in a cited sentence`, c.Excerpt(), footnote)
+	}
+	return fmt.Sprintf("%q cites no source; end it with %s, or remove it", c.Excerpt(), footnote)
 }
 
 var conditional = lazy.Regexp(`(?i)\b(?:if|would|could|were|should|scenario|stress|assum\w+)\b|場合|シナリオ|仮定|想定|ストレス|なら|れば|すると`)
@@ -116,7 +126,7 @@ func (s *Support) untraced(c claim) (faults []string) {
 		for _, f := range figures {
 			if !settled[i][f.Start] && !s.Holds(f.Under(p.heading), falls) {
 				faults = append(faults, fmt.Sprintf(
-					"the figure %s in %q is in no passage that it cites (%s); correct it, quote a passage that has it, or show the calculation, as in (120 - 100) / 100 = 20%%",
+					"the figure %s in %q is in no passage that it cites (%s); write it as quoted, add a footnote that has it, or show the calculation, as in (120 - 100) / 100 = 20%%",
 					f.Text, c.Excerpt(), quoted))
 			}
 		}
@@ -130,5 +140,5 @@ func (s *Support) Quoted() string {
 	if len(texts) == 0 {
 		return "the quoted words have no figure"
 	}
-	return "the quoted words have " + strings.Join(texts, "; ")
+	return "the quoted words have " + strings.Join(texts, ", ")
 }

@@ -24,10 +24,13 @@ func (f file) Open(context.Context) (io.ReadCloser, error) {
 var sources = map[string]source.File{
 	"report.txt": file("Revenue rose to $120 million in 2025, from $100 million\nin 2024. The “ﬁrst” plant is unproﬁtable and can’t be ex-\npanded.\f" +
 		"Margins moved by -3.5% as 1,200 staff left. Output fell 8% at three sites. Growth was 12.5% in Q3."),
-	"市場/調査.md":    file("２０２５年の**売上高**は１億２，０００万円で、前年の\n１億円から増加した。営業利益は▲３００万円だった。解約率は3割に達した。"),
-	"units.csv":   file("region,2024,2025\nNorth,120,450\n\"South, coast\",\"1,300\",90\n"),
-	"table.txt":   file("Results (in millions of dollars)\nNet sales   391   383\n"),
-	"page.html":   file("<html><script>var x = 'hidden words here'</script><p>Prices <b>rose</b>&nbsp;by 4&#37;<sup><a href=#n>1</a></sup> last year.</p>"),
+	"市場/調査.md":  file("２０２５年の**売上高**は１億２，０００万円で、前年の\n１億円から増加した。営業利益は▲３００万円だった。解約率は3割に達した。"),
+	"units.csv": file("region,2024,2025\nNorth,120,450\n\"South, coast\",\"1,300\",90\n"),
+	"table.txt": file("Results (in millions of dollars)\nNet sales   391   383\n"),
+	"page.html": file("<html><script>var x = 'hidden words here'</script><p>Prices <b>rose</b>&nbsp;by 4&#37;<sup><a href=#n>1</a></sup> last year.</p>"),
+	// This is how the text of a ministry's PDF comes: with radicals for some characters, and numbers on pages and lines.
+	"draft.txt": file("白書 7\n1 序\n2\n3 国⺠と⽣成AIの成⻑を神⼾で\n4 支える法律は存在し\n5 ない。「AI戦略2022²\n6 」を定めた。\n7 計算量は10²⁵FLOPs以上\n8 とし、指針を新たに策\f" +
+		"白書 8\n定した。\n第1公募\n• 予算総額は84億円\n赤字の拠点は\n12\fある。"),
 	"bob's a.txt": file("Demand stayed flat all year."),
 }
 
@@ -86,7 +89,18 @@ func TestOneCitedSentence(t *testing.T) {
 		{"The gap is 17%: `(120 - 100) / 120 = 16.7%`.", revenue, ""},
 		{"The mean is (120 + 100) / 2 = 110 million.", revenue, ""},
 		{"増加額は2,000万円（1億2,000万円－1億円＝2,000万円）だった。", sales, ""},
+		{"法律はない。", `draft.txt「国民と生成AIの成長を神戸で支える法律は存在しない」`, ""},
+		{"AI戦略2022がある。", `draft.txt "「AI戦略2022」を定めた"`, ""},
+		{"指針がある。", `draft.txt p. 1「指針を新たに策定した」`, ""},
+		{"第1公募は84億円だ。", `draft.txt「第1公募 予算総額は84億円」`, ""},
+		{"基準は10²⁵FLOPsだ。", `draft.txt「計算量は10²⁵FLOPs以上」`, ""},
 
+		{"基準は1025FLOPsだ。", `draft.txt「計算量は10²⁵FLOPs以上」`, "the figure 1025"},
+		{"基準は10FLOPsだ。", `draft.txt「計算量は10²⁵FLOPs以上」`, "the figure 10 "},
+		{"基準は10FLOPsだ。", `draft.txt「計算量は10FLOPs以上」`, "not in draft.txt"},
+		{"法律はある。", `draft.txt「神戸で支える法律は存在する」`, `支える法律は存在し ない`},
+		{"指針がある。", `draft.txt p. 3「指針を新たに策定した」`, "wrong page"},
+		{"赤字がある。", `draft.txt「赤字の拠点はある」`, "not in draft.txt"},
 		{"It rose.", `invented.pdf "Revenue rose"`, `3: [^1] cites "invented.pdf", which is not among the sources`},
 		{"It rose.", `../report.txt "Revenue rose"`, "not among the sources"},
 		{"It rose.", `/etc/report.txt "Revenue rose"`, "not among the sources"},
@@ -292,6 +306,20 @@ It was never defined.[^x]
 	lines := strings.Split(strings.TrimSpace(said), "\n")
 	if !slices.EqualFunc(lines, want, strings.HasPrefix) || report.Claims != 12 || report.Traced != 5 {
 		t.Errorf("%d of %d traced:\n%s", report.Traced, report.Claims, said)
+	}
+}
+
+func TestAdviceNeedsNoCitationButItsReasonAndFiguresDo(t *testing.T) {
+	for text, want := range map[string]string{
+		"We recommend a trial in one team.":                   "",
+		"一部門での試行から始めることを推奨します。":                               "",
+		"We recommend leaving, because the mill is bankrupt.": "give its reason in a cited sentence",
+		"工場が閉鎖されたため、撤退を推奨します。":                                "cites no source",
+		"3か月後に報告してください。":                                      "cites no source for its figure",
+	} {
+		if _, said := check(t, text, false); !strings.Contains(said, want) || (want == "") != (said == "") {
+			t.Errorf("%s: got %q, want %q", text, said, want)
+		}
 	}
 }
 

@@ -19,6 +19,9 @@ var (
 		`monitor|open|order|pause|plan|raise|read|reduce|renew|request|require|review|run|secure|sell|send|set|share|sign|start|stop|take|test|track|use|visit|watch) ` +
 		`(?:a|an|the|our|your|us|it|them|this|these|that|each|every|any|now|today) ))|` +
 		`(?:ください|下さい|ましょう|なさい|せよ|すること)[。!]?$`)
+	advice = lazy.Regexp(`^(?:We|I) (?:recommend|propose|advise) |を(?:(?:推奨|提案|お勧め|おすすめ)(?:します|する|いたします)|勧め(?:ます|る))。?$`)
+	// reason brings a claim into a piece of advice.
+	reason = lazy.Regexp(`\b(?:because|since|as|given)\b|ので|ため、|から、`)
 	leadIn = lazy.Regexp(`(?i)^(?:\S+ )?[^\s\p{Hiragana}]{1,20}:$|(?:\b(?:follows|following|below|these)\b.*|(?:次|以下)の.{0,12}):$|(?:次|以下)の(?:とおり|通り)(?:です|である|だ)?。$`)
 
 	// caption is a word or two standing for a heading, and fileName an entry in a list of sources.
@@ -63,14 +66,14 @@ func needsBacking(f figure.Figure, text string) bool {
 
 var ownPart = lazy.Regexp(`(?i)(?:\b(?:step|tip|option|scenario|table|figure) |ステップ|シナリオ|[図表])$`)
 
-// declarative is false of a question, a request, and a line that only introduces what follows.
+// declarative is false of a question, a request, a recommendation, and a line that only introduces what follows.
 func (c claim) declarative() bool {
 	if c.Kind == prose.Cell {
 		return len(c.parts) > 0
 	}
 	text := c.parts[0].text
 	title := caption().MatchString(text) || c.bold && !strings.ContainsAny(text, ".。!")
-	if c.Kind == prose.Paragraph && title && !pastTense().MatchString(text) || fileName().MatchString(text) {
+	if c.Kind == prose.Paragraph && title && !pastTense().MatchString(text) || fileName().MatchString(text) || advice().MatchString(text) && !reason().MatchString(text) {
 		return false
 	}
 	return !question().MatchString(text) && !command().MatchString(text) && !leadIn().MatchString(text)

@@ -61,15 +61,15 @@ func spaceCells(table string) string {
 	return out.String()
 }
 
-// newSearchable drops spaces, quotation marks, hyphens and emphasis, but not
-// where that would change a number.
+// newSearchable drops spaces, quotation marks, hyphens, bullets and emphasis, but
+// not where that would change a number.
 func newSearchable(text string) *searchable {
 	s := &searchable{text: text}
 	var key []byte
 	parted := false
 	for at, r := range text {
 		switch {
-		case r == ' ' || r == figure.GroupSpace || strings.ContainsRune("\"'`*_|\\", r),
+		case r == ' ' || r == figure.GroupSpace || strings.ContainsRune("\"'`*_|\\•▪◦‣", r),
 			r == '-' && !startsNumber(strings.TrimLeft(text[at+1:], " ")):
 			parted = true
 			continue

@@ -33,8 +33,8 @@ type note struct {
 	calculation string
 	evidence    figure.Evidence
 	sound       bool
-	// supposed says that the source is a scenario.
-	supposed bool
+	// supposed says that the source is a scenario, and asked that it is the user's question.
+	supposed, asked bool
 }
 
 type tracer struct {
@@ -46,7 +46,7 @@ type tracer struct {
 }
 
 type opened struct {
-	text    *searchable
+	text    readings
 	problem string
 }
 
@@ -79,15 +79,15 @@ func (t tracer) trace(ctx context.Context, definition string, traced *note) (pro
 	if len(definition) > maxChecked {
 		return fmt.Sprintf("is over %d KiB; quote only the words that support the claim", maxChecked>>10), nil
 	}
-	readings := references(definition)
-	if folded := figure.Fold(definition); len(readings) == 0 && strings.ContainsAny(folded, "=≈≒") && !strings.Contains(folded, "://") {
+	ways := references(definition)
+	if folded := figure.Fold(definition); len(ways) == 0 && strings.ContainsAny(folded, "=≈≒") && !strings.Contains(folded, "://") {
 		traced.calculation = folded
 		return "", nil
 	}
-	if len(readings) == 0 {
+	if len(ways) == 0 {
 		return `is not a source and a quote; write it as [^1]: report.pdf p. 3 "the source's exact words", with nothing after the quote`, nil
 	}
-	for _, reading := range readings {
+	for _, reading := range ways {
 		name, known := t.library.Resolve(reading.source)
 		if !known {
 			continue
@@ -96,7 +96,7 @@ func (t tracer) trace(ctx context.Context, definition string, traced *note) (pro
 		if err != nil || found.problem != "" {
 			return found.problem, err
 		}
-		traced.source, traced.supposed = name, name == t.library.Supposed()
+		traced.source, traced.supposed, traced.asked = name, name == t.library.Supposed(), t.library.IsQuestion(name)
 		problem := found.text.trace(name, reading, &traced.evidence)
 		if quotes := betweenQuotes().Split(reading.quote, -1); problem != "" && len(quotes) > 1 {
 			for _, reading.quote = range quotes {
@@ -108,7 +108,7 @@ func (t tracer) trace(ctx context.Context, definition string, traced *note) (pro
 		}
 		return problem, nil
 	}
-	return t.unknown(readings[0].source), nil
+	return t.unknown(ways[0].source), nil
 }
 
 func (t tracer) unknown(name string) string {
@@ -129,7 +129,7 @@ func (t tracer) open(ctx context.Context, name string) (opened, error) {
 		found.problem = "cannot be checked: " + unreadable.Error()
 	} else if err != nil {
 		return found, err
-	} else if found.text = index(document); found.text.text == t.own {
+	} else if found.text = newReadings(document); found.text.literal.text == t.own {
 		found.problem = "cites the text itself; cite another source"
 	}
 	t.opened[name] = found
@@ -142,7 +142,9 @@ type Support struct {
 	// Sources are those that it quotes, and Undefined the labels with no footnote.
 	Sources, Undefined []string
 	// Broken says that a footnote has a problem of its own, or is undefined.
-	Broken       bool
+	Broken bool
+	// Documented says that it quotes more than the user's question.
+	Documented   bool
 	calculations []string
 	supposed     bool
 }
@@ -164,6 +166,7 @@ func (n *Notes) Support(labels []string) *Support {
 			s.calculations = append(s.calculations, traced.calculation)
 		default:
 			s.Join(traced.evidence)
+			s.Documented = s.Documented || !traced.asked
 			s.Sources, s.supposed = append(s.Sources, traced.source), s.supposed || traced.supposed
 		}
 	}

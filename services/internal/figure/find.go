@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/agentloop-dev/agentloop/services/internal/lazy"
 )
 
@@ -14,6 +16,7 @@ var (
 	dottedGroups = lazy.Regexp(`^[1-9]\d{0,2}(?:\.\d{3}){2,}$`)
 	digits       = lazy.Regexp(`^(?:\d{1,3}(?:,\d\d)+,\d{3}\b|\d{1,3}(?:[,\x{202f}]\d{3})+|\d+)?(?:\.\d+)*`)
 	sign         = lazy.Regexp(`(?:(?:^|[^\dA-Za-z%)\-億万円年月])(-)|([▲△] ?|マイナス|\bminus ))(?:[A-Z]{0,2}[$¥€£])?$`)
+	exponent     = lazy.Regexp(`^[⁰¹²³⁴-⁹]{1,2}`)
 	label        = lazy.Regexp(`(?:[A-Za-z_]|[A-Z]{2}-)$`)
 	period       = lazy.Regexp(`(?:^|[^A-Za-z])(?:FY|CY|[QHx]|USD|JPY|EUR|GBP)$`)
 	rangeGap     = lazy.Regexp(`^ ?(?:-|~|to|and|or|から) ?[$¥€£]?$`)
@@ -107,11 +110,23 @@ func inDigits(text string, at int) (Figure, bool) {
 		f.Value, f.step = parseDigits(strings.Replace(found[1], ",", ".", 1))
 	}
 	f.Weak = label().MatchString(before(text, at)) && !period().MatchString(before(text, at))
+	f.readPower(text)
 	f.readGroups(text)
 	f.readMyriads(text)
 	f.readDecimalWords(text)
 	f.readBrackets(text)
 	return f, true
+}
+
+// readPower reads 10²⁵. After another number, raised digits are more likely a footnote's.
+func (f *Figure) readPower(text string) {
+	if text[f.Start:f.End] != "10" {
+		return
+	}
+	if written := exponent().FindString(text[f.End:]); written != "" {
+		power, _ := strconv.Atoi(norm.NFKC.String(written)) // two digits at most
+		f.Value, f.step, f.End = math.Pow10(power), math.Pow10(power), f.End+len(written)
+	}
 }
 
 func digitsAt(text string) string {

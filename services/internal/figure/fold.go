@@ -22,7 +22,7 @@ var (
 // Fold gives every way of typing a character one form: full-width letters,
 // ligatures, dashes, quotation marks. Each run of spaces becomes one.
 func Fold(text string) string {
-	text = joinGroups(text, "\ue000")
+	text = joinGroups(Ideographs(text), "\ue000")
 	for range 2 { // Neighbouring matches share a digit.
 		text = wrappedKanji().ReplaceAllString(wrappedDigits().ReplaceAllString(text, "$1$2"), "$1$2")
 		text = groupSpace().ReplaceAllString(text, "$1\ue000$2")

@@ -11,16 +11,16 @@ import (
 )
 
 type citationsGate struct {
-	path, sources string
-	minCoverage   float64
-	rules         citation.Rules
-	scenariosFrom string
+	path, sources, question string
+	minCoverage             float64
+	rules                   citation.Rules
+	scenariosFrom           string
 }
 
 func newCitations(o *options) Gate {
 	o.require("path", "brief.md")
 	g := citationsGate{
-		path: o.path("path"), sources: o.sources(), minCoverage: o.number("min_coverage", 1, 0, 1),
+		path: o.path("path"), sources: o.sources(), question: o.question(), minCoverage: o.number("min_coverage", 1, 0, 1),
 		rules:         citation.Rules{OnlyCheckable: o.choice("claims", "all", "checkable") == "checkable", Skip: o.texts("skip")},
 		scenariosFrom: o.stage("scenarios_from"),
 	}
@@ -47,6 +47,9 @@ func (g citationsGate) Criterion() string {
 func (g citationsGate) Judge(ctx context.Context, work Work) (*eventsv1.Verdict, error) {
 	j := newJudgement("citations")
 	library, ok, err := j.library(ctx, work, g.sources)
+	if ok && g.question != "" {
+		library.AddQuestion(g.question)
+	}
 	if ok && g.scenariosFrom != "" {
 		ok, err = g.addScenarios(ctx, j, work, library)
 	}
@@ -64,6 +67,9 @@ func (g citationsGate) Judge(ctx context.Context, work Work) (*eventsv1.Verdict,
 	} else if !g.rules.OnlyCheckable {
 		coverage = 0
 		j.failAt(g.path, 0, "%s states nothing that could be traced; write its findings as sentences, outside headings and code blocks", g.path)
+	}
+	if len(report.Sources) == 1 && library.IsQuestion(report.Sources[0]) && report.Traced == report.Claims {
+		j.failAt(g.path, 0, "%s cites nothing but the question; answer it from the sources", g.path)
 	}
 	j.score = &coverage
 	j.count("claims", report.Claims)

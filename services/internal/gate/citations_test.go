@@ -38,6 +38,27 @@ func TestCitations(t *testing.T) {
 	})
 }
 
+func TestTheQuestionMayBeQuotedButAnswersNothing(t *testing.T) {
+	const (
+		asked    = "We have 300 staff.[^q]\n\n[^q]: question \"our 300 staff\"\n"
+		notes    = "\n[^1]: a.txt \"Sales rose 12%\"\n[^q]: question \"our 300 staff\"\n"
+		head     = "| ID | Risk | Likelihood | Impact | Mitigation |\n|-|-|-|-|-|\n"
+		scenario = "\n## R1\n\n- staff = 300 [^q]\n- cost = $10 (assumed)\n- loss = staff * cost = $3,000\n"
+	)
+	given := options{"path": "b.md", "sources": "in", "question": "Should our 300 staff move?"}
+	both := files{"b.md": "Sales rose 12%.[^1] We have 300 staff.[^q]\n" + notes}
+	try(t, afterSources("citations"), map[string]attempt{
+		"beside a source": {both, given, passes},
+		"alone":           {files{"b.md": asked}, given, "cites nothing but the question"},
+		"misquoted":       {both, options{"path": "b.md", "sources": "in", "question": "Should our 30 staff move?"}, "not in question"},
+		"not given":       {both, options{"path": "b.md", "sources": "in"}, "not among the sources"},
+	})
+	try(t, afterSources("risk_matrix"), map[string]attempt{
+		"in a scenario":           {files{"b.md": head + "| R1 | 300 staff leave[^1][^q] | 2 | 2 | Pay |\n" + scenario + notes}, given, passes},
+		"as a risk's only source": {files{"b.md": head + "| R1 | 300 staff leave[^q] | 2 | 2 | Pay |\n" + scenario + notes}, given, "R1 has no source"},
+	})
+}
+
 func TestSourceRatings(t *testing.T) {
 	const head = "| Source | Reliability | Why |\n|-|-|-|\n"
 	given := options{"path": "r.md", "sources": "in"}

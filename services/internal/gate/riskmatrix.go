@@ -21,6 +21,7 @@ const (
 
 type riskMatrixGate struct {
 	path, matrix, sources string
+	question              string
 	scenarios             bool
 	serious, minRisks     int
 }
@@ -30,7 +31,7 @@ func newRiskMatrix(o *options) Gate {
 	o.require("sources", "sources")
 	g := riskMatrixGate{
 		path: o.path("path"), matrix: o.path("matrix"), sources: o.sources(), scenarios: o.choice("scenarios", "true", "false") == "true",
-		serious: o.count("serious", defaultSerious), minRisks: o.count("min_risks", 1),
+		question: o.question(), serious: o.count("serious", defaultSerious), minRisks: o.count("min_risks", 1),
 	}
 	if o.has("matrix") && !g.scenarios {
 		o.refuse("matrix", "leaves nothing to check in `path` when scenarios is false; remove one of the two")
@@ -55,6 +56,9 @@ func (g riskMatrixGate) Judge(ctx context.Context, work Work) (*eventsv1.Verdict
 	library, ok, err := j.library(ctx, work, g.sources)
 	if !ok {
 		return j.verdict(), err
+	}
+	if g.question != "" {
+		library.AddQuestion(g.question)
 	}
 	file, err := j.traced(ctx, work, g.matrix, library)
 	if file == nil {

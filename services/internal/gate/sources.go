@@ -21,11 +21,19 @@ func (o *options) sources() string {
 		o.known = append(o.known, SourcesOption)
 		return ""
 	}
-	folder := o.one(SourcesOption, func(values render.Values, template string) (string, error) {
-		text, err := values.Text(template)
-		return cmp.Or(text, " "), err
-	})
+	folder := o.one(SourcesOption, orSpace)
 	return o.inWorkspace(SourcesOption, strings.TrimSpace(folder))
+}
+
+// question may be empty, as a goal may.
+func (o *options) question() string {
+	return strings.TrimSpace(o.one("question", orSpace))
+}
+
+// orSpace keeps a template that comes out empty from being refused.
+func orSpace(values render.Values, template string) (string, error) {
+	text, err := values.Text(template)
+	return cmp.Or(text, " "), err
 }
 
 // library opens the sources as they were submitted, so that no stage can add to

@@ -108,7 +108,7 @@ func (p *problems) checkSource(risk Risk, row mdtable.Row, notes *citation.Notes
 	case len(support.Undefined) > 0:
 		p.add(row.Line, "%s", citation.Undefined(support.Undefined[0]))
 	case support.Broken:
-	case len(support.Sources) == 0:
+	case !support.Documented:
 		p.add(row.Line, `%s has no source; put a footnote like [^1] in its row, defined as [^1]: FILE "the words that show the risk"`, risk.ID)
 	default:
 		for _, fault := range support.Untraced(row.Cells[description]) {

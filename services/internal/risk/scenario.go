@@ -106,7 +106,7 @@ func (p *problems) checkScenario(scenario section, notes *citation.Notes) {
 		return
 	}
 	if !slices.ContainsFunc(sheet.entries, func(e entry) bool { return e.computed && e.sourced }) {
-		p.add(scenario.line, "the scenario for %s computes nothing from a sourced figure; give it lines like %s", scenario.ids[0], example)
+		p.add(scenario.line, "the scenario for %s computes nothing from a sourced figure; give it lines like %s; at least one input must quote a figure, such as a size or a rate", scenario.ids[0], example)
 		return
 	}
 	known := notes.Support(labels)

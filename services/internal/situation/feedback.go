@@ -12,7 +12,8 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/patch"
 )
 
-const maxDiffBytes = 6 << 10
+// maxDiffBytes holds a few pages of Japanese with their footnotes, which the agent must write out again.
+const maxDiffBytes = 16 << 10
 
 // Feedback tells a stage or an item why it runs again. Its workspace will be fresh, so this
 // is also its only sight of what it did last time.

@@ -75,9 +75,14 @@ func Refusals(failure *loop.Failure) []*eventsv1.Verdict {
 // Findings returns one line for each reason why an attempt was refused.
 func Findings(failure *loop.Failure) []string {
 	var lines []string
+	// Two gates that read the same footnotes find the same faults in them.
+	foundBy := map[string]string{}
 	for _, verdict := range Refusals(failure) {
 		for _, finding := range verdict.GetFindings() {
-			lines = append(lines, verdict.GetGate()+": "+Finding(finding))
+			text := Finding(finding)
+			if first, said := foundBy[text]; !said || first == verdict.GetGate() {
+				foundBy[text], lines = verdict.GetGate(), append(lines, verdict.GetGate()+": "+text)
+			}
 		}
 	}
 	return lines

@@ -52,6 +52,33 @@ func TestExtract(t *testing.T) {
 	}
 }
 
+// typeset is a page with a power, a footnote's mark, a subscript and a table's row. Its
+// font says that A is a radical and B a bullet of Wingdings, as word processors' fonts do.
+const typeset = `%PDF-1.4
+1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj
+2 0 obj <</Type/Pages/Kids[3 0 R]/Count 1>> endobj
+3 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 400 400]/Contents 4 0 R/Resources<</Font<<
+/F<</Type/Font/Subtype/Type1/BaseFont/Helvetica/ToUnicode 5 0 R>>>>>>>> endobj
+4 0 obj <<>> stream
+BT /F 12 Tf 20 360 Td (over 10) Tj /F 8 Tf 5 Ts (25) Tj /F 12 Tf 0 Ts ( in 2022) Tj /F 8 Tf 5 Ts (3) Tj
+/F 12 Tf 0 Ts 0 -30 Td (CO) Tj /F 8 Tf -2 Ts (2) Tj
+/F 12 Tf 0 Ts 0 -30 Td (sales) Tj /F 8 Tf 90 4 Td (120) Tj
+/F 12 Tf -90 -30 Td (B A) Tj ET
+endstream endobj
+5 0 obj <<>> stream
+begincmap 1 begincodespacerange <00> <ff> endcodespacerange 2 beginbfchar <41> <2ed1> <42> <f06c> endbfchar endcmap
+endstream endobj
+trailer <</Root 1 0 R>>
+`
+
+func TestAPDFsTextIsWhatItsReaderSees(t *testing.T) {
+	document, err := source.Extract(t.Context(), "a.pdf", []byte(typeset), "")
+	const want = "[page 1]\nover 10²⁵ in 2022³\nCO2\nsales 120\n• 長\n"
+	if got := document.String(); err != nil || got != want {
+		t.Errorf("got %q, %v; want %q", got, err, want)
+	}
+}
+
 func TestWhatHasNoTextIsRefusedByName(t *testing.T) {
 	for name, c := range map[string]struct{ content, want string }{
 		"scan.pdf":   {fixture(t, "scan.pdf"), "has no text: it is a scan"},

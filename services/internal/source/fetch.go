@@ -22,6 +22,8 @@ type Fetcher struct {
 	Allow   []netip.Prefix
 	Timeout time.Duration
 	MaxSize int64
+	// Reading, if set, is told of each source that may take seconds: a PDF or a URL.
+	Reading func(origin string)
 }
 
 type privateError struct{ address netip.Addr }

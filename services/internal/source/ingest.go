@@ -94,6 +94,12 @@ func (in *ingestion) fail(err error) {
 	}
 }
 
+func (in *ingestion) announce(origin string) {
+	if in.fetcher.Reading != nil {
+		in.fetcher.Reading(origin)
+	}
+}
+
 func (in *ingestion) file(ctx context.Context, folder fs.FS, name, origin string) error {
 	info, err := fs.Stat(folder, name)
 	switch {
@@ -109,6 +115,9 @@ func (in *ingestion) file(ctx context.Context, folder fs.FS, name, origin string
 	content, err := fs.ReadFile(folder, name)
 	if err != nil {
 		return &UnreadableError{origin, "cannot be read: " + errors.Unwrap(err).Error(), "make it readable"}
+	}
+	if kindOf(origin, content, "") == PDF {
+		in.announce(origin)
 	}
 	document, err := Extract(ctx, origin, content, "")
 	if err != nil {
@@ -127,6 +136,7 @@ func (in *ingestion) fetch(ctx context.Context, urls []*url.URL) {
 		if slices.ContainsFunc(in.manifest.Sources, func(entry Entry) bool { return entry.Origin == origin }) {
 			continue
 		}
+		in.announce(origin)
 		var document Document
 		content, contentType, err := in.fetcher.get(ctx, address)
 		if err == nil {

@@ -27,13 +27,14 @@ type Library struct {
 	folder  string
 	files   map[string]File
 	entries []Entry
-	// supposed is the text of the entry with that name, which has no file.
-	supposed struct{ name, text string }
+	// added holds the text of each entry that has no file.
+	added    map[string]string
+	supposed string
 }
 
 // Open takes a folder's files, by their paths inside it.
 func Open(ctx context.Context, folder string, files map[string]File) (*Library, error) {
-	l := &Library{folder: folder, files: files}
+	l := &Library{folder: folder, files: files, added: map[string]string{}}
 	if files[ManifestFile] != nil {
 		content, err := l.read(ctx, ManifestFile)
 		if err != nil {
@@ -60,15 +61,33 @@ func clutter(name string) bool {
 	})
 }
 
+// question is the name under which AddQuestion's text is cited.
+const question = "question"
+
+// AddQuestion lets what the user asked be quoted like a source, for the facts that only the user knows.
+func (l *Library) AddQuestion(text string) { l.add(question, text) }
+
+// IsQuestion reports whether a name is that of AddQuestion's text.
+func (l *Library) IsQuestion(name string) bool { return name == question && l.added[name] != "" }
+
 // Suppose adds a text that may be quoted like a source, though what it says is only supposed.
 func (l *Library) Suppose(name, text string) {
-	if !slices.Contains(l.Names(), name) {
-		l.supposed.name, l.supposed.text, l.entries = name, text, append(l.entries, Entry{Name: name})
+	if l.add(name, text) {
+		l.supposed = name
 	}
 }
 
 // Supposed returns the name that Suppose added, or "".
-func (l *Library) Supposed() string { return l.supposed.name }
+func (l *Library) Supposed() string { return l.supposed }
+
+// add leaves a real source of that name in its place.
+func (l *Library) add(name, text string) bool {
+	if slices.Contains(l.Names(), name) {
+		return false
+	}
+	l.added[name], l.entries = text, append(l.entries, Entry{Name: name})
+	return true
+}
 
 // Names returns the sources' names.
 func (l *Library) Names() []string {
@@ -116,8 +135,8 @@ func (l *Library) Document(ctx context.Context, name string) (Document, error) {
 	if i < 0 {
 		return Document{}, ErrUnknown
 	}
-	if name == l.supposed.name {
-		return Document{Text, []string{l.supposed.text}}, nil
+	if text, added := l.added[name]; added {
+		return Document{Text, []string{text}}, nil
 	}
 	if entry := l.entries[i]; entry.Text != "" {
 		text, err := l.read(ctx, entry.Text)

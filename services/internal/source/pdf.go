@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 	"unicode"
@@ -21,8 +20,6 @@ import (
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/experimental"
-
-	"github.com/agentloop-dev/agentloop/services/internal/lazy"
 )
 
 const (
@@ -85,12 +82,6 @@ func pdfPages(ctx context.Context, name string, content []byte) ([]string, error
 	return pages, nil
 }
 
-// PDFium marks a hyphen that ends a line, and drops the line's end.
-var pdfMarks = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\f", "\n", "\x02", "-\n", "\ufffe", "-\n")
-
-// column is vertical writing, which comes as one character to a line.
-var column = lazy.Regexp(`(?m)^(?:[^\x00-\x7f０-９]\n){3,}[^\x00-\x7f]$`)
-
 func readPages(reader pdfium.Pdfium, content []byte) ([]string, error) {
 	opened, err := reader.OpenDocument(&requests.OpenDocument{File: &content})
 	if err != nil {
@@ -102,21 +93,13 @@ func readPages(reader pdfium.Pdfium, content []byte) ([]string, error) {
 	}
 	var pages []string
 	for i := range count.PageCount {
-		page, err := reader.GetPageText(&requests.GetPageText{Page: requests.Page{ByIndex: &requests.PageByIndex{Document: opened.Document, Index: i}}})
+		text, err := pageText(reader, opened.Document, i)
 		if err != nil {
 			return nil, fmt.Errorf("page %d: %w", i+1, err)
 		}
-		text := strings.Map(printable, pdfMarks.Replace(page.Text))
-		pages = append(pages, column().ReplaceAllStringFunc(text, func(lines string) string { return strings.ReplaceAll(lines, "\n", "") }))
+		pages = append(pages, text)
 	}
 	return pages, nil
-}
-
-func printable(r rune) rune {
-	if unicode.IsControl(r) && !unicode.IsSpace(r) {
-		return unicode.ReplacementChar
-	}
-	return r
 }
 
 // hasText is false of a page with only a stamped number, or mostly unknown glyphs.

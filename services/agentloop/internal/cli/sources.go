@@ -18,6 +18,8 @@ func (a *app) ingest(ctx context.Context, specs []*eventsv1.InputSpec, inputs ma
 			_ = os.RemoveAll(folder) // only a temporary copy
 		}
 	}
+	fetcher := a.settings.Fetch
+	fetcher.Reading = func(origin string) { a.display.Say("reading " + origin) }
 	for _, spec := range specs {
 		name, text := spec.GetName(), spec.GetDefault()
 		if inputs[name] != nil {
@@ -32,9 +34,9 @@ func (a *app) ingest(ctx context.Context, specs []*eventsv1.InputSpec, inputs ma
 		}
 		folders = append(folders, folder)
 		if location, isPath := paths[name]; isPath {
-			err = a.settings.Fetch.Ingest(ctx, location, folder)
+			err = fetcher.Ingest(ctx, location, folder)
 		} else {
-			err = a.settings.Fetch.IngestURLs(ctx, text, folder)
+			err = fetcher.IngestURLs(ctx, text, folder)
 		}
 		if err != nil {
 			return remove, fmt.Errorf("--input %s: %w", name, err)

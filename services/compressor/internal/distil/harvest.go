@@ -34,7 +34,11 @@ func (d distiller) harvest(ctx context.Context) ([]string, error) {
 			return nil, err
 		}
 		for _, label := range slices.Sorted(maps.Keys(texts)) {
-			paragraphs = append(paragraphs, "**"+d.words.label(label)+":** "+withoutHeadings(texts[label]))
+			gap := " "
+			if opensBlock.MatchString(texts[label]) {
+				gap = "\n\n"
+			}
+			paragraphs = append(paragraphs, "**"+d.words.label(label)+":**"+gap+withoutHeadings(texts[label]))
 		}
 	}
 	return paragraphs, nil
@@ -77,8 +81,11 @@ func withoutHeadings(markdown string) string {
 }
 
 var (
-	heading   = regexp.MustCompile(`(?m)^(#{1,6})[ \t\x{3000}]+(.*)$`)
-	paragraph = regexp.MustCompile(`(?m)^[^#\s].*(\n.*\S.*)*`)
+	heading = regexp.MustCompile(`(?m)^(#{1,6})[ \t\x{3000}]+(.*)$`)
+	// opensBlock matches a table or a list, which Markdown reads only at a line's start.
+	opensBlock = regexp.MustCompile(`^(?:\||[-*+] |1\. )`)
+	footnote   = regexp.MustCompile(`(?m)^(\[\^[^\]\s]+\]):.*\n?`)
+	paragraph  = regexp.MustCompile(`(?m)^[^#\s].*(\n.*\S.*)*`)
 )
 
 // sectionOf returns the text under the heading with one of some names, parted by
@@ -97,7 +104,18 @@ func sectionOf(markdown, names string) string {
 		if next := slices.IndexFunc(headings[i+1:], func(later []int) bool { return level(later) <= level(at) }); next >= 0 {
 			return markdown[at[1]:headings[i+1+next][0]]
 		}
-		return markdown[at[1]:]
+		return withoutOthersFootnotes(markdown[at[1]:])
 	}
 	return markdown
+}
+
+// withoutOthersFootnotes drops those that lie under a file's last heading only because they end the file.
+func withoutOthersFootnotes(section string) string {
+	body := footnote.ReplaceAllString(section, "")
+	return footnote.ReplaceAllStringFunc(section, func(line string) string {
+		if strings.Contains(body, footnote.FindStringSubmatch(line)[1]) {
+			return line
+		}
+		return ""
+	})
 }
