@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
-	"github.com/agentloop-dev/agentloop/services/internal/queue"
+	"github.com/agentloop-dev/agentloop/services/internal/sleep"
 )
 
 const heldPoll = 100 * time.Millisecond
@@ -18,7 +18,7 @@ func (s *Service) take(ctx context.Context, pool eventlog.Pool, from *eventlog.Q
 		return len(reasons) > 0 || err != nil, err
 	}
 	for stopped, err := held(); stopped; stopped, err = held() {
-		if err != nil || !queue.Sleep(ctx, heldPoll) {
+		if err != nil || !sleep.For(ctx, heldPoll) {
 			return nil, err
 		}
 	}

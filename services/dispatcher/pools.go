@@ -29,7 +29,7 @@ type aboutPool interface {
 }
 
 func poolOf(request aboutPool) eventlog.Pool {
-	return eventlog.Pool{Namespace: cmp.Or(request.GetNamespace(), "default"), Name: cmp.Or(request.GetPool(), "default")}
+	return eventlog.Pool{Namespace: cmp.Or(request.GetNamespace(), tenancy.Default), Name: cmp.Or(request.GetPool(), tenancy.Default)}
 }
 
 // Join opens a worker's pool and lists the worker.

@@ -20,6 +20,7 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
 	"github.com/agentloop-dev/agentloop/services/internal/pipeline"
 	"github.com/agentloop-dev/agentloop/services/internal/rpc"
+	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
 )
 
 const (
@@ -147,7 +148,7 @@ func (b backups) importLoop(ctx context.Context, who caller, by string, history 
 // house admits an unfinished loop as if it were submitted here. A laptop's pool was one command's, and has gone.
 func (b backups) house(who caller, state *loop.State, home *eventsv1.Restored) error {
 	request := proto.CloneOf(state.Request)
-	home.Pool, home.ByPool = "default", b.gateway.PoolAlive == nil
+	home.Pool, home.ByPool = tenancy.Default, b.gateway.PoolAlive == nil
 	if home.GetByPool() && request.GetByPool() {
 		home.Pool = state.Pool
 	}

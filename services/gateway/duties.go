@@ -18,7 +18,7 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/access"
 	"github.com/agentloop-dev/agentloop/services/internal/books"
 	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
-	"github.com/agentloop-dev/agentloop/services/internal/queue"
+	"github.com/agentloop-dev/agentloop/services/internal/sleep"
 	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
 )
 
@@ -76,7 +76,7 @@ func (d duties) settled(ctx context.Context, settled eventlog.Settled) error {
 
 // watchCaps tells once of each cap that is reached.
 func (d duties) watchCaps(ctx context.Context) {
-	for told := map[string]string{}; queue.Sleep(ctx, capPoll); {
+	for told := map[string]string{}; sleep.For(ctx, capPoll); {
 		for _, namespace := range d.Tenants.Declared() {
 			capped, _ := d.Holds.Capped(ctx, namespace.Name, time.Now()) // the dispatchers report errors
 			if capped.Why == "" || told[namespace.Name] == capped.Why {

@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"regexp"
 	"sync"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -109,11 +108,9 @@ type aboutLoop interface {
 	GetId() string
 }
 
-var namespaceName = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,62}$`)
-
 func namespaceOf(request namespaced) (string, error) {
-	namespace := cmp.Or(request.GetNamespace(), "default")
-	if !namespaceName.MatchString(namespace) {
+	namespace := cmp.Or(request.GetNamespace(), tenancy.Default)
+	if tenancy.CheckNamespace(namespace) != nil {
 		return "", rpc.BadField("namespace", "%.70q is not usable; use up to 63 lower-case letters, digits and hyphens", namespace)
 	}
 	return namespace, nil

@@ -122,7 +122,7 @@ func (g *gateway) validate(namespace *tenancy.Namespace, request *servicev1.Subm
 	return &eventsv1.Submitted{
 		Pipeline: bound, Goal: request.GetGoal(), Inputs: inputs, Labels: request.GetLabels(),
 		Project: request.GetProject(), Language: language, Snapshot: request.GetSnapshot(), Repository: request.GetRepository(), Shared: shared,
-		Pool: cmp.Or(request.GetPool(), "default"), ByPool: g.PoolAlive == nil, Fingerprint: fingerprint(request), MaxRedeliveries: redeliveries, Planner: planner, Distiller: distiller,
+		Pool: cmp.Or(request.GetPool(), tenancy.Default), ByPool: g.PoolAlive == nil, Fingerprint: fingerprint(request), MaxRedeliveries: redeliveries, Planner: planner, Distiller: distiller,
 	}, nil
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
 	"github.com/agentloop-dev/agentloop/services/internal/rpc"
+	"github.com/agentloop-dev/agentloop/services/internal/sleep"
 	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
 )
 
@@ -66,10 +67,7 @@ func (g *gateway) WatchLoop(request *servicev1.WatchLoopRequest, stream grpc.Ser
 func letEventsGather(ctx context.Context, stages int) {
 	const few, perStage = 20, time.Millisecond
 	if stages > few {
-		select {
-		case <-ctx.Done():
-		case <-time.After(time.Duration(stages) * perStage):
-		}
+		sleep.For(ctx, time.Duration(stages)*perStage)
 	}
 }
 

@@ -28,7 +28,7 @@ func Register(server grpc.ServiceRegistrar, blobs *blob.Buckets, maxBytes int64)
 }
 
 func (a *artifacts) backend(request interface{ GetNamespace() string }, sha256 string) (blob.Backend, error) {
-	namespace := cmp.Or(request.GetNamespace(), "default")
+	namespace := cmp.Or(request.GetNamespace(), tenancy.Default)
 	if err := tenancy.CheckNamespace(namespace); err != nil {
 		return nil, rpc.BadField("namespace", "%v", err)
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
 	"github.com/agentloop-dev/agentloop/services/internal/queue"
+	"github.com/agentloop-dev/agentloop/services/internal/sleep"
 )
 
 const (
@@ -105,7 +106,7 @@ func (b *Books) Run(ctx context.Context) error {
 			return b.flush(ctx)
 		case <-b.wake:
 		}
-		for err := b.flush(ctx); err != nil && queue.Sleep(ctx, time.Second); err = b.flush(ctx) {
+		for err := b.flush(ctx); err != nil && sleep.For(ctx, time.Second); err = b.flush(ctx) {
 			slog.WarnContext(ctx, "usage or an action could not be recorded yet", "error", err)
 		}
 	}
@@ -179,7 +180,7 @@ func (b *Books) write(ctx context.Context, subject string, entry proto.Message) 
 		} else if !errors.Is(err, jetstream.ErrMsgNotFound) {
 			return err
 		}
-		if _, err := b.js.Publish(ctx, subject, body, jetstream.WithExpectLastSequencePerSubject(position)); !broker.Raced(err) || !queue.Sleep(ctx, 5*time.Millisecond) {
+		if _, err := b.js.Publish(ctx, subject, body, jetstream.WithExpectLastSequencePerSubject(position)); !broker.Raced(err) || !sleep.For(ctx, 5*time.Millisecond) {
 			return err
 		}
 	}

@@ -9,6 +9,8 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/agentloop-dev/agentloop/services/internal/sleep"
 )
 
 var passing = []error{
@@ -52,10 +54,8 @@ func Patiently(ctx context.Context, what string, try func() error) error {
 		if tries%20 == 1 {
 			slog.WarnContext(ctx, "waiting for NATS", "to", what, "error", err)
 		}
-		select {
-		case <-ctx.Done():
+		if !sleep.For(ctx, 250*time.Millisecond) {
 			return err
-		case <-time.After(250 * time.Millisecond):
 		}
 	}
 }

@@ -13,7 +13,7 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/internal/broker"
-	"github.com/agentloop-dev/agentloop/services/internal/queue"
+	"github.com/agentloop-dev/agentloop/services/internal/sleep"
 )
 
 const (
@@ -99,7 +99,7 @@ func (h *Holds) Apply(ctx context.Context, namespace string, action *servicev1.A
 			return err
 		}
 	}
-	queue.Sleep(ctx, readingLasts+readingLasts/5)
+	sleep.For(ctx, readingLasts+readingLasts/5)
 	return ctx.Err()
 }
 

@@ -101,8 +101,8 @@ type (
 	list   []any
 )
 
-func (o object) String() string { return asJSON(map[string]any(o)) }
-func (l list) String() string   { return asJSON([]any(l)) }
+func (o object) String() string { return render.JSON(map[string]any(o)) }
+func (l list) String() string   { return render.JSON([]any(l)) }
 
 // null prints as nothing, and is false to a template's `if`.
 type null string
@@ -126,14 +126,4 @@ func printable(value any) any {
 		return list(value)
 	}
 	return value
-}
-
-func asJSON(value any) string {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
-		return err.Error() // it came from JSON
-	}
-	return strings.TrimSpace(text.String())
 }

@@ -1,4 +1,5 @@
-// Package plaintext reads text the same way whichever editor or system saved it.
+// Package plaintext streams what an agent or a program wrote, in one form for searching and
+// quoting. It refuses nothing, where package textfile, which is for people's files, may.
 package plaintext
 
 import (

@@ -10,6 +10,8 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 	"golang.org/x/sync/semaphore"
+
+	"github.com/agentloop-dev/agentloop/services/internal/sleep"
 )
 
 const (
@@ -75,7 +77,7 @@ func Work(ctx context.Context, name string, open func(context.Context) (jetstrea
 			told = err.Error()
 			slog.ErrorContext(ctx, name+" cannot be read, and will be tried again", "error", err)
 		}
-		Sleep(ctx, time.Second)
+		sleep.For(ctx, time.Second)
 	}
 }
 
@@ -88,7 +90,7 @@ func deliver(ctx context.Context, message jetstream.Msg, handle Handler) {
 	handling, handled := context.WithCancel(ctx)
 	var renewing sync.WaitGroup
 	renewing.Go(func() {
-		for Sleep(handling, Lease/4) {
+		for sleep.For(handling, Lease/4) {
 			_ = message.InProgress()
 		}
 	})
@@ -101,15 +103,5 @@ func deliver(ctx context.Context, message jetstream.Msg, handle Handler) {
 		_ = message.Nak()
 	default:
 		_ = message.NakWithDelay(again)
-	}
-}
-
-// Sleep reports whether it lasted its length before ctx ended.
-func Sleep(ctx context.Context, length time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(length):
-		return true
 	}
 }

@@ -52,15 +52,16 @@ type (
 	array  []any
 )
 
-func (o object) String() string { return asJSON(o) }
-func (a array) String() string  { return asJSON(a) }
+func (o object) String() string { return JSON(o) }
+func (a array) String() string  { return JSON(a) }
 
 // null prints as nothing, is false, and stays null in JSON.
 type null string
 
 func (null) MarshalJSON() ([]byte, error) { return []byte("null"), nil }
 
-func asJSON(value any) string {
+// JSON is how a template prints a list or an object that came from JSON.
+func JSON(value any) string {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
+	"github.com/agentloop-dev/agentloop/services/internal/sleep"
 )
 
 // Policy is what to sweep, and when. Any number of processes may hold to it at once.
@@ -26,13 +27,8 @@ func (p Policy) slack() time.Duration {
 
 // Run sweeps until ctx ends.
 func (p Policy) Run(ctx context.Context) {
-	for p.Age > 0 {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(min(p.slack(), 10*time.Minute)):
-			p.Sweep(ctx)
-		}
+	for p.Age > 0 && sleep.For(ctx, min(p.slack(), 10*time.Minute)) {
+		p.Sweep(ctx)
 	}
 }
 

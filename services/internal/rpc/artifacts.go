@@ -13,6 +13,7 @@ import (
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
+	"github.com/agentloop-dev/agentloop/services/internal/sleep"
 )
 
 // ChunkSize is how much of an artifact one message carries.
@@ -21,15 +22,7 @@ const ChunkSize = 256 << 10
 // Again reports whether a stream that broke with err is worth opening anew,
 // after a pause. gRPC's own retries end once a stream is under way.
 func Again(ctx context.Context, err error) bool {
-	if status.Code(err) != codes.Unavailable {
-		return false
-	}
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(20 * time.Millisecond):
-		return true
-	}
+	return status.Code(err) == codes.Unavailable && sleep.For(ctx, 20*time.Millisecond)
 }
 
 // Blobs returns a namespace's blob store, reached through conn.

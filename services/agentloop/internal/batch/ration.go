@@ -3,6 +3,8 @@ package batch
 import (
 	"fmt"
 	"time"
+
+	"github.com/agentloop-dev/agentloop/services/agentloop/internal/progress"
 )
 
 // Why a run left rows undone.
@@ -38,7 +40,7 @@ func (r *run) spent() string {
 	case tokens > 0 && r.summary.Tokens >= tokens:
 		return fmt.Sprintf("%d of the budget's %d tokens are spent", r.summary.Tokens, tokens)
 	case cost > 0 && r.summary.CostUSD >= cost:
-		return fmt.Sprintf("%s of the budget's %s is spent", dollars(r.summary.CostUSD), dollars(cost))
+		return fmt.Sprintf("%s of the budget's %s is spent", progress.Dollars(r.summary.CostUSD), progress.Dollars(cost))
 	case duration > 0 && time.Since(r.began) >= duration:
 		return fmt.Sprintf("the budget's %s is spent", duration)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/cause"
+	"github.com/agentloop-dev/agentloop/services/agentloop/internal/progress"
 )
 
 // Summary is where a batch stands, earlier runs included.
@@ -69,11 +70,11 @@ func (s *Summary) String() string {
 	fmt.Fprintf(&text, "; %s tokens, ", humanize.Comma(s.Tokens))
 	switch {
 	case s.UnpricedTokens == 0:
-		text.WriteString(dollars(s.CostUSD))
+		text.WriteString(progress.Dollars(s.CostUSD))
 	case s.CostUSD == 0:
 		text.WriteString("cost unknown")
 	default:
-		text.WriteString("over " + dollars(s.CostUSD))
+		text.WriteString("over " + progress.Dollars(s.CostUSD))
 	}
 	return text.String()
 }
@@ -97,10 +98,3 @@ func (r *run) progress(elapsed time.Duration) string {
 }
 
 func comma(n int) string { return humanize.Comma(int64(n)) }
-
-func dollars(amount float64) string {
-	if amount > 0 && amount < 0.1 {
-		return "$" + humanize.FtoaWithDigits(max(amount, 1e-6), 6)
-	}
-	return fmt.Sprintf("$%.2f", amount)
-}

@@ -13,6 +13,7 @@ import (
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/progress"
 	"github.com/agentloop-dev/agentloop/services/internal/books"
+	"github.com/agentloop-dev/agentloop/services/internal/rpc"
 )
 
 type actionJSON struct {
@@ -65,8 +66,7 @@ func (a *app) actions(ctx context.Context, request *servicev1.ListActionsRequest
 	all := []actionJSON{}
 	for _, namespace := range namespaces {
 		request.Namespace = namespace
-		for more := true; more; more = request.GetPageToken() != "" {
-			page, err := servicev1.NewOperationsServiceClient(a.engine.Conn).ListActions(ctx, request)
+		for page, err := range rpc.Pages(ctx, servicev1.NewOperationsServiceClient(a.engine.Conn).ListActions, request, &request.PageToken) {
 			if err != nil {
 				return nil, err
 			}
@@ -75,7 +75,6 @@ func (a *app) actions(ctx context.Context, request *servicev1.ListActionsRequest
 					did.GetTime().AsTime(), request.GetNamespace(), did.GetKind(), did.GetBy(), did.GetLoopId(), did.GetStage(), did.GetDigest(), did.GetPool(), did.GetReason(),
 				})
 			}
-			request.PageToken = page.GetNextPageToken()
 		}
 	}
 	slices.SortStableFunc(all, func(a, b actionJSON) int { return b.Time.Compare(a.Time) })

@@ -17,6 +17,7 @@ import (
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/progress"
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/patch"
+	"github.com/agentloop-dev/agentloop/services/internal/rpc"
 	"github.com/agentloop-dev/agentloop/services/internal/workspace"
 )
 
@@ -41,13 +42,13 @@ func (a *app) files(ctx context.Context, args []string, stage string) (*servicev
 // allFiles joins the pages of a list of files.
 func (a *app) allFiles(ctx context.Context, request *servicev1.GetFilesRequest) (*servicev1.GetFilesResponse, error) {
 	all := &servicev1.GetFilesResponse{}
-	for {
-		page, err := a.engine.Gateway.GetFiles(ctx, request)
-		all.Files, all.Notes = append(all.Files, page.GetFiles()...), append(all.Notes, page.GetNotes()...)
-		if request.PageToken = page.GetNextPageToken(); request.GetPageToken() == "" {
-			return all, err
+	for page, err := range rpc.Pages(ctx, a.engine.Gateway.GetFiles, request, &request.PageToken) {
+		if err != nil {
+			return nil, err
 		}
+		all.Files, all.Notes = append(all.Files, page.GetFiles()...), append(all.Notes, page.GetNotes()...)
 	}
+	return all, nil
 }
 
 func (a *app) diffCommand() *cobra.Command {

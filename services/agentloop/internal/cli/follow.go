@@ -12,6 +12,7 @@ import (
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/etapas"
 	"github.com/agentloop-dev/agentloop/services/internal/rpc"
+	"github.com/agentloop-dev/agentloop/services/internal/sleep"
 )
 
 // orphanCheck is how often a command that follows another's loop looks whether that one has gone.
@@ -116,10 +117,8 @@ func (a *app) adopt(ctx context.Context, view *servicev1.Loop) {
 	id := view.GetId()
 	for {
 		a.takeOver(ctx, view)
-		select {
-		case <-ctx.Done():
+		if !sleep.For(ctx, orphanCheck) {
 			return
-		case <-time.After(orphanCheck):
 		}
 		response, _ := a.engine.Gateway.GetLoop(ctx, &servicev1.GetLoopRequest{Id: id})
 		view = response.GetLoop()

@@ -6,6 +6,7 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/etapas"
+	"github.com/agentloop-dev/agentloop/services/internal/rpc"
 )
 
 // statusWithItems shows a loop, and each item of its fan-outs.
@@ -37,11 +38,12 @@ func (a *app) statusWithItems(ctx context.Context, view *servicev1.Loop) error {
 }
 
 func (a *app) items(ctx context.Context, id, stage string) (items []*servicev1.Item, err error) {
-	for request := (&servicev1.ListItemsRequest{Id: id, Stage: stage}); ; {
-		page, err := a.engine.Gateway.ListItems(ctx, request)
-		if items = append(items, page.GetItems()...); page.GetNextPageToken() == "" {
-			return items, err
+	request := &servicev1.ListItemsRequest{Id: id, Stage: stage}
+	for page, err := range rpc.Pages(ctx, a.engine.Gateway.ListItems, request, &request.PageToken) {
+		if err != nil {
+			return nil, err
 		}
-		request.PageToken = page.GetNextPageToken()
+		items = append(items, page.GetItems()...)
 	}
+	return items, nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/internal/rpc"
+	"github.com/agentloop-dev/agentloop/services/internal/sleep"
 )
 
 // submit waits for its turn under the namespace's limit or at a busy server, and says so once.
@@ -23,10 +24,8 @@ func (a *app) submit(ctx context.Context, request *servicev1.SubmitRequest) (*se
 		if !told {
 			a.display.Say(fmt.Sprintf("%s; waiting about %s", status.Convert(err).Message(), max(wait.Round(time.Second), time.Second)))
 		}
-		select {
-		case <-ctx.Done():
+		if !sleep.For(ctx, wait+rand.N(wait/10+1)) { //nolint:gosec // jitter
 			return nil, ctx.Err()
-		case <-time.After(wait + rand.N(wait/10+1)): //nolint:gosec // jitter
 		}
 	}
 }

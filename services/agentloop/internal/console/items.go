@@ -8,6 +8,7 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/etapas"
+	"github.com/agentloop-dev/agentloop/services/internal/rpc"
 	"github.com/agentloop-dev/agentloop/services/internal/situation"
 )
 
@@ -27,8 +28,10 @@ func (c *console) items(ctx context.Context, r request) (any, error) {
 	start, token, _ := strings.Cut(r.Get("page"), ":")
 	from, _ := strconv.Atoi(start) // without one, from the first
 	query, items := &servicev1.ListItemsRequest{Namespace: r.namespace, Id: r.Get("id"), Stage: r.Get("stage"), PageToken: token}, []itemJSON{}
-	for {
-		page, err := c.gateway.ListItems(ctx, query)
+	for page, err := range rpc.Pages(ctx, c.gateway.ListItems, query, &query.PageToken) {
+		if err != nil {
+			return nil, err
+		}
 		for _, item := range page.GetItems() {
 			switch status := etapas.Word(item.GetStatus()); {
 			case int(item.GetIndex()) < from, r.Get("status") != "" && r.Get("status") != status:
@@ -38,10 +41,8 @@ func (c *console) items(ctx context.Context, r request) (any, error) {
 				items = append(items, itemJSON{item.GetIndex(), clip(item.GetItem(), lineLength), status, item.GetAttempts(), clip(noteOn(item), lineLength)})
 			}
 		}
-		if query.PageToken = page.GetNextPageToken(); query.GetPageToken() == "" {
-			return map[string]any{"items": items, "next": ""}, err
-		}
 	}
+	return map[string]any{"items": items, "next": ""}, nil
 }
 
 func noteOn(item *servicev1.Item) string {

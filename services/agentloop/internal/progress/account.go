@@ -160,9 +160,9 @@ func spent(usage account.Usage) string {
 		return text
 	}
 	if usage.UnpricedTokens > 0 {
-		return text + ", over " + dollars(usage.KnownCostUSD)
+		return text + ", over " + Dollars(usage.KnownCostUSD)
 	}
-	return text + ", " + dollars(usage.KnownCostUSD)
+	return text + ", " + Dollars(usage.KnownCostUSD)
 }
 
 // length writes seconds as 42ms, 3.1s, 4m05s or 2h07m.

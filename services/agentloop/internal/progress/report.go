@@ -49,7 +49,8 @@ func (o Output) Headline(view *servicev1.Loop) {
 	}
 }
 
-func dollars(amount float64) string {
+// Dollars keeps a small cost from showing as none.
+func Dollars(amount float64) string {
 	if amount > 0 && amount < 0.1 {
 		return "$" + humanize.FtoaWithDigits(max(amount, 1e-6), 6)
 	}
@@ -57,7 +58,7 @@ func dollars(amount float64) string {
 }
 
 func cost(usage *eventsv1.Usage) string {
-	switch known := dollars(usage.GetCostUsd()); {
+	switch known := Dollars(usage.GetCostUsd()); {
 	case usage.GetUnpricedTokens() == 0:
 		return "Cost: " + known + "."
 	case usage.GetCostUsd() == 0:

@@ -9,6 +9,7 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/internal/rpc"
+	"github.com/agentloop-dev/agentloop/services/internal/sleep"
 )
 
 // waitOutBusy repeats a call that a busy server turned away. Submit's caller does that itself, and says so.
@@ -19,10 +20,8 @@ func waitOutBusy(ctx context.Context, method string, request, reply any, conn *g
 		if wait <= 0 || method == servicev1.GatewayService_Submit_FullMethodName || time.Since(began) > longestBusy {
 			return err
 		}
-		select {
-		case <-ctx.Done():
+		if !sleep.For(ctx, wait) {
 			return status.FromContextError(ctx.Err()).Err()
-		case <-time.After(wait):
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/internal/rpc"
 )
 
 // CaseReader is the part of CaseService that reads whole files.
@@ -18,15 +19,16 @@ type CaseReader interface {
 
 // EachCasePage visits the list of a namespace's case files, deleted ones included.
 func EachCasePage(ctx context.Context, cases CaseReader, namespace string, visit func(*servicev1.ListCaseFilesResponse) error) error {
-	for token := ""; ; {
-		page, err := cases.ListCaseFiles(ctx, &servicev1.ListCaseFilesRequest{Namespace: namespace, PageToken: token})
+	request := &servicev1.ListCaseFilesRequest{Namespace: namespace}
+	for page, err := range rpc.Pages(ctx, cases.ListCaseFiles, request, &request.PageToken) {
 		if err == nil {
 			err = visit(page)
 		}
-		if token = page.GetNextPageToken(); err != nil || token == "" {
+		if err != nil {
 			return err
 		}
 	}
+	return nil
 }
 
 // EachCase visits the text of each case, with the server's limit on its size. It passes over one that is deleted meanwhile.

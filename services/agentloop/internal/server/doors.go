@@ -14,6 +14,7 @@ import (
 
 	"github.com/agentloop-dev/agentloop/services/internal/access"
 	"github.com/agentloop-dev/agentloop/services/internal/rpc"
+	"github.com/agentloop-dev/agentloop/services/internal/sleep"
 )
 
 // doors are the two ways into a process's services: a guarded one for all who
@@ -71,10 +72,8 @@ func (d *doors) reportHealth(ctx context.Context, ready func() error) error {
 		for name := range d.guarded.GetServiceInfo() {
 			d.health.SetServingStatus(name, status)
 		}
-		select {
-		case <-ctx.Done():
+		if !sleep.For(ctx, 500*time.Millisecond) {
 			return nil
-		case <-time.After(500 * time.Millisecond):
 		}
 	}
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/books"
 	"github.com/agentloop-dev/agentloop/services/internal/queue"
 	"github.com/agentloop-dev/agentloop/services/internal/rpc"
+	"github.com/agentloop-dev/agentloop/services/internal/sleep"
 	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
 	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
 )
@@ -93,7 +94,7 @@ func (t Triggers) find(namespace, name string) *tenancy.Trigger {
 func (t Triggers) handle(ctx context.Context, namespace string, delivery *servicev1.Delivery, try uint64) (again time.Duration) {
 	_, err := t.start(ctx, namespace, delivery)
 	// Waiting here for the namespace's rate spends no try.
-	for wait := rpc.RetryDelay(err); wait > 0 && queue.Sleep(ctx, wait); wait = rpc.RetryDelay(err) {
+	for wait := rpc.RetryDelay(err); wait > 0 && sleep.For(ctx, wait); wait = rpc.RetryDelay(err) {
 		_, err = t.start(ctx, namespace, delivery)
 	}
 	attrs := []any{"namespace", namespace, "trigger", delivery.GetTrigger(), "delivery", delivery.GetId()}

@@ -14,7 +14,7 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/escalation"
 	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
-	"github.com/agentloop-dev/agentloop/services/internal/queue"
+	"github.com/agentloop-dev/agentloop/services/internal/sleep"
 	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
 )
 
@@ -43,7 +43,7 @@ type keeper struct {
 // Keep looks after one namespace until ctx ends.
 func Keep(ctx context.Context, log *eventlog.Log, tenants *tenancy.Directory, name string) {
 	k := &keeper{log: log, namespace: name, waiters: map[string]waiter{}, outages: map[string]*outage{}}
-	for queue.Sleep(ctx, interval(tenants.Namespace(name))) {
+	for sleep.For(ctx, interval(tenants.Namespace(name))) {
 		namespace := tenants.Namespace(name)
 		if namespace == nil {
 			continue

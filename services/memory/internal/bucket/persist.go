@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/agentloop-dev/agentloop/services/internal/broker"
+	"github.com/agentloop-dev/agentloop/services/internal/sleep"
 )
 
 const (
@@ -30,9 +31,7 @@ func persist(ctx context.Context, request func(context.Context) error) error {
 		if !broker.Passing(err) || time.Now().After(giveUp) {
 			return err
 		}
-		select {
-		case <-time.After(pause/2 + rand.N(pause/2)): //nolint:gosec // jitter
-		case <-ctx.Done():
+		if !sleep.For(ctx, pause/2+rand.N(pause/2)) { //nolint:gosec // jitter
 			return ctx.Err()
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"time"
+
+	"github.com/agentloop-dev/agentloop/services/internal/sleep"
 )
 
 // ErrTimedOut is the cause of a context that WithTimeout ended.
@@ -19,18 +21,10 @@ func (m *Meter) WithTimeout(ctx context.Context, timeout time.Duration) (context
 			if left <= 0 {
 				cancel(ErrTimedOut)
 			}
-			if sleep(ctx, left) != nil {
+			if !sleep.For(ctx, left) {
 				return
 			}
 		}
 	}()
 	return ctx, func() { cancel(nil) }
-}
-
-func sleep(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-ctx.Done():
-	case <-time.After(duration):
-	}
-	return ctx.Err()
 }

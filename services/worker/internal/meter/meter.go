@@ -18,6 +18,7 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
 	"github.com/agentloop-dev/agentloop/services/internal/outage"
 	"github.com/agentloop-dev/agentloop/services/internal/rpc"
+	"github.com/agentloop-dev/agentloop/services/internal/sleep"
 )
 
 const (
@@ -135,8 +136,8 @@ func (m *Meter) awaitPermit(ctx context.Context, provider string) error {
 		wait := permit.GetWait().AsDuration()
 		wait += rand.N(wait/10 + 1) //nolint:gosec // jitter
 		m.waited.Add(int64(wait))
-		if err := sleep(ctx, wait); err != nil {
-			return err
+		if !sleep.For(ctx, wait) {
+			return ctx.Err()
 		}
 	}
 }

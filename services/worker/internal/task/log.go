@@ -10,6 +10,7 @@ import (
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/internal/sandbox"
 	"github.com/agentloop-dev/agentloop/services/internal/secret"
+	"github.com/agentloop-dev/agentloop/services/internal/sleep"
 )
 
 const (
@@ -65,10 +66,8 @@ func (h *head) from(offset int) []byte {
 func (r *run) streamLog(ctx context.Context) {
 	sent := 0
 	for pause := firstNews; ; pause = min(pause+pause/20, slowestNews) {
-		select {
-		case <-ctx.Done():
+		if !sleep.For(ctx, pause) {
 			return
-		case <-time.After(pause):
 		}
 		piece := r.log.live.from(sent)
 		if len(piece) == 0 {
