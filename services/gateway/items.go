@@ -16,6 +16,7 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
 	"github.com/agentloop-dev/agentloop/services/internal/render"
 	"github.com/agentloop-dev/agentloop/services/internal/rpc"
+	"github.com/agentloop-dev/agentloop/services/internal/situation"
 	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
 )
 
@@ -42,7 +43,7 @@ func (g *gateway) ListItems(ctx context.Context, request *servicev1.ListItemsReq
 			Index: int32(index), Item: item.Value, Status: statusOf(state, item), Attempts: item.Attempts, Evidence: item.Verdicts, Summary: item.Work.GetSummary(),
 		}
 		if private {
-			view.Item = strconv.Quote(masked)
+			view.Item = strconv.Quote(situation.PrivateMark)
 		}
 		response.Items, size = append(response.Items, view), size+len(view.GetItem())
 	}

@@ -2,17 +2,11 @@ package gateway
 
 import (
 	"slices"
-	"strings"
 
 	"google.golang.org/protobuf/proto"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
-)
-
-const (
-	masked = "[private]"
-	// Masking a shorter value would garble words that merely hold it.
-	minMaskedBytes = 4
+	"github.com/agentloop-dev/agentloop/services/internal/situation"
 )
 
 // withoutPrivate returns events with no private input in them. What agents and
@@ -46,12 +40,12 @@ func mask(inputs map[string]*eventsv1.Input, pipeline *eventsv1.Pipeline) {
 	}
 	for _, spec := range pipeline.GetInputs() {
 		if spec.GetPrivate() && spec.GetDefault() != "" {
-			spec.Default = new(masked)
+			spec.Default = new(situation.PrivateMark)
 		}
 	}
 	for name, input := range inputs {
 		if input.GetPrivate() {
-			inputs[name] = &eventsv1.Input{Text: masked, Private: true}
+			inputs[name] = &eventsv1.Input{Text: situation.PrivateMark, Private: true}
 		}
 	}
 }
@@ -59,12 +53,8 @@ func mask(inputs map[string]*eventsv1.Input, pipeline *eventsv1.Pipeline) {
 // maskedIn returns criteria, which are filled in from inputs, without the private ones.
 func maskedIn(criteria []string, inputs map[string]*eventsv1.Input) []string {
 	criteria = slices.Clone(criteria)
-	for _, input := range inputs {
-		if text := strings.TrimSpace(input.GetText()); input.GetPrivate() && len(input.GetFiles()) == 0 && len(text) >= minMaskedBytes {
-			for i := range criteria {
-				criteria[i] = strings.ReplaceAll(criteria[i], text, masked)
-			}
-		}
+	for i := range criteria {
+		criteria[i] = situation.WithoutPrivateValues(criteria[i], inputs)
 	}
 	return criteria
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/services/internal/natstest"
+	"github.com/agentloop-dev/agentloop/services/internal/situation"
 )
 
 func TestAWatchResumesFromItsCursorAndEndsWithTheLoop(t *testing.T) {
@@ -66,14 +67,14 @@ func TestReadersAreNotShownPrivateInputs(t *testing.T) {
 	feed := a.as("admin").call("GET "+inDefault+"/events?cursor=0", "")
 	feed.next()
 	for _, shown := range []string{feed.next().Raw, a.as("viewer").get("/loops/x/watch").Raw, a.as("approver").get("/loops/x/watch").Raw} {
-		if strings.Contains(shown, secret) || strings.Contains(shown, contract) || !strings.Contains(shown, `"tea"`) || !strings.Contains(shown, masked) {
+		if strings.Contains(shown, secret) || strings.Contains(shown, contract) || !strings.Contains(shown, `"tea"`) || !strings.Contains(shown, situation.PrivateMark) {
 			t.Errorf("a reader sees %s", shown)
 		}
 	}
 	same(t, a.as("submitter").get("/loops/x/watch").Get("result.events.0.submitted.inputs.who.text").Str, secret)
 
 	drafted := withoutPrivate([]*eventsv1.Event{{Kind: &eventsv1.Event_Planned{Planned: &eventsv1.Planned{Draft: &eventsv1.Draft{Inputs: a.state("x").Request.GetInputs()}}}}})
-	same(t, drafted[0].GetPlanned().GetDraft().GetInputs()["who"].GetText(), masked)
+	same(t, drafted[0].GetPlanned().GetDraft().GetInputs()["who"].GetText(), situation.PrivateMark)
 }
 
 func TestEveryTypeOfEventIsDocumented(t *testing.T) {

@@ -17,11 +17,33 @@ import (
 )
 
 const (
-	masked = "[private]"
+	// PrivateMark stands where a private value was.
+	PrivateMark = "[private]"
 	// Shorter lines of a long value, such as "}", would mask everything else too.
 	minPrivateLine  = 4
 	maxPrivateBytes = 4 << 20
 )
+
+// WithoutPrivateValues removes the private inputs from text that they were filled into, as
+// they are. Text that an agent wrote needs PrivateMask, which reads files and finds parts.
+func WithoutPrivateValues(text string, inputs map[string]*eventsv1.Input) string {
+	var values []string
+	for _, input := range inputs {
+		if value := strings.TrimSpace(input.GetText()); input.GetPrivate() && len(input.GetFiles()) == 0 && len(value) >= minPrivateLine {
+			values = append(values, value)
+		}
+	}
+	for _, value := range longestFirst(values) {
+		text = strings.ReplaceAll(text, value, PrivateMark)
+	}
+	return text
+}
+
+// longestFirst is the order in which to mask values, so that no part of one is left behind.
+func longestFirst(values []string) []string {
+	slices.SortFunc(values, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	return slices.Compact(values)
+}
 
 // PrivateItems returns, as JSON, the items that fan-outs took from private inputs.
 func PrivateItems(state *loop.State) (items []string) {
@@ -74,14 +96,12 @@ func PrivateMask(ctx context.Context, blobs *blob.Store, inputs map[string]*even
 			eachCell(text, addLines)
 		}
 	}
-	// The longest goes first, so that no part of it is left behind.
-	slices.SortFunc(secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
-	secrets = slices.Compact(secrets)
+	secrets = longestFirst(secrets)
 	return func(text string) string {
 		lower := strings.ToLower(text)
 		for _, secret := range secrets {
 			if words := strings.Fields(secret); strings.Contains(lower, strings.ToLower(slices.MaxFunc(words, byLength))) {
-				text = spellings(words).ReplaceAllLiteralString(text, masked)
+				text = spellings(words).ReplaceAllLiteralString(text, PrivateMark)
 			}
 		}
 		return text

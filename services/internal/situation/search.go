@@ -46,7 +46,7 @@ func NewSearch(ctx context.Context, blobs *blob.Store, state *loop.State) (*Sear
 		return nil, err
 	}
 	// Cases hold the same marks, which would be words in common.
-	unmark := strings.NewReplacer(masked, " ", secret.Mark, " ")
+	unmark := strings.NewReplacer(PrivateMark, " ", secret.Mark, " ")
 	s := &Search{blobs: blobs, state: state, mask: func(text string) string { return unmark.Replace(private(secrets.Text(text))) }}
 	s.topic = s.shown(topic, maxTopicBytes)
 	return s, nil

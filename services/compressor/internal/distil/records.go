@@ -73,7 +73,7 @@ func (d distiller) records(ctx context.Context, id string) ([]*servicev1.Harvest
 
 // withoutAddresses is for those that were not declared private: this record is kept for ever.
 func withoutAddresses(text string) string {
-	return outcomekey.Address().ReplaceAllLiteralString(text, "[private]")
+	return outcomekey.Address().ReplaceAllLiteralString(text, situation.PrivateMark)
 }
 
 // loopNames returns all that an outcome might know the loop by.

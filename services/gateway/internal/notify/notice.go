@@ -13,6 +13,7 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
 	"github.com/agentloop-dev/agentloop/services/internal/secret"
+	"github.com/agentloop-dev/agentloop/services/internal/situation"
 	"github.com/agentloop-dev/agentloop/services/internal/story"
 	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
 	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
@@ -95,18 +96,10 @@ func Of(settled eventlog.Settled, events []*eventsv1.Event) (notices []Notice) {
 	return notices
 }
 
-// Masking a shorter value would garble words that merely hold it.
-const leastMasked = 4
-
 func loopOf(id string, state *loop.State) *Loop {
 	request := state.Request
 	outward := func(text string) string {
-		for _, input := range request.GetInputs() {
-			if input.GetPrivate() && len(input.GetText()) >= leastMasked {
-				text = strings.ReplaceAll(text, input.GetText(), "[private]")
-			}
-		}
-		return books.Brief(secret.Own().Text(text))
+		return books.Brief(secret.Own().Text(situation.WithoutPrivateValues(text, request.GetInputs())))
 	}
 	told := &Loop{
 		ID: id, Pipeline: cmp.Or(request.GetShared(), state.Pipeline().GetName()), Goal: outward(request.GetGoal()), Labels: request.GetLabels(),
