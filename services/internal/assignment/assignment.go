@@ -119,7 +119,10 @@ func criteria(state *loop.State, stage *loop.Stage, values render.Values) []stri
 func guardCriteria(guards []*eventsv1.Guard) (criteria []string) {
 	const maxShown = 20
 	for _, guard := range guards {
-		if _, err := casefile.CompileGuard(guard.GetPattern()); err == nil && !guard.GetProposed() && len(criteria) < maxShown {
+		if guard.GetProposed() || len(criteria) == maxShown {
+			continue
+		}
+		if _, err := casefile.CompileGuard(guard.GetPattern()); err == nil {
 			criteria = append(criteria, fmt.Sprintf("no line that you add matches `%.200s`, which the case %.120q forbids", guard.GetPattern(), guard.GetCase().GetTitle()))
 		}
 	}

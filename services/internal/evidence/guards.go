@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 
-	lru "github.com/hashicorp/golang-lru/v2"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
@@ -15,18 +14,11 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/patch"
 )
 
-// compiled holds nil for a pattern that cannot serve, of which Learn has warned.
-var compiled, _ = lru.New[string, *regexp.Regexp](4096) // it refuses only a size below one
-
-// patternsOf asks the cache once for each guard, since there may be more than it holds.
+// patternsOf gives nil for a pattern that cannot serve, of which Learn has warned.
 func patternsOf(guards []*eventsv1.Guard) []*regexp.Regexp {
 	patterns := make([]*regexp.Regexp, len(guards))
 	for i, guard := range guards {
-		var known bool
-		if patterns[i], known = compiled.Get(guard.GetPattern()); !known {
-			patterns[i], _ = casefile.CompileGuard(guard.GetPattern())
-			compiled.Add(guard.GetPattern(), patterns[i])
-		}
+		patterns[i], _ = casefile.CompileGuard(guard.GetPattern())
 	}
 	return patterns
 }

@@ -54,6 +54,8 @@ type record struct {
 	sha256 string
 	// warning is set instead of the entry's case if the file is unusable.
 	warning string
+	// guardWarnings lasts as long as the text, so a change to another case compiles nothing. It is nil without guards.
+	guardWarnings func() []string
 
 	text embedding.Text
 }
@@ -180,6 +182,9 @@ func parse(file string, content []byte) *record {
 	wording := sync.OnceValue(func() string { return wordingOf(parsed) })
 	usable := &record{entry: Entry{File: file, Case: parsed, Text: text, wording: wording}}
 	usable.text.Read = usable.meaning
+	if len(parsed.Guards) > 0 {
+		usable.guardWarnings = sync.OnceValue(usable.findGuardWarnings)
+	}
 	return usable
 }
 

@@ -30,19 +30,23 @@ func (v *View) findRules() (found rules) {
 			found.pinned = append(found.pinned, entry)
 		}
 		if len(entry.Guards) > 0 {
-			found.guarding = append(found.guarding, entry)
+			found.guarding, found.warnings = append(found.guarding, entry), append(found.warnings, each.guardWarnings()...)
 		}
 		if len(entry.Proposed) > 0 {
 			found.proposing = append(found.proposing, entry)
 		}
-		for _, pattern := range entry.Guards {
-			if _, err := casefile.CompileGuard(pattern); err != nil {
-				found.warnings = append(found.warnings, fmt.Sprintf("the guard of %s is not enforced: %v", entry.File, err))
-			}
-		}
 	}
 	slices.SortFunc(found.proposing, func(a, b *Entry) int { return cmp.Or(cmp.Compare(b.Date, a.Date), cmp.Compare(b.File, a.File)) })
 	return found
+}
+
+func (r *record) findGuardWarnings() (warnings []string) {
+	for _, pattern := range r.entry.Guards {
+		if _, err := casefile.CompileGuard(pattern); err != nil {
+			warnings = append(warnings, fmt.Sprintf("the guard of %s is not enforced: %v", r.entry.File, err))
+		}
+	}
+	return warnings
 }
 
 func (r rules) pinnedIn(domain string) (files []string) {
