@@ -13,10 +13,10 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
-	"github.com/agentloop-dev/agentloop/services/agentloop/internal/cause"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/progress"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/rows"
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
+	"github.com/agentloop-dev/agentloop/services/internal/escalation"
 )
 
 // Loops reaches the engine. Its methods are called for many rows at once.
@@ -63,7 +63,7 @@ type run struct {
 	*Batch
 	ledger  *ledger
 	summary Summary
-	causes  cause.Groups
+	causes  escalation.Groups
 	began   time.Time
 	ticks   <-chan time.Time
 	landed  chan landing
@@ -91,7 +91,7 @@ func (b *Batch) Run(ctx context.Context) (*Summary, error) {
 	}
 	ticker := time.NewTicker(time.Second)
 	defer ticker.Stop()
-	r := &run{Batch: b, ledger: ledger, causes: cause.Groups{}, began: time.Now(), ticks: ticker.C, landed: make(chan landing)}
+	r := &run{Batch: b, ledger: ledger, causes: escalation.Groups{}, began: time.Now(), ticks: ticker.C, landed: make(chan landing)}
 	r.summary.Rows, r.summary.Left = len(ledger.rows), len(ledger.rows)
 	for _, earlier := range ledger.rows {
 		r.summary.count(earlier, 1)

@@ -8,8 +8,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/agentloop-dev/agentloop/services/agentloop/internal/cause"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/progress"
+	"github.com/agentloop-dev/agentloop/services/internal/escalation"
 )
 
 // Summary is where a batch stands, earlier runs included.
@@ -24,8 +24,8 @@ type Summary struct {
 	Left int `json:"left"`
 	Spend
 	// Stopped is ByLimit, ByBudget or empty.
-	Stopped string        `json:"stopped_by,omitempty"`
-	Causes  []cause.Group `json:"causes"`
+	Stopped string             `json:"stopped_by,omitempty"`
+	Causes  []escalation.Group `json:"causes"`
 	// Labels are those that all the escalated loops have.
 	Labels map[string]string `json:"-"`
 }

@@ -6,14 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agentloop-dev/agentloop/services/agentloop/internal/cause"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/progress"
+	"github.com/agentloop-dev/agentloop/services/internal/escalation"
 )
 
 const causesShown = 10
 
 // printCauses shows groups of escalated loops, each with the command that acts on it. Flags narrow that command.
-func (a *app) printCauses(groups []cause.Group, flags string) {
+func (a *app) printCauses(groups []escalation.Group, flags string) {
 	if len(groups) == 0 {
 		return
 	}

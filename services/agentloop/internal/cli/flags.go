@@ -11,9 +11,9 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
-	"github.com/agentloop-dev/agentloop/services/agentloop/internal/cause"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/etapas"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/progress"
+	"github.com/agentloop-dev/agentloop/services/internal/escalation"
 )
 
 // pairs reads a flag's name=value arguments. Only the first "=" parts them.
@@ -78,7 +78,7 @@ func (s *selection) request() (request *servicev1.ListLoopsRequest, err error) {
 func (s *selection) admits(view *servicev1.Loop) bool {
 	return len(s.causes) == 0 || slices.ContainsFunc(s.causes, func(name string) bool {
 		name = strings.ToLower(strings.TrimSpace(name))
-		return name == etapas.Word(view.GetEscalation().GetReason()) || name == cause.Of(view)
+		return name == etapas.Word(view.GetEscalation().GetReason()) || name == escalation.CauseOf(view)
 	})
 }
 

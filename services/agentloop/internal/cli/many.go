@@ -12,9 +12,9 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
-	"github.com/agentloop-dev/agentloop/services/agentloop/internal/cause"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/etapas"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/progress"
+	"github.com/agentloop-dev/agentloop/services/internal/escalation"
 )
 
 // choose connects, and returns the loops that the flags select, or else the one that args name.
@@ -109,7 +109,7 @@ func (a *app) printLoops(loops []*servicev1.Loop, many selection) error {
 		return nil
 	}
 	rows := [][]string{a.withNamespace("NAMESPACE", "ID", "STATUS", "PIPELINE", "CYCLES", "STARTED", "GOAL")}
-	groups := cause.Groups{}
+	groups := escalation.Groups{}
 	for _, view := range loops {
 		groups.Add(view)
 		status := etapas.Word(view.GetStatus())

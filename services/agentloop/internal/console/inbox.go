@@ -5,7 +5,7 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
-	"github.com/agentloop-dev/agentloop/services/agentloop/internal/cause"
+	"github.com/agentloop-dev/agentloop/services/internal/escalation"
 )
 
 const (
@@ -27,12 +27,12 @@ func escalated(r request) *servicev1.ListLoopsRequest {
 
 func (c *console) inbox(ctx context.Context, r request) (any, error) {
 	views, next, err := c.list(ctx, escalated(r), inboxPage)
-	causes, rows := cause.Groups{}, map[string][]rowJSON{}
+	causes, rows := escalation.Groups{}, map[string][]rowJSON{}
 	for _, view := range views {
 		row := rowOf(view, lineLength)
 		row.Labels = nil
 		causes.Add(view)
-		rows[cause.Of(view)] = append(rows[cause.Of(view)], row)
+		rows[escalation.CauseOf(view)] = append(rows[escalation.CauseOf(view)], row)
 	}
 	groups := []groupJSON{}
 	for _, group := range causes.Sorted() {

@@ -23,7 +23,6 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
 	"github.com/agentloop-dev/agentloop/services/internal/hold"
 	"github.com/agentloop-dev/agentloop/services/internal/limits"
-	"github.com/agentloop-dev/agentloop/services/internal/retention"
 	"github.com/agentloop-dev/agentloop/services/internal/roster"
 	"github.com/agentloop-dev/agentloop/services/internal/settings"
 	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
@@ -60,8 +59,8 @@ type Wiring struct {
 }
 
 // Retention is the policy that the compressor holds to.
-func (w Wiring) Retention() retention.Policy {
-	return retention.Policy{Log: w.Log, Blobs: w.Blobs, Age: w.Settings.Retention, PoolAlive: w.PoolAlive}
+func (w Wiring) Retention() eventlog.Retention {
+	return eventlog.Retention{Log: w.Log, Blobs: w.Blobs, Age: w.Settings.Retention, PoolAlive: w.PoolAlive}
 }
 
 // Run is what a service does besides answering calls, until ctx ends.

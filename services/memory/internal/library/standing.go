@@ -3,7 +3,6 @@ package library
 import (
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
-	"github.com/agentloop-dev/agentloop/services/memory/internal/worth"
 )
 
 // Version changes when the case's title, trigger or lessons do.
@@ -15,7 +14,7 @@ func (e *Entry) Standing(uses map[string]*eventsv1.CaseUse) servicev1.Standing {
 	if use.GetVersion() == "" {
 		return servicev1.Standing_STANDING_TOO_FEW
 	}
-	return worth.Judge(use, e.Version())
+	return standingOf(use, e.Version())
 }
 
 func (q Query) chanceOf(entry *Entry) float64 {
@@ -23,7 +22,7 @@ func (q Query) chanceOf(entry *Entry) float64 {
 	if use.GetVersion() == "" || entry.Pinned {
 		return 1
 	}
-	return worth.Chance(use, entry.Version())
+	return chanceOfUse(use, entry.Version())
 }
 
 // weightOf sinks a case in doubt. For a loop the lot does that, and a case that wins it has its true rank.
@@ -37,5 +36,5 @@ func (q Query) weightOf(entry *Entry) float64 {
 func (q Query) draw(entry *Entry) (onTrial, withheld bool) {
 	chance := q.chanceOf(entry)
 	onTrial = q.Loop != "" && chance < 1
-	return onTrial, onTrial && worth.Withholds(chance, q.Loop, entry.File)
+	return onTrial, onTrial && withholds(chance, q.Loop, entry.File)
 }

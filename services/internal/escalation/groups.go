@@ -1,5 +1,4 @@
-// Package cause groups escalated loops by what stopped them.
-package cause
+package escalation
 
 import (
 	"cmp"
@@ -7,13 +6,11 @@ import (
 	"slices"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
-	"github.com/agentloop-dev/agentloop/services/agentloop/internal/etapas"
-	"github.com/agentloop-dev/agentloop/services/internal/escalation"
 )
 
-// Of names the cause of a loop's escalation.
-func Of(view *servicev1.Loop) string {
-	return escalation.Cause(view.GetId(), view.GetEscalation())
+// CauseOf names the cause of a loop's escalation.
+func CauseOf(view *servicev1.Loop) string {
+	return Cause(view.GetId(), view.GetEscalation())
 }
 
 // Group is the loops that have one cause.
@@ -33,15 +30,15 @@ func (g Groups) Add(view *servicev1.Loop) {
 	if view.GetEscalation() == nil {
 		return
 	}
-	name := Of(view)
+	name := CauseOf(view)
 	group := cmp.Or(g[name], Group{Cause: name, Example: view.GetId(), Detail: view.GetEscalation().GetDetail()})
 	group.Count++
 	g[name] = group
 }
 
-// Sorted returns the largest first.
+// Sorted returns the largest first, and never nil.
 func (g Groups) Sorted() []Group {
-	return etapas.List(slices.SortedFunc(maps.Values(g), func(a, b Group) int {
+	return append([]Group{}, slices.SortedFunc(maps.Values(g), func(a, b Group) int {
 		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Cause, b.Cause))
-	}))
+	})...)
 }

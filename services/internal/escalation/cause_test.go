@@ -1,11 +1,11 @@
-package cause_test
+package escalation_test
 
 import (
 	"testing"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
-	"github.com/agentloop-dev/agentloop/services/agentloop/internal/cause"
+	"github.com/agentloop-dev/agentloop/services/internal/escalation"
 )
 
 func TestOnlyWhatIsParticularToALoopIsLeftOutOfItsCause(t *testing.T) {
@@ -32,7 +32,7 @@ func TestOnlyWhatIsParticularToALoopIsLeftOutOfItsCause(t *testing.T) {
 			{"stage a is blocked: the site wants a login"},
 		},
 	} {
-		found := cause.Groups{}
+		found := escalation.Groups{}
 		for _, details := range groups {
 			before := len(found)
 			for _, detail := range details {

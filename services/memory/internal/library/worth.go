@@ -1,9 +1,4 @@
-// Package worth judges a case by how the loops that were given it fared.
-//
-// A pass rate alone would blame a good case for a hard task, or for a bad case
-// that is always given with it. So a poor rate only puts a case on trial: loops
-// then draw lots for it, and those with it are compared with those without.
-package worth
+package library
 
 import (
 	"crypto/sha256"
@@ -14,6 +9,9 @@ import (
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 )
 
+// A pass rate alone would blame a good case for a hard task, or for a bad case
+// that is always given with it. So a poor rate only puts a case on trial: loops
+// then draw lots for it, and those with it are compared with those without.
 const (
 	// fewest loops say anything, and as many must have failed to start a trial,
 	fewest = 5
@@ -27,8 +25,8 @@ const (
 	margin = 2.0
 )
 
-// Judge returns what a case's record shows. The record of another version shows nothing.
-func Judge(use *eventsv1.CaseUse, version string) servicev1.Standing {
+// standingOf returns what a case's record shows. The record of another version shows nothing.
+func standingOf(use *eventsv1.CaseUse, version string) servicev1.Standing {
 	given, withheld := use.GetGiven(), use.GetWithheld()
 	total, clean := use.GetUsual().GetTotal()+given.GetTotal(), use.GetUsual().GetClean()+given.GetClean()
 	if total < fewest || use.GetVersion() != version {
@@ -56,10 +54,10 @@ func cleanShare(loops *eventsv1.Loops) (mean, variance float64) {
 	return mean, mean * (1 - mean) / (n + 1)
 }
 
-// Chance is how likely a loop is to be given a case that bears on it. A flagged
+// chanceOfUse is how likely a loop is to be given a case that bears on it. A flagged
 // case keeps a little, so that a wrong flag is lifted, and less as the flag stands.
-func Chance(use *eventsv1.CaseUse, version string) float64 {
-	switch Judge(use, version) { //nolint:exhaustive // the rest are not in doubt
+func chanceOfUse(use *eventsv1.CaseUse, version string) float64 {
+	switch standingOf(use, version) { //nolint:exhaustive // the rest are not in doubt
 	case servicev1.Standing_STANDING_ON_TRIAL:
 		return 0.5
 	case servicev1.Standing_STANDING_FLAGGED:
@@ -68,8 +66,8 @@ func Chance(use *eventsv1.CaseUse, version string) float64 {
 	return 1
 }
 
-// Withholds draws a loop's lot for a case, the same in every cycle and on every replica.
-func Withholds(chance float64, loopID, file string) bool {
+// withholds draws a loop's lot for a case, the same in every cycle and on every replica.
+func withholds(chance float64, loopID, file string) bool {
 	lot := sha256.Sum256([]byte(loopID + "\x00" + file))
 	return float64(binary.BigEndian.Uint32(lot[:])) >= chance*(1<<32)
 }
