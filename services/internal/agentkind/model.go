@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/provider"
 	"github.com/agentloop-dev/agentloop/services/internal/wellformed"
 	"github.com/agentloop-dev/agentloop/services/internal/yamlfile"
 )
@@ -28,21 +29,16 @@ var model = kind{
 	},
 }
 
-var providers = []string{"anthropic", "openai"}
-
-// ModelProviders returns the providers that a model agent may name.
-func ModelProviders() []string { return providers }
-
 func readModel(from source) *eventsv1.Agent {
 	value := from.Get("model")
-	provider, name, _ := strings.Cut(value.Word(""), "/")
-	provider, name = strings.ToLower(strings.TrimSpace(provider)), strings.TrimSpace(name)
-	if !slices.Contains(providers, provider) || name == "" {
+	api, name, _ := strings.Cut(value.Word(""), "/")
+	api, name = strings.ToLower(strings.TrimSpace(api)), strings.TrimSpace(name)
+	if provider.Named(api) == nil || name == "" {
 		value.Problem("the model cannot be %s; write anthropic/NAME or openai/NAME, and for Ollama, vLLM or llama.cpp, openai/NAME with a base_url",
 			yamlfile.Quote(value.Word("")))
 	}
 	model := &eventsv1.ModelAgent{
-		Provider: provider, Name: name, BaseUrl: wellformed.ReadURL(from.Get("base_url")), ApiKeyEnv: wellformed.ReadKeyVariable(from.Get("api_key_env")),
+		Provider: api, Name: name, BaseUrl: wellformed.ReadURL(from.Get("base_url")), ApiKeyEnv: wellformed.ReadKeyVariable(from.Get("api_key_env")),
 		MaxTurns:      int32(from.Get("max_turns").Int(0, 1, math.MaxInt32)),
 		MaxTokens:     from.Get("max_tokens").Int(0, 1, math.MaxInt32),
 		ContextTokens: from.Get("context_tokens").Int(0, 1, math.MaxInt32),
@@ -78,8 +74,8 @@ func readMCPServer(server yamlfile.Pair) *eventsv1.McpServer {
 func checkModel(agent *eventsv1.Agent) error {
 	model := agent.GetModel()
 	switch {
-	case !slices.Contains(providers, model.GetProvider()):
-		return fmt.Errorf("model.provider cannot be %.40q; use %s", model.GetProvider(), strings.Join(providers, " or "))
+	case provider.Named(model.GetProvider()) == nil:
+		return fmt.Errorf("model.provider cannot be %.40q; use %s", model.GetProvider(), strings.Join(provider.Names(), " or "))
 	case strings.TrimSpace(model.GetName()) == "":
 		return errors.New("model.name is empty; name the model")
 	case model.GetWithoutTools() && len(model.GetMcp()) > 0:

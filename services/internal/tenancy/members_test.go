@@ -27,16 +27,16 @@ func keyOf(seed byte) jose.JSONWebKey {
 	return jose.JSONWebKey{Key: ed25519.NewKeyFromSeed(append(make([]byte, 31), seed)), KeyID: fmt.Sprint(seed)}
 }
 
-// provider serves its discovery document and one public key, to those who have its token.
-type provider struct {
+// identityProvider serves its discovery document and one public key, to those who have its token.
+type identityProvider struct {
 	*httptest.Server
 	key     atomic.Int32
 	fetches atomic.Int32
 }
 
-func startProvider(t *testing.T) (*provider, *Directory) {
+func startProvider(t *testing.T) (*identityProvider, *Directory) {
 	t.Helper()
-	p := &provider{}
+	p := &identityProvider{}
 	p.Server = httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		key := keyOf(byte(p.key.Load()))
 		switch {
@@ -69,7 +69,7 @@ namespaces:
 `, "URL", p.URL)))
 }
 
-func (p *provider) sign(t *testing.T, algorithm jose.SignatureAlgorithm, key any, more claims) string {
+func (p *identityProvider) sign(t *testing.T, algorithm jose.SignatureAlgorithm, key any, more claims) string {
 	t.Helper()
 	all := claims{"iss": p.URL, "aud": "people", "sub": "1", "exp": time.Now().Add(time.Hour).Unix(), "realm": claims{"roles": "devs"}}
 	maps.Copy(all, more)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/services/internal/codingcli"
+	"github.com/agentloop-dev/agentloop/services/internal/provider"
 )
 
 // Finding is something that could serve as an agent.
@@ -81,19 +82,19 @@ func FromHome(path string) string {
 
 // hosted finds the providers' keys and addresses. A provider's own service is not called.
 func hosted(ctx context.Context) (found Findings) {
-	for _, p := range providers {
-		at := Locate(&eventsv1.ModelAgent{Provider: p.name})
-		switch usual := agentSetting(p.name, Model{Name: p.model}, ""); {
+	for _, p := range provider.All {
+		at := Locate(&eventsv1.ModelAgent{Provider: p.Name})
+		switch usual := agentSetting(p.Name, Model{Name: p.Model}, ""); {
 		case at.Official && at.HasKey():
 			found = append(found, Finding{What: at.KeyVariable, Agent: usual})
 		case !at.Official:
-			what := p.urlVariable
+			what := p.URLVariable
 			if at.HasKey() {
 				what = at.KeyVariable + " and " + what
 			}
-			finding := served(ctx, what, at, "check "+p.urlVariable+" and "+at.KeyVariable)
+			finding := served(ctx, what, at, "check "+p.URLVariable+" and "+at.KeyVariable)
 			if finding.Agent == "" && at.HasKey() { // A gateway need not list its models.
-				finding.Agent = agentSetting(p.name, Model{Name: p.model}, at.setting())
+				finding.Agent = agentSetting(p.Name, Model{Name: p.Model}, at.setting())
 			}
 			found = append(found, finding)
 		}
@@ -113,14 +114,14 @@ func served(ctx context.Context, what string, at Endpoint, remedy string) Findin
 		return Finding{What: what + ", with no model to chat with", Remedy: "give it one, as with `ollama pull`"}
 	}
 	slices.SortStableFunc(models, func(a, b Model) int { return cmp.Compare(b.merit(at.provider), a.merit(at.provider)) })
-	return Finding{What: what + ", serving " + Names(models), Agent: agentSetting(at.provider.name, models[0], at.setting())}
+	return Finding{What: what + ", serving " + Names(models), Agent: agentSetting(at.provider.Name, models[0], at.setting())}
 }
 
 var notForChat = regexp.MustCompile(`(?i)embed|rerank|whisper|minilm|\bbge\b|\btts\b|dall-e|moderation`)
 
-func (m Model) merit(p provider) int {
+func (m Model) merit(p *provider.Provider) int {
 	switch name := strings.ToLower(m.Name); {
-	case name == p.model:
+	case name == p.Model:
 		return 3
 	case strings.HasSuffix(name, "base"):
 		return -1
@@ -145,8 +146,8 @@ func Names(models []Model) string {
 	return strings.Join(names, ", ")
 }
 
-func agentSetting(provider string, model Model, baseURL string) string {
-	setting := "{model: " + Scalar(provider+"/"+model.Name)
+func agentSetting(api string, model Model, baseURL string) string {
+	setting := "{model: " + Scalar(api+"/"+model.Name)
 	if baseURL != "" {
 		setting += ", base_url: " + Scalar(baseURL)
 	}

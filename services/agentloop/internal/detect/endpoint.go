@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/provider"
 	"github.com/agentloop-dev/agentloop/services/internal/secret"
 )
 
@@ -22,26 +23,13 @@ const (
 	maxListBytes = 16 << 20
 )
 
-type provider struct {
-	name, host, urlVariable string
-	keyVariables            []string
-	// model is the one to start with.
-	model string
-}
-
-var (
-	anthropic = provider{"anthropic", "api.anthropic.com", "ANTHROPIC_BASE_URL", []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"}, "claude-sonnet-5-5"}
-	openAI    = provider{"openai", "api.openai.com", "OPENAI_BASE_URL", []string{"OPENAI_API_KEY"}, "gpt-6.2-sol"}
-	providers = []provider{anthropic, openAI}
-)
-
 // Endpoint is where a model agent would call.
 type Endpoint struct {
 	// Official is the provider's own service, not a compatible server.
 	Official    bool
 	KeyVariable string
 
-	provider provider
+	provider *provider.Provider
 	key      string
 	// base is nil if the address is no URL.
 	base *url.URL
@@ -49,24 +37,9 @@ type Endpoint struct {
 
 // Locate finds the endpoint as the built-in agent does.
 func Locate(agent *eventsv1.ModelAgent) Endpoint {
-	at := Endpoint{provider: openAI}
-	if agent.GetProvider() == anthropic.name {
-		at.provider = anthropic
-	}
-	base, err := url.Parse(cmp.Or(agent.GetBaseUrl(), strings.TrimSpace(os.Getenv(at.provider.urlVariable)), "https://"+at.provider.host))
-	if err == nil && base.Host != "" && (base.Scheme == "http" || base.Scheme == "https") {
-		at.base, at.Official = base, strings.HasSuffix("."+strings.ToLower(base.Hostname()), "."+at.provider.host)
-	}
-	variables := at.provider.keyVariables
-	if agent.GetApiKeyEnv() != "" {
-		variables = []string{agent.GetApiKeyEnv()}
-	}
-	at.KeyVariable = variables[0]
-	for _, name := range variables {
-		if key := strings.TrimSpace(os.Getenv(name)); key != "" && at.key == "" {
-			at.KeyVariable, at.key = name, key
-		}
-	}
+	at := Endpoint{provider: cmp.Or(provider.Named(agent.GetProvider()), provider.OpenAI)}
+	at.base, at.Official = at.provider.Server(agent, os.Getenv)
+	at.key, at.KeyVariable = at.provider.Key(agent, os.Getenv)
 	return at
 }
 
@@ -111,19 +84,15 @@ func (e Endpoint) Models(ctx context.Context) ([]Model, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	list := *e.base
-	path := strings.TrimRight(list.Path, "/")
-	if e.provider.name == anthropic.name {
-		path = strings.TrimSuffix(strings.TrimSuffix(path, "/v1/messages"), "/v1") + "/v1"
-	}
-	list.Path, list.RawPath = strings.TrimSuffix(cmp.Or(path, "/v1"), "/chat/completions")+"/models", ""
+	list.Path, list.RawPath = e.provider.APIPath(list.Path)+"/models", ""
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, list.String(), nil)
 	if err != nil {
 		return nil, unreachable(err)
 	}
-	if e.provider.name == anthropic.name {
+	if e.provider == provider.Anthropic {
 		request.Header.Set("Anthropic-Version", "2023-06-01")
 	}
-	if e.KeyVariable == anthropic.keyVariables[0] && e.HasKey() {
+	if e.KeyVariable == provider.Anthropic.KeyVariables[0] && e.HasKey() {
 		request.Header.Set("X-Api-Key", e.key)
 	} else if e.HasKey() {
 		request.Header.Set("Authorization", "Bearer "+e.key)

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/provider"
 )
 
 type localServer struct {
@@ -26,14 +27,14 @@ var localServers = []localServer{
 
 // local asks a usual port only if its server's program is installed: anything else might listen there.
 func local(ctx context.Context) (found Findings) {
-	named := Locate(&eventsv1.ModelAgent{Provider: openAI.name})
+	named := Locate(&eventsv1.ModelAgent{Provider: provider.OpenAI.Name})
 	for _, server := range localServers {
 		host := strings.Trim(os.Getenv(server.hostVariable), ` "'`)
 		if _, err := exec.LookPath(server.program); err != nil && host == "" {
 			continue
 		}
 		// The user's key for OpenAI is not for this server.
-		at := Endpoint{provider: openAI, base: server.address(host)}
+		at := Endpoint{provider: provider.OpenAI, base: server.address(host)}
 		if at.Address() != named.Address() {
 			found = append(found, served(ctx, server.name, at, "start it with `"+server.start+"`"))
 		}

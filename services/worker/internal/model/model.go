@@ -11,6 +11,7 @@ import (
 	"strconv"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/provider"
 )
 
 // Request is a whole conversation so far. Between requests it may only grow at
@@ -103,7 +104,7 @@ func New(agent *eventsv1.ModelAgent, getenv func(string) string) (*Client, error
 		return nil, err
 	}
 	switch {
-	case at.provider == providerAnthropic:
+	case at.provider == provider.Anthropic.Name:
 		return &Client{at, newMessages(at)}, nil
 	case at.official:
 		return &Client{at, newResponses(at)}, nil
