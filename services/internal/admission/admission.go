@@ -58,7 +58,7 @@ func Admit(namespace *tenancy.Namespace, submitted *eventsv1.Submitted) error {
 			return fmt.Errorf("%sagent %q %w", userOf(spec, name), name, err)
 		}
 	}
-	if err := Agent(namespace, submitted.GetPlanner()); err != nil {
+	if err := admitAgent(namespace, submitted.GetPlanner(), false); err != nil {
 		return fmt.Errorf("the planner %w", err)
 	}
 	if err := Distiller(namespace, submitted.GetDistiller(), shared); err != nil {

@@ -14,16 +14,12 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/yamlfile"
 )
 
-// Agent is Admit for one agent, which may be nil. Its error starts with a verb.
-func Agent(namespace *tenancy.Namespace, agent *eventsv1.Agent) error {
-	return admitAgent(namespace, agent, false)
-}
-
-// Distiller is Agent for a loop's distiller, which may be one of a shared pipeline's own agents.
+// Distiller is admitAgent for a loop's distiller, which may be one of a shared pipeline's own agents.
 func Distiller(namespace *tenancy.Namespace, agent *eventsv1.Agent, shared bool) error {
 	return admitAgent(namespace, agent, shared && agent.GetProjectName() == "")
 }
 
+// admitAgent is Admit for one agent, which may be nil. Its error starts with a verb.
 func admitAgent(namespace *tenancy.Namespace, agent *eventsv1.Agent, ofSharedPipeline bool) error {
 	if agent == nil || namespace.Open {
 		return nil

@@ -50,7 +50,7 @@ func TestTolerated(t *testing.T) {
 		percent     float64
 		total, want int
 	}{{10, 9, 0}, {10, 10, 1}, {0.3, 1000, 3}, {29, 100, 29}, {100, 7, 7}} {
-		if got := Tolerated(&eventsv1.Stage{ForEach: &eventsv1.ForEach{ToleratedPercent: c.percent}}, c.total); got != c.want {
+		if got := tolerance(&eventsv1.Stage{ForEach: &eventsv1.ForEach{ToleratedPercent: c.percent}}, c.total); got != c.want {
 			t.Errorf("%v%% of %d is %d, want %d", c.percent, c.total, got, c.want)
 		}
 	}

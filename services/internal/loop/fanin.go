@@ -22,7 +22,7 @@ const (
 
 // SumUp returns the verdict on a fan-out, given those on its refused items by index.
 func SumUp(spec *eventsv1.Stage, total int, refused map[int][]*eventsv1.Verdict) *eventsv1.Verdict {
-	tolerated := Tolerated(spec, total)
+	tolerated := tolerance(spec, total)
 	verdict := &eventsv1.Verdict{Gate: FanVerdict, Passed: len(refused) <= tolerated, Details: &structpb.Struct{Fields: map[string]*structpb.Value{}}}
 	for name, count := range map[string]int{"total": total, "completed": total - len(refused), "failed": len(refused), "tolerated": tolerated} {
 		verdict.Details.Fields[name] = structpb.NewNumberValue(float64(count))

@@ -72,7 +72,7 @@ func (t *transition) settleFan(stage *Stage) bool {
 	}
 	t.judgeWhole(stage, fan.digest(), SumUp(stage.Spec, fan.Len(), refused))
 	// No retry can pass the stage, so a person is called now that the others are done.
-	if len(blocked) > Tolerated(stage.Spec, fan.Len()) {
+	if len(blocked) > tolerance(stage.Spec, fan.Len()) {
 		t.escalate(eventsv1.Reason_REASON_BLOCKED, fmt.Sprintf("%d of stage %s's %d items are blocked, first %s: %s",
 			len(blocked), stage.Spec.GetId(), fan.Len(), Name(stage.Spec.GetId(), blocked[0].Item), blocked[0].Work.GetBlocked()))
 	}
@@ -85,8 +85,8 @@ func (t *transition) judgeWhole(stage *Stage, digest string, verdict *eventsv1.V
 	t.emit(event)
 }
 
-// Tolerated returns how many of a fan-out's items may fail.
-func Tolerated(spec *eventsv1.Stage, total int) int {
+// tolerance returns how many of a fan-out's items may fail.
+func tolerance(spec *eventsv1.Stage, total int) int {
 	// The nudge keeps 0.3% of 1,000 at three.
 	share := math.Floor(spec.GetForEach().GetToleratedPercent()*float64(total)/100 + 1e-9)
 	return max(int(spec.GetForEach().GetTolerated()), int(share))

@@ -96,7 +96,7 @@ func completeOnEvidence(s *State, e *eventsv1.Event) string {
 
 func passedEveryGate(stage *Stage, digest string, verdicts []*eventsv1.Verdict) string {
 	if stage.FansOut() {
-		if fan := stage.Fan; fan == nil || !fan.settled() || fan.Count(Failed) > Tolerated(stage.Spec, fan.Len()) {
+		if fan := stage.Fan; fan == nil || !fan.settled() || fan.Count(Failed) > tolerance(stage.Spec, fan.Len()) {
 			return "a fan-out passes only when its items have, but for those tolerated"
 		}
 		return ""

@@ -121,7 +121,7 @@ func TestHiddenPathsCannotBeRead(t *testing.T) {
 func TestWhatIsOpenedShowsItsSecretsAndNoMore(t *testing.T) {
 	inEachBackend(t, func(m machine) {
 		command := m.command(`echo renewed >> $HOME/.tool/login; cat $HOME/.tool/login $HOME/.ssh/id 2>/dev/null`)
-		command.Writable = m.paths("home/.tool")
+		command.Policy.Writable = append(m.paths("home/.tool"), command.Policy.Writable...)
 		if _, output := run(m.T, command); output != "login\nrenewed\n" {
 			m.Errorf("got %q", output)
 		}

@@ -50,16 +50,16 @@ type confinement struct {
 	Offline bool
 }
 
-func (p Policy) resolve(alsoWritable []string) confinement {
+func (p Policy) resolve() confinement {
 	if p.Backend == "" {
 		return confinement{}
 	}
-	return confinement{Backend: p.Backend, Rules: p.rules(alsoWritable), Tmp: p.Tmp, Offline: p.Offline}
+	return confinement{Backend: p.Backend, Rules: p.rules(), Tmp: p.Tmp, Offline: p.Offline}
 }
 
 // Hider returns a function that names what p hides at, above or below a path without links, or else returns "".
 func (p Policy) Hider() func(path string) string {
-	rules := p.rules(nil)
+	rules := p.rules()
 	return func(path string) (found string) {
 		for _, r := range rules {
 			switch around := within(path, r.Path); {
@@ -73,8 +73,8 @@ func (p Policy) Hider() func(path string) string {
 	}
 }
 
-func (p Policy) rules(alsoWritable []string) []rule {
-	opened := slices.Concat(rulesFor(readable, p.Readable...), rulesFor(writable, slices.Concat(p.Writable, alsoWritable)...))
+func (p Policy) rules() []rule {
+	opened := slices.Concat(rulesFor(readable, p.Readable...), rulesFor(writable, p.Writable...))
 	secrets := slices.DeleteFunc(rulesFor(hidden, p.Secrets...), func(secret rule) bool {
 		return slices.ContainsFunc(opened, func(r rule) bool { return within(secret.Path, r.Path) })
 	})

@@ -38,12 +38,9 @@ type Command struct {
 	// Timeout is unbounded if zero.
 	Timeout time.Duration
 	// Owner is the name by which Supervises knows the command's processes.
-	Owner string
-	// Writable names further absolute paths that the command may read and write,
-	// even if they are hidden otherwise.
-	Writable []string
-	Policy   Policy
-	Limits   Limits
+	Owner  string
+	Policy Policy
+	Limits Limits
 }
 
 // Exit is how a command ended.
@@ -141,7 +138,7 @@ func startSupervisor(command Command) (*supervisor, error) {
 	// These writes fail only if the reader is gone, which wait finds out.
 	_ = gob.NewEncoder(s.orders).Encode(order{
 		Argv: command.Argv, Env: command.Env, Dir: dir, Mark: s.mark, OwnerTag: ownerTag(command.Owner),
-		HostPath: os.Getenv("PATH"), Confinement: command.Policy.resolve(command.Writable), Limits: command.Limits,
+		HostPath: os.Getenv("PATH"), Confinement: command.Policy.resolve(), Limits: command.Limits,
 	})
 	go func() {
 		defer s.stdin.Close()

@@ -21,9 +21,9 @@ var noticeKinds = []string{LoopEscalated, LoopReminded, LoopCompleted, LoopFaile
 
 // Endpoint is an address that is told of a namespace's events.
 type Endpoint struct {
-	Name, URL string
-	Events    []string
-	Slack     bool
+	URL    string
+	Events []string
+	Slack  bool
 	// Signers each sign every request. Only Slack's endpoints, whose address is their secret, may have none.
 	Signers []*standardwebhooks.Webhook
 }
@@ -36,7 +36,7 @@ func readEndpoints(mapping yamlfile.Value, known secrets) map[string]*Endpoint {
 	for _, pair := range mapping.Pairs() {
 		checkHookName(mapping, pair)
 		fields := pair.Value.Fields([]string{"url", "url_secret", "secret", "events", "format"})
-		endpoint := &Endpoint{Name: pair.Key, Slack: fields.Get("format").Choice("standard", "slack") == "slack"}
+		endpoint := &Endpoint{Slack: fields.Get("format").Choice("standard", "slack") == "slack"}
 		switch open, hidden := fields.Get("url"), fields.Get("url_secret"); {
 		case open.Given() == hidden.Given():
 			pair.Value.Problem("a notification needs either a url or a url_secret; give one of the two")

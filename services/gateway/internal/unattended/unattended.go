@@ -18,8 +18,8 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
 )
 
-// Deadline is who a cancel on a deadline is recorded as.
-const Deadline = "its deadline"
+// byDeadline is who a cancel on a deadline is recorded as.
+const byDeadline = "its deadline"
 
 // waiter is an escalated loop as it was last read. A person may have answered since.
 type waiter struct {
@@ -126,7 +126,7 @@ func (w waiter) due(deadlines []tenancy.Deadline, now time.Time) (input loop.Inp
 		switch {
 		case len(deadline.Reasons) > 0 && !slices.Contains(deadline.Reasons, w.reason):
 		case deadline.Cancel && now.Sub(w.unanswered) >= deadline.After:
-			return loop.Expire{Seen: w.seq, By: Deadline}
+			return loop.Expire{Seen: w.seq, By: byDeadline}
 		case !deadline.Cancel && now.Sub(w.reminded) >= deadline.After:
 			input = loop.Remind{Seen: w.seq}
 		}

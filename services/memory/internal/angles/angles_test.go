@@ -69,7 +69,7 @@ func TestOnlyAClearGapIsBlamed(t *testing.T) {
 		{Count{100000, 10000}, Count{100000, 11000}, 2, false},
 		{Count{50, 0}, Count{50, 0}, 2, false},
 	} {
-		if got := Below(c.low, c.high, c.compared); got != c.want {
+		if got := clearlyBelow(c.low, c.high, c.compared); got != c.want {
 			t.Errorf("%+v gave %v", c, got)
 		}
 	}

@@ -35,7 +35,7 @@ func underperforms(own, others Count, angles []Count, unwanted bool) bool {
 	}
 	worse := func(other Count, tests int) bool {
 		low, high := order(other)
-		return Below(low, high, tests)
+		return clearlyBelow(low, high, tests)
 	}
 	n := len(angles)
 	if n <= 2 {
@@ -48,9 +48,9 @@ func apart(low, high Count) bool {
 	return min(low.Loops, high.Loops) >= Fewest && low.Rate()*leastRatio <= high.Rate()
 }
 
-// Below reports whether low's rate is clearly below high's, by Fisher's exact
+// clearlyBelow reports whether low's rate is clearly below high's, by Fisher's exact
 // test, corrected for the number of comparisons.
-func Below(low, high Count, compared int) bool {
+func clearlyBelow(low, high Count, compared int) bool {
 	if !apart(low, high) {
 		return false
 	}

@@ -121,13 +121,13 @@ func share(hits []Hit, budget int64) {
 	}
 	slices.SortStableFunc(shortestFirst, func(a, b *Hit) int { return cmp.Compare(len(a.Text), len(b.Text)) })
 	for i, hit := range shortestFirst {
-		hit.Text = Excerpt(hit.Text, budget/int64(len(hits)-i))
+		hit.Text = excerpt(hit.Text, budget/int64(len(hits)-i))
 		budget -= int64(len(hit.Text))
 	}
 }
 
-// Excerpt shortens a case to at most maxBytes, giving up its lessons last.
-func Excerpt(text string, maxBytes int64) string {
+// excerpt shortens a case to at most maxBytes, giving up its lessons last.
+func excerpt(text string, maxBytes int64) string {
 	if int64(len(text)) <= maxBytes {
 		return text
 	}

@@ -71,8 +71,6 @@ func (q *Query) ranked() rank.Query {
 type Hit struct {
 	*Entry
 	Score float64
-	// Faint says that the match may be chance. Select leaves such a case out.
-	Faint bool
 	// Text is the entry's, shortened if Select had to.
 	Text string
 	// OnTrial says that Select drew lots for the case, and Withheld that it lost.
@@ -138,7 +136,7 @@ func (v *View) Rank(q Query, limit int) []Hit {
 func (v *View) hit(q Query, match rank.Match) Hit {
 	entry := &v.cases[match.Document].entry
 	boost := min(mostBoost, seenBoost*math.Log2(float64(max(1, q.Uses[entry.File].GetSeen()))))
-	return Hit{Entry: entry, Score: match.Score * (1 + boost) * q.weightOf(entry), Faint: match.Faint(), Text: entry.Text}
+	return Hit{Entry: entry, Score: match.Score * (1 + boost) * q.weightOf(entry), Text: entry.Text}
 }
 
 func better(a, b Hit) int {

@@ -10,8 +10,8 @@ import (
 // BytesPerToken errs towards too many tokens for prose, and is about right for code.
 const BytesPerToken = 3
 
-// Tokens estimates the size of a text. A character outside ASCII counts as one token.
-func Tokens(text string) int64 {
+// tokensIn estimates the size of a text. A character outside ASCII counts as one token.
+func tokensIn(text string) int64 {
 	var ascii, other int64
 	for _, r := range text {
 		if r < utf8.RuneSelf {
@@ -25,15 +25,15 @@ func Tokens(text string) int64 {
 
 // Tokens estimates the size of the request.
 func (r Request) Tokens() int64 {
-	total := Tokens(r.System)
+	total := tokensIn(r.System)
 	for _, tool := range r.Tools {
 		schema, _ := json.Marshal(tool.Schema) // It came from JSON.
-		total += Tokens(tool.Name + tool.Description + string(schema))
+		total += tokensIn(tool.Name + tool.Description + string(schema))
 	}
 	for _, message := range r.Messages {
-		total += Tokens(message.Text) + message.Reply.tokens()
+		total += tokensIn(message.Text) + message.Reply.tokens()
 		for _, result := range message.Results {
-			total += Tokens(result.Text)
+			total += tokensIn(result.Text)
 		}
 	}
 	return total
@@ -43,9 +43,9 @@ func (r *Reply) tokens() int64 {
 	if r == nil {
 		return 0
 	}
-	total := Tokens(r.Text)
+	total := tokensIn(r.Text)
 	for _, call := range r.Calls {
-		total += Tokens(call.Name + call.Arguments)
+		total += tokensIn(call.Name + call.Arguments)
 	}
 	return total
 }
