@@ -5,7 +5,7 @@ import json
 import math
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal
 
 from agentloop._artifacts import Artifacts
@@ -33,6 +33,7 @@ class Lesson:
 
     type: Literal["positive", "negative"]
     title: str
+    _: KW_ONLY
     trigger: str = ""
     pattern: str = ""
     do: str | Sequence[str] = ()
@@ -51,6 +52,7 @@ class Result:
 
     files: Mapping[str, str | bytes] = field(default_factory=dict)
     """Contents by path. Each is one of the task's `outputs`, or lies below one. Text is stored as UTF-8."""
+    _: KW_ONLY
     summary: str = ""
     blocked: str = ""
     """Why the task cannot honestly be done. It calls a person."""
