@@ -1,5 +1,4 @@
-// Package toolresult shapes what the MCP tools return, to a size that a model can take in.
-package toolresult
+package mcpserver
 
 import (
 	"encoding/json"
@@ -8,11 +7,11 @@ import (
 	"unicode/utf8"
 )
 
-// Room is the bytes for a result's main part: a page, or a list. With the rest it stays under 32 KiB.
-const Room = 24 << 10
+// resultRoom is the bytes for a result's main part: a page, or a list. With the rest it stays under 32 KiB.
+const resultRoom = 24 << 10
 
-// Fit returns the first items whose JSON fits in room bytes, never as nil, and how many are left.
-func Fit[T any](items []T, room int) (fitting []T, left int) {
+// fit returns the first items whose JSON fits in room bytes, never as nil, and how many are left.
+func fit[T any](items []T, room int) (fitting []T, left int) {
 	fitting = []T{}
 	for _, item := range items {
 		text, _ := json.Marshal(item) // plain data always marshals
@@ -24,36 +23,36 @@ func Fit[T any](items []T, room int) (fitting []T, left int) {
 	return fitting, len(items) - len(fitting)
 }
 
-// Cut returns the start of text.
-func Cut(text string, maxBytes int) string {
+// cut returns the start of text.
+func cut(text string, maxBytes int) string {
 	if len(text) <= maxBytes {
 		return text
 	}
 	return strings.ToValidUTF8(text[:maxBytes-len("…")], "") + "…"
 }
 
-// Page is a writer that keeps one page of a text, however long that is.
-type Page struct {
+// textPage is a writer that keeps one page of a text, however long that is.
+type textPage struct {
 	// Offset is where the page starts. If it is negative, the page is the text's last.
 	Offset int
 	kept   []byte
 	total  int
 }
 
-func (p *Page) Write(text []byte) (int, error) {
+func (p *textPage) Write(text []byte) (int, error) {
 	if p.Offset < 0 {
-		p.kept = append(p.kept, text[max(0, len(text)-Room):]...)
-		p.kept = p.kept[max(0, len(p.kept)-Room):]
+		p.kept = append(p.kept, text[max(0, len(text)-resultRoom):]...)
+		p.kept = p.kept[max(0, len(p.kept)-resultRoom):]
 	} else {
 		rest := text[min(len(text), max(0, p.Offset-p.total)):]
-		p.kept = append(p.kept, rest[:min(len(rest), Room-len(p.kept))]...)
+		p.kept = append(p.kept, rest[:min(len(rest), resultRoom-len(p.kept))]...)
 	}
 	p.total += len(text)
 	return len(text), nil
 }
 
 // Text returns the page in whole characters. Unless that is all there is, a last line says where it lies.
-func (p *Page) Text() (string, error) {
+func (p *textPage) Text() (string, error) {
 	start, kept := p.Offset, p.kept
 	switch {
 	case p.total == 0:

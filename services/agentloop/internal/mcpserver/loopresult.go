@@ -1,4 +1,4 @@
-package toolresult
+package mcpserver
 
 import (
 	"cmp"
@@ -14,8 +14,8 @@ import (
 
 const lineBytes = 500
 
-// Listed is a loop in a list.
-type Listed struct {
+// listedLoop is a loop in a list.
+type listedLoop struct {
 	LoopID   string `json:"loop_id"`
 	Pipeline string `json:"pipeline"`
 	Goal     string `json:"goal"`
@@ -23,22 +23,22 @@ type Listed struct {
 	Reason   string `json:"reason,omitempty" jsonschema:"why it is escalated: approval, retries_exhausted, blocked, budget or infrastructure"`
 }
 
-// Loop is where a loop stands, and what to do about it.
-type Loop struct {
-	Listed
-	Next       string   `json:"next" jsonschema:"what to do now"`
-	Cycle      int32    `json:"cycle"`
-	WaitingFor string   `json:"waiting_for,omitempty"`
-	Stages     []Stage  `json:"stages"`
-	StagesLeft int      `json:"stages_left_out,omitempty"`
-	Events     []string `json:"events,omitempty" jsonschema:"the latest of what has happened, oldest first"`
-	Cursor     uint64   `json:"cursor" jsonschema:"give it to follow_loop as after, to get only new events"`
-	Tokens     int64    `json:"tokens,omitempty"`
-	CostUSD    float64  `json:"cost_usd,omitempty" jsonschema:"of the tokens whose price is known"`
+// loopResult is where a loop stands, and what to do about it.
+type loopResult struct {
+	listedLoop
+	Next       string        `json:"next" jsonschema:"what to do now"`
+	Cycle      int32         `json:"cycle"`
+	WaitingFor string        `json:"waiting_for,omitempty"`
+	Stages     []stageResult `json:"stages"`
+	StagesLeft int           `json:"stages_left_out,omitempty"`
+	Events     []string      `json:"events,omitempty" jsonschema:"the latest of what has happened, oldest first"`
+	Cursor     uint64        `json:"cursor" jsonschema:"give it to follow_loop as after, to get only new events"`
+	Tokens     int64         `json:"tokens,omitempty"`
+	CostUSD    float64       `json:"cost_usd,omitempty" jsonschema:"of the tokens whose price is known"`
 }
 
-// Stage is one stage of a Loop.
-type Stage struct {
+// stageResult is one stage of a loopResult.
+type stageResult struct {
 	ID       string   `json:"id"`
 	Status   string   `json:"status"`
 	Passed   []string `json:"gates_passed,omitempty"`
@@ -46,10 +46,10 @@ type Stage struct {
 	Summary  string   `json:"summary,omitempty" jsonschema:"its agent's own words, unverified"`
 }
 
-// ListedOf returns a loop as a list shows it.
-func ListedOf(view *servicev1.Loop) Listed {
-	listed := Listed{
-		LoopID: view.GetId(), Pipeline: Cut(view.GetPipeline(), 100), Goal: Cut(secret.Own().Text(view.GetGoal()), 200), Status: etapas.Word(view.GetStatus()),
+// listedOf returns a loop as a list shows it.
+func listedOf(view *servicev1.Loop) listedLoop {
+	listed := listedLoop{
+		LoopID: view.GetId(), Pipeline: cut(view.GetPipeline(), 100), Goal: cut(secret.Own().Text(view.GetGoal()), 200), Status: etapas.Word(view.GetStatus()),
 		Reason: etapas.Word(view.GetEscalation().GetReason()),
 	}
 	if view.GetInterrupted() {
@@ -58,33 +58,33 @@ func ListedOf(view *servicev1.Loop) Listed {
 	return listed
 }
 
-// LoopOf returns a loop with the last of events. command makes a command line about it.
-func LoopOf(view *servicev1.Loop, events []string, command func(verb, id string) string) Loop {
+// loopOf returns a loop with the last of events. command makes a command line about it.
+func loopOf(view *servicev1.Loop, events []string, command func(verb, id string) string) loopResult {
 	usage := view.GetUsage()
-	loop := Loop{
-		Listed: ListedOf(view), Next: next(view, command), Cycle: view.GetCycle(), Cursor: view.GetSeq(),
-		WaitingFor: Cut(cmp.Or(view.GetEscalation().GetDetail(), view.GetWaiting().GetFor()), lineBytes),
+	loop := loopResult{
+		listedLoop: listedOf(view), Next: next(view, command), Cycle: view.GetCycle(), Cursor: view.GetSeq(),
+		WaitingFor: cut(cmp.Or(view.GetEscalation().GetDetail(), view.GetWaiting().GetFor()), lineBytes),
 		Tokens:     usage.GetInputTokens() + usage.GetOutputTokens(), CostUSD: usage.GetCostUsd(),
 	}
-	var stages []Stage
+	var stages []stageResult
 	for _, stage := range view.GetStages() {
 		stages = append(stages, stageOf(stage))
 	}
-	if loop.Stages, loop.StagesLeft = Fit(stages, Room/2); loop.StagesLeft > 0 {
+	if loop.Stages, loop.StagesLeft = fit(stages, resultRoom/2); loop.StagesLeft > 0 {
 		// Those that went wrong or are at work say the most.
 		urgency := map[string]int{"failed": 3, "awaiting_approval": 2, "in_progress": 1}
-		slices.SortStableFunc(stages, func(a, b Stage) int { return urgency[b.Status] - urgency[a.Status] })
-		loop.Stages, loop.StagesLeft = Fit(stages, Room/2)
+		slices.SortStableFunc(stages, func(a, b stageResult) int { return urgency[b.Status] - urgency[a.Status] })
+		loop.Stages, loop.StagesLeft = fit(stages, resultRoom/2)
 	}
 	events = slices.Clone(events)
 	slices.Reverse(events)
-	loop.Events, _ = Fit(events, Room/4)
+	loop.Events, _ = fit(events, resultRoom/4)
 	slices.Reverse(loop.Events)
 	return loop
 }
 
-func stageOf(view *servicev1.StageState) Stage {
-	stage := Stage{ID: view.GetId(), Status: etapas.Word(view.GetStatus()), Summary: Cut(progress.Clean(view.GetSummary()), lineBytes)}
+func stageOf(view *servicev1.StageState) stageResult {
+	stage := stageResult{ID: view.GetId(), Status: etapas.Word(view.GetStatus()), Summary: cut(progress.Clean(view.GetSummary()), lineBytes)}
 	if view.GetAwaitsApproval() {
 		stage.Status = "awaiting_approval"
 	}
@@ -94,10 +94,10 @@ func stageOf(view *servicev1.StageState) Stage {
 			continue
 		}
 		for _, finding := range verdict.GetFindings() {
-			stage.Findings = append(stage.Findings, verdict.GetGate()+": "+Cut(progress.Clean(situation.Finding(finding)), lineBytes))
+			stage.Findings = append(stage.Findings, verdict.GetGate()+": "+cut(progress.Clean(situation.Finding(finding)), lineBytes))
 		}
 	}
-	stage.Findings, _ = Fit(stage.Findings, Room/6)
+	stage.Findings, _ = fit(stage.Findings, resultRoom/6)
 	return stage
 }
 

@@ -1,4 +1,4 @@
-package cli
+package mcpserver
 
 import (
 	"bufio"
@@ -11,8 +11,6 @@ import (
 	"strings"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
-	"github.com/agentloop-dev/agentloop/services/agentloop/internal/progress"
-	"github.com/agentloop-dev/agentloop/services/agentloop/internal/toolresult"
 	"github.com/agentloop-dev/agentloop/services/internal/patch"
 )
 
@@ -26,7 +24,7 @@ type workArgs struct {
 
 // read returns a page of what write writes.
 func (w workArgs) read(write func(io.Writer) error) (string, error) {
-	page := &toolresult.Page{Offset: int(w.Offset)}
+	page := &textPage{Offset: int(w.Offset)}
 	if err := write(page); err != nil {
 		return "", err
 	}
@@ -48,8 +46,8 @@ type artifactsResult struct {
 	NextOffset int        `json:"next_offset,omitempty" jsonschema:"set if there are more"`
 }
 
-func (a *app) artifactsTool(ctx context.Context, in workArgs) (result artifactsResult, err error) {
-	change, err := a.files(ctx, in.args(), in.Stage)
+func (c call) artifactsTool(ctx context.Context, in workArgs) (result artifactsResult, err error) {
+	change, err := c.Files(ctx, in.LoopID, in.Stage)
 	var all []artifact
 	for i, file := range slices.Concat(change.GetFiles(), change.GetNotes()) {
 		kind := "changed"
@@ -64,7 +62,7 @@ func (a *app) artifactsTool(ctx context.Context, in workArgs) (result artifactsR
 		all = append(all, artifact{file.GetPath(), kind, file.GetAfter().GetBlob().GetSize()})
 	}
 	var left int
-	if result.Artifacts, left = toolresult.Fit(all[min(int(in.Offset), len(all)):], toolresult.Room); left > 0 {
+	if result.Artifacts, left = fit(all[min(int(in.Offset), len(all)):], resultRoom); left > 0 {
 		result.NextOffset = len(all) - left
 	}
 	return result, err
@@ -75,8 +73,8 @@ type artifactArgs struct {
 	workArgs
 }
 
-func (a *app) artifactTool(ctx context.Context, in artifactArgs) (string, error) {
-	change, err := a.files(ctx, in.args(), in.Stage)
+func (c call) artifactTool(ctx context.Context, in artifactArgs) (string, error) {
+	change, err := c.Files(ctx, in.LoopID, in.Stage)
 	if err != nil {
 		return "", err
 	}
@@ -88,7 +86,7 @@ func (a *app) artifactTool(ctx context.Context, in artifactArgs) (string, error)
 		return "", fmt.Errorf("the work has no file %.300q; list_artifacts shows what it has", in.Path)
 	}
 	stored := files[i].GetAfter().GetBlob()
-	content, err := a.engine.Blobs.Open(ctx, stored)
+	content, err := c.Blobs().Open(ctx, stored)
 	if err != nil {
 		return "", err
 	}
@@ -103,8 +101,8 @@ func (a *app) artifactTool(ctx context.Context, in artifactArgs) (string, error)
 	})
 }
 
-func (a *app) diffTool(ctx context.Context, in workArgs) (string, error) {
-	change, err := a.files(ctx, in.args(), in.Stage)
+func (c call) diffTool(ctx context.Context, in workArgs) (string, error) {
+	change, err := c.Files(ctx, in.LoopID, in.Stage)
 	if err != nil {
 		return "", err
 	}
@@ -112,7 +110,7 @@ func (a *app) diffTool(ctx context.Context, in workArgs) (string, error) {
 	if in.Stage != "" {
 		files = append(files, change.GetNotes()...)
 	}
-	return in.read(func(page io.Writer) error { return patch.Write(ctx, page, a.engine.Blobs, files) })
+	return in.read(func(page io.Writer) error { return patch.Write(ctx, page, c.Blobs(), files) })
 }
 
 type logsArgs struct {
@@ -121,14 +119,12 @@ type logsArgs struct {
 	Offset *uint32 `json:"offset,omitempty" jsonschema:"read from this byte"`
 }
 
-func (a *app) logsTool(ctx context.Context, in logsArgs) (string, error) {
-	page := &toolresult.Page{Offset: -1}
+func (c call) logsTool(ctx context.Context, in logsArgs) (string, error) {
+	page := &textPage{Offset: -1}
 	if in.Offset != nil {
 		page.Offset = int(*in.Offset)
 	}
-	// As for a terminal, so that colour codes are dropped.
-	a.out = progress.Output{Writer: page, Terminal: true}
-	if err := a.logs(ctx, in.args(), strings.TrimSpace(in.Stage), false); err != nil {
+	if err := c.Logs(ctx, page, in.LoopID, strings.TrimSpace(in.Stage)); err != nil {
 		return "", err
 	}
 	return page.Text()

@@ -1,4 +1,4 @@
-package toolresult
+package mcpserver
 
 import (
 	"encoding/json"
@@ -14,14 +14,14 @@ import (
 
 func TestPagesJoinIntoTheTextWhereverACharacterFalls(t *testing.T) {
 	for shift := range 4 {
-		text, joined := strings.Repeat("a", shift)+strings.Repeat("😀", Room*3/5), ""
+		text, joined := strings.Repeat("a", shift)+strings.Repeat("😀", resultRoom*3/5), ""
 		read := func(offset int) string {
-			page := &Page{Offset: offset}
+			page := &textPage{Offset: offset}
 			for piece := range slices.Chunk([]byte(text), 1001) {
 				_, _ = page.Write(piece)
 			}
 			got, err := page.Text()
-			if got, _, _ = strings.Cut(got, "\n[bytes "); err != nil || got == "" || len(got) > Room {
+			if got, _, _ = strings.Cut(got, "\n[bytes "); err != nil || got == "" || len(got) > resultRoom {
 				t.Fatalf("at %d, got %d bytes and %v", offset, len(got), err)
 			}
 			return got
@@ -36,7 +36,7 @@ func TestPagesJoinIntoTheTextWhereverACharacterFalls(t *testing.T) {
 			t.Errorf("shifted by %d, the last page is not the text's end", shift)
 		}
 	}
-	page := &Page{Offset: 5}
+	page := &textPage{Offset: 5}
 	_, _ = io.WriteString(page, "short")
 	if _, err := page.Text(); err == nil {
 		t.Error("an offset past the end gave a page")
@@ -54,7 +54,7 @@ func TestAHugeLoopIsShownSmallWithItsFailureAndLatestEvent(t *testing.T) {
 	last := view.GetStages()[999]
 	last.Status = servicev1.StageStatus_STAGE_STATUS_FAILED
 	last.Evidence = []*eventsv1.Verdict{{Gate: "file", Findings: slices.Repeat([]*eventsv1.Finding{{Message: long}}, 10)}}
-	loop := LoopOf(view, events, func(string, string) string { return "" })
+	loop := loopOf(view, events, func(string, string) string { return "" })
 	text, _ := json.Marshal(loop)
 	if len(text) > 32<<10 || loop.Stages[0].ID != "s999" || len(loop.Stages[0].Findings) == 0 || loop.StagesLeft+len(loop.Stages) != 1000 || loop.Events[len(loop.Events)-1] != events[999] {
 		t.Errorf("got %d bytes: %.2000s", len(text), text)
