@@ -129,3 +129,9 @@ func person() string {
 	}
 	return cmp.Or(os.Getenv("USER"), fmt.Sprintf("uid %d", os.Getuid()))
 }
+
+func (a *app) warn(warnings []string) {
+	for _, warning := range warnings {
+		a.display.Warn(warning)
+	}
+}

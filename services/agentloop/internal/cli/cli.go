@@ -1,4 +1,8 @@
-// Package cli is the command line. It reaches loops only through the gateway.
+// Package cli is the command line: flags in, text or JSON out. It reaches loops only through the gateway.
+//
+// A command lies in the file of its name, and root lists them all. Commands share
+// app.go (the folder), engine.go (connecting), follow.go and conclude.go (attending
+// a loop), many.go (acting on several), flags.go and exit.go.
 package cli
 
 import (

@@ -127,3 +127,49 @@ func (a *app) alone() (*worker.Alone, error) {
 	}
 	return worker.NewAlone(config), nil
 }
+
+// connectToAdd reaches the engine, and returns the size of the largest case that it takes.
+func (a *app) connectToAdd(ctx context.Context, dryRun bool) (int64, error) {
+	// The lock under which cases are numbered lies in the folder's own store.
+	if !dryRun && !a.onServer() {
+		return a.settings.Limits.Case, a.connect(ctx)
+	}
+	if err := a.connectToRead(ctx); err != nil || !a.onServer() {
+		return a.settings.Limits.Case, err
+	}
+	page, err := a.cases().ListCaseFiles(ctx, &servicev1.ListCaseFilesRequest{PageSize: 1})
+	return page.GetMaxCaseBytes(), err
+}
+
+// connectToWrite is for a command that changes cases. With a server it leaves the folder alone.
+func (a *app) connectToWrite(ctx context.Context) error {
+	if err := a.project(); err != nil {
+		return err
+	}
+	if a.onServer() {
+		return a.connectToServer(ctx)
+	}
+	return a.connect(ctx)
+}
+
+// connectToSearch makes the folder's store if there are embeddings to keep in it, and it can be made.
+func (a *app) connectToSearch(ctx context.Context) error {
+	if err := a.project(); err != nil {
+		return err
+	}
+	if !a.onServer() && a.settings.Embeddings.Model != "" && a.store.Create() == nil {
+		return a.connect(ctx)
+	}
+	return a.connectToRead(ctx)
+}
+
+func (a *app) cases() servicev1.CaseServiceClient {
+	return servicev1.NewCaseServiceClient(a.engine.Conn)
+}
+
+func (a *app) operations(ctx context.Context) (servicev1.OperationsServiceClient, error) {
+	if err := a.connectToRead(ctx); err != nil {
+		return nil, err
+	}
+	return servicev1.NewOperationsServiceClient(a.engine.Conn), nil
+}

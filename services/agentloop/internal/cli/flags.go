@@ -1,13 +1,19 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
+	"os"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
@@ -108,4 +114,43 @@ func enums[E interface {
 		values = append(values, value)
 	}
 	return values, nil
+}
+
+// readVariables gives each flag that was left out the value of its AGENTLOOP_ variable.
+func readVariables(flags *pflag.FlagSet) (err error) {
+	wanted := map[string]string{"bool": "true or false", "int": "a whole number", "duration": "a number with a unit, such as 15s"}
+	flags.VisitAll(func(flag *pflag.Flag) {
+		variable := "AGENTLOOP_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
+		text := os.Getenv(variable)
+		if flag.Value.Type() != "string" {
+			text = strings.TrimSpace(text)
+		}
+		if text != "" && !flag.Changed && flag.Name != "help" && flags.Set(flag.Name, text) != nil {
+			err = cmp.Or(err, fmt.Errorf("%s is %q; use %s", variable, text, wanted[flag.Value.Type()]))
+		}
+	})
+	return err
+}
+
+// moment reads a time, in the local zone unless it names one, or an age.
+func moment(flag, text string, now time.Time) (*timestamppb.Timestamp, error) {
+	if text = strings.TrimSpace(text); text == "" {
+		return nil, nil
+	}
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
+		if at, err := time.ParseInLocation(layout, strings.Replace(strings.ToUpper(text), " ", "T", 1), now.Location()); err == nil {
+			if layout == time.DateOnly && flag == "until" {
+				at = at.AddDate(0, 0, 1)
+			}
+			return timestamppb.New(at), nil
+		}
+	}
+	if count, inDays := strings.CutSuffix(strings.ToLower(text), "d"); inDays {
+		if days, err := strconv.ParseUint(count, 10, 16); err == nil {
+			return timestamppb.New(now.AddDate(0, 0, -int(days))), nil
+		}
+	} else if age, err := time.ParseDuration(count); err == nil && age >= 0 {
+		return timestamppb.New(now.Add(-age)), nil
+	}
+	return nil, fmt.Errorf("--%s %.60q is no time; write 2026-01-31, \"2026-01-31 09:00\", 2026-01-31T09:00:00Z, or an age like 90m or 7d", flag, text)
 }

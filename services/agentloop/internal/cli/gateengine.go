@@ -38,9 +38,7 @@ func (w loneWork) Bans(ctx context.Context) ([]*eventsv1.Ban, error) {
 		return nil, err
 	}
 	listed, err := w.app.engine.Gateway.ListCases(ctx, &servicev1.ListCasesRequest{})
-	for _, warning := range listed.GetWarnings() {
-		w.app.display.Warn(warning)
-	}
+	w.app.warn(listed.GetWarnings())
 	return situation.Bans(listed.GetCases(), ""), err
 }
 

@@ -5,12 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
-	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 )
@@ -68,29 +65,6 @@ func (o listOptions) request(now time.Time) (*servicev1.ListLoopsRequest, error)
 	request.Since, sinceErr = moment("since", o.since, now)
 	request.Until, untilErr = moment("until", o.until, now)
 	return request, errors.Join(checkText("--pipeline", o.pipeline), sinceErr, untilErr)
-}
-
-// moment reads a time, in the local zone unless it names one, or an age.
-func moment(flag, text string, now time.Time) (*timestamppb.Timestamp, error) {
-	if text = strings.TrimSpace(text); text == "" {
-		return nil, nil
-	}
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
-		if at, err := time.ParseInLocation(layout, strings.Replace(strings.ToUpper(text), " ", "T", 1), now.Location()); err == nil {
-			if layout == time.DateOnly && flag == "until" {
-				at = at.AddDate(0, 0, 1)
-			}
-			return timestamppb.New(at), nil
-		}
-	}
-	if count, inDays := strings.CutSuffix(strings.ToLower(text), "d"); inDays {
-		if days, err := strconv.ParseUint(count, 10, 16); err == nil {
-			return timestamppb.New(now.AddDate(0, 0, -int(days))), nil
-		}
-	} else if age, err := time.ParseDuration(count); err == nil && age >= 0 {
-		return timestamppb.New(now.Add(-age)), nil
-	}
-	return nil, fmt.Errorf("--%s %.60q is no time; write 2026-01-31, \"2026-01-31 09:00\", 2026-01-31T09:00:00Z, or an age like 90m or 7d", flag, text)
 }
 
 // list connects, and returns the newest loops of the namespaces that the command covers: all, or limit if that is not zero.

@@ -1,12 +1,9 @@
 package cli
 
 import (
-	"bufio"
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"os"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,7 +11,6 @@ import (
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/etapas"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/progress"
-	"github.com/agentloop-dev/agentloop/services/internal/rpc"
 )
 
 type caseJSON struct {
@@ -33,24 +29,7 @@ type caseJSON struct {
 	Proposed []string `json:"proposed_guards"`
 }
 
-type hitJSON struct {
-	File  string  `json:"file"`
-	Type  string  `json:"type"`
-	Title string  `json:"title"`
-	Score float64 `json:"score"`
-}
-
 func (a *app) memoryCommand() *cobra.Command {
-	var limit int32
-	search := &cobra.Command{
-		Use:   "search QUERY",
-		Short: "Rank the cases as Learn does; with -, one query per line of input",
-		Args:  cobra.MinimumNArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
-			return a.searchMemory(command.Context(), strings.Join(args, " "), limit)
-		},
-	}
-	search.Flags().Int32Var(&limit, "limit", 10, "show the best `N`, of either type")
 	memory := &cobra.Command{
 		Use:   "memory",
 		Short: "Read, write and judge the cases, or keep them in step with a server",
@@ -58,7 +37,7 @@ func (a *app) memoryCommand() *cobra.Command {
 		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
 	memory.AddCommand(a.addCommand(), a.showCommand(), a.lintCommand(), a.importCommand())
-	memory.AddCommand(search, a.pushCommand(), a.pullCommand(), &cobra.Command{
+	memory.AddCommand(a.searchCommand(), a.pushCommand(), a.pullCommand(), &cobra.Command{
 		Use:   "list",
 		Short: "List the cases",
 		Args:  arguments(0, 0),
@@ -97,59 +76,31 @@ func (a *app) listMemory(ctx context.Context) error {
 	return nil
 }
 
-func (a *app) searchMemory(ctx context.Context, query string, limit int32) error {
-	if limit < 1 {
-		return fmt.Errorf("--limit is %d; use 1 or more", limit)
+// tags says in a list what a case's title does not.
+func tags(c *servicev1.CaseSummary) (all string) {
+	switch {
+	case c.GetRetired():
+		return "[retired] "
+	case c.GetPinned():
+		all = "[pinned] "
 	}
-	if err := a.connectToSearch(ctx); err != nil {
-		return err
+	if len(c.GetGuards()) > 0 {
+		all += "[guard] "
 	}
-	if query != "-" {
-		return a.search(ctx, query, limit, a.printJSON)
+	if len(c.GetProposedGuards()) > 0 {
+		all += "[proposed guard] "
 	}
-	// Closing the input ends a read that an interrupt would leave waiting.
-	defer context.AfterFunc(ctx, func() { _ = os.Stdin.Close() })()
-	for lines := bufio.NewReader(os.Stdin); ; {
-		line, err := lines.ReadString('\n')
-		if line == "" && errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err != nil && !errors.Is(err, io.EOF) {
-			return err
-		}
-		if err := a.search(ctx, line, limit, a.printJSONLine); err != nil {
-			return err
-		}
-		if !a.json {
-			fmt.Fprintln(a.out)
-		}
-	}
+	return all
 }
 
-func (a *app) search(ctx context.Context, query string, limit int32, printJSON func(any) error) error {
-	response, err := a.searchOnceEmbedded(ctx, &servicev1.SearchCasesRequest{Queries: []string{rpc.Text(query)}, Limit: limit})
-	if err != nil {
-		return err
-	}
-	a.warn(response.GetWarnings())
-	hits := []hitJSON{}
-	var rows [][]string
-	for _, hit := range response.GetRankings()[0].GetCases() {
-		hits = append(hits, hitJSON{hit.GetFile(), etapas.Word(hit.GetType()), hit.GetTitle(), hit.GetScore()})
-		rows = append(rows, []string{fmt.Sprintf("%.2f", hit.GetScore()), progress.Line(hit.GetFile(), 200), progress.Line(hit.GetTitle(), 80)})
-	}
-	if a.json {
-		return printJSON(hits)
-	}
-	if len(hits) == 0 {
-		a.display.Say("No case bears on that.")
-	}
-	progress.Table(a.out, "", rows)
-	return nil
+func (a *app) memoryLine(rest string) string {
+	return "agentloop " + a.globals + "memory " + rest
 }
 
-func (a *app) warn(warnings []string) {
-	for _, warning := range warnings {
-		a.display.Warn(warning)
+// shownName quotes a name that could pass for more output.
+func shownName(file string) string {
+	if file == "" || strings.ContainsAny(file, "\n\t") || progress.Clean(file) != file {
+		return strconv.Quote(file)
 	}
+	return file
 }

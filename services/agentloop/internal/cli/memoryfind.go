@@ -12,10 +12,6 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/casefile"
 )
 
-func (a *app) cases() servicev1.CaseServiceClient {
-	return servicev1.NewCaseServiceClient(a.engine.Conn)
-}
-
 // findCase returns the one case that a person means by a path, a file's name or its start, such as CASE-007.
 func (a *app) findCase(ctx context.Context, typed string) (*servicev1.CaseSummary, error) {
 	listed, err := a.engine.Gateway.ListCases(ctx, &servicev1.ListCasesRequest{})
@@ -56,13 +52,16 @@ func casesNamed(cases []*servicev1.CaseSummary, typed string) []*servicev1.CaseS
 	return nil
 }
 
-// connectToWrite is for a command that changes cases. With a server it leaves the folder alone.
-func (a *app) connectToWrite(ctx context.Context) error {
-	if err := a.project(); err != nil {
-		return err
+func (a *app) readCase(ctx context.Context, typed string) (*servicev1.CaseSummary, string, error) {
+	if a.engine == nil {
+		if err := a.connectToRead(ctx); err != nil {
+			return nil, "", err
+		}
 	}
-	if a.onServer() {
-		return a.connectToServer(ctx)
+	found, err := a.findCase(ctx, typed)
+	if err != nil {
+		return nil, "", err
 	}
-	return a.connect(ctx)
+	read, err := a.cases().ReadCaseFile(ctx, &servicev1.ReadCaseFileRequest{File: found.GetFile()})
+	return found, read.GetText(), err
 }

@@ -10,15 +10,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/agentloop/internal/etapas"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/outcomes"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/progress"
-	"github.com/agentloop-dev/agentloop/services/internal/outcomekey"
 	"github.com/agentloop-dev/agentloop/services/internal/rpc"
 	"github.com/agentloop-dev/agentloop/services/internal/situation"
 )
-
-// outcomesPerCall of the longest keys fit in one gRPC message.
-const outcomesPerCall = 10000
 
 type outcomesJSON struct {
 	Rows    int `json:"rows"`
@@ -71,28 +68,15 @@ func (a *app) recordOutcomes(ctx context.Context, path string, options outcomes.
 	if err := a.connectToWrite(ctx); err != nil {
 		return err
 	}
-	if request.GetInput() == "" && len(file.Outcomes) > outcomesPerCall {
-		if request.Input, err = a.commonestInput(ctx, request.GetMetric(), file.Outcomes); err != nil {
-			return err
-		}
+	request.Language = a.settings.Language
+	recorded, err := outcomes.Record(ctx, a.cases(), request, file.Outcomes)
+	if err != nil {
+		return err
 	}
-	report := outcomesJSON{Rows: file.Rows, Pending: file.Pending, Keyless: file.Keyless, Unmatched: []int{}}
-	var response *servicev1.RecordOutcomesResponse
-	left := len(file.Outcomes)
-	for part := range slices.Chunk(file.Outcomes, outcomesPerCall) {
-		left -= len(part)
-		request.Outcomes, request.More, request.Language = lateOutcomes(part), left > 0, a.settings.Language
-		if response, err = a.cases().RecordOutcomes(ctx, request); err != nil {
-			return err
-		}
-		for _, i := range response.GetUnmatched() {
-			report.Unmatched = append(report.Unmatched, part[i].Line)
-		}
-		if response.GetInput() != "" {
-			request.Input = response.GetInput()
-		}
+	report := outcomesJSON{
+		Rows: file.Rows, Matched: len(file.Outcomes) - len(recorded.Unmatched), Unmatched: etapas.List(recorded.Unmatched),
+		Pending: file.Pending, Keyless: file.Keyless, Input: recorded.Input, Rates: situation.RatesJSON(recorded.Rates),
 	}
-	report.Input, report.Matched, report.Rates = request.GetInput(), len(file.Outcomes)-len(report.Unmatched), situation.RatesJSON(response.GetRates())
 	if report.Matched == 0 {
 		return fmt.Errorf("%s: no key in %q is an input of a completed loop that harvested anything; check --key, --match and the folder or namespace, and that a stage has `harvest`", path, options.Key)
 	}
@@ -109,28 +93,6 @@ func (a *app) recordOutcomes(ctx context.Context, path string, options outcomes.
 	if skipped := report.Pending + report.Keyless; skipped > 0 {
 		fmt.Fprintf(a.out, "%s left out, for want of a key or an outcome.\n", progress.Count(skipped, "row"))
 	}
-	a.showRates(response.GetRates())
+	a.showRates(recorded.Rates)
 	return nil
-}
-
-// commonestInput asks of all the outcomes before any is recorded, since the first call's may mislead.
-func (a *app) commonestInput(ctx context.Context, metric string, all []outcomes.Outcome) (string, error) {
-	matches := map[string]int32{}
-	for part := range slices.Chunk(all, outcomesPerCall) {
-		response, err := a.cases().RecordOutcomes(ctx, &servicev1.RecordOutcomesRequest{Metric: metric, Outcomes: lateOutcomes(part), DryRun: true})
-		if err != nil {
-			return "", err
-		}
-		for input, count := range response.GetMatches() {
-			matches[input] += count
-		}
-	}
-	return outcomekey.Input(matches), nil
-}
-
-func lateOutcomes(all []outcomes.Outcome) (late []*servicev1.LateOutcome) {
-	for _, outcome := range all {
-		late = append(late, &servicev1.LateOutcome{Key: outcome.Key, Yes: outcome.Yes})
-	}
-	return late
 }

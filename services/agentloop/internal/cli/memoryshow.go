@@ -1,13 +1,11 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/etapas"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/progress"
 	"github.com/agentloop-dev/agentloop/services/internal/casefile"
@@ -54,18 +52,4 @@ func (a *app) showCommand() *cobra.Command {
 			return err
 		},
 	}
-}
-
-func (a *app) readCase(ctx context.Context, typed string) (*servicev1.CaseSummary, string, error) {
-	if a.engine == nil {
-		if err := a.connectToRead(ctx); err != nil {
-			return nil, "", err
-		}
-	}
-	found, err := a.findCase(ctx, typed)
-	if err != nil {
-		return nil, "", err
-	}
-	read, err := a.cases().ReadCaseFile(ctx, &servicev1.ReadCaseFileRequest{File: found.GetFile()})
-	return found, read.GetText(), err
 }

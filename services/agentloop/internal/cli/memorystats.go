@@ -119,20 +119,3 @@ func (a *app) showRates(rates []*eventsv1.ResponseRate) {
 		}
 	}
 }
-
-// tags says in a list what a case's title does not.
-func tags(c *servicev1.CaseSummary) (all string) {
-	switch {
-	case c.GetRetired():
-		return "[retired] "
-	case c.GetPinned():
-		all = "[pinned] "
-	}
-	if len(c.GetGuards()) > 0 {
-		all += "[guard] "
-	}
-	if len(c.GetProposedGuards()) > 0 {
-		all += "[proposed guard] "
-	}
-	return all
-}

@@ -13,13 +13,6 @@ func (a *app) bindAllNamespaces(command *cobra.Command) {
 	command.Flags().BoolVarP(&a.allNamespaces, "all-namespaces", "A", false, "with a server, cover every namespace in which the token may do this")
 }
 
-func (a *app) operations(ctx context.Context) (servicev1.OperationsServiceClient, error) {
-	if err := a.connectToRead(ctx); err != nil {
-		return nil, err
-	}
-	return servicev1.NewOperationsServiceClient(a.engine.Conn), nil
-}
-
 // namespaces connects, and returns those that a command covers.
 func (a *app) namespaces(ctx context.Context, toChange bool) ([]string, error) {
 	if !a.allNamespaces {

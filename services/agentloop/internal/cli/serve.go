@@ -65,11 +65,7 @@ is given. Every flag also reads from a variable: --memory-addr from AGENTLOOP_ME
 			if err := a.logAsDaemon([]string{config.NATS.Password, config.NATS.Token, config.Redis.Password}, []string{config.NATS.URLs, config.Redis.URL}); err != nil {
 				return err
 			}
-			err = server.Run(command.Context(), config)
-			if _, failed := errors.AsType[server.FailedError](err); failed {
-				return unreachable(err)
-			}
-			return err
+			return daemonError(server.Run(command.Context(), config))
 		},
 	}
 	flags := command.Flags()

@@ -5,28 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
-	"math"
-	"net"
 	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/connectivity"
-	"google.golang.org/grpc/status"
 
-	"github.com/agentloop-dev/agentloop/services/agentloop/internal/remote"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/server"
 	"github.com/agentloop-dev/agentloop/services/internal/sandbox"
-	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
 	"github.com/agentloop-dev/agentloop/services/internal/tenancy"
 	"github.com/agentloop-dev/agentloop/services/internal/wellformed"
-	"github.com/agentloop-dev/agentloop/services/worker"
 )
-
-// serverPatience is for a server that is being started at the same time as its worker.
-const serverPatience = 20 * time.Second
 
 type workerOptions struct {
 	pool, listen string
@@ -84,68 +72,5 @@ func (a *app) work(ctx context.Context, options workerOptions) error {
 		return err
 	}
 	config.Pool, config.Drain, config.Version = options.pool, options.drain, version()
-	config.Warn = func(text string) { slog.WarnContext(ctx, text) }
-	config.Tracing = telemetry.OpenTracing(ctx, config.Warn)
-	a.onClose(config.Tracing.Close)
-	joined, patience := func() {}, serverPatience
-	if options.listen != "" {
-		// Whoever probes it can see that it waits, and would take an exit for a crash.
-		patience = math.MaxInt64
-		if joined, err = a.serveProbes(ctx, options.listen); err != nil {
-			return err
-		}
-	}
-	member, err := a.join(ctx, config, patience)
-	if ctx.Err() != nil {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	joined()
-	slog.InfoContext(ctx, "working", "worker", member.Name(), "namespace", config.Namespace, "pool", config.Pool, "concurrency", config.Concurrency)
-	defer context.AfterFunc(ctx, func() { slog.Info("draining", "for", options.drain) })()
-	return member.Serve(ctx)
-}
-
-func (a *app) join(ctx context.Context, config worker.Config, patience time.Duration) (*worker.Worker, error) {
-	waiting, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	err := remote.Greet(ctx, a.engine.Conn, a.remote.Server)
-	if _, absent := errors.AsType[remote.AbsentError](err); absent {
-		slog.WarnContext(ctx, "waiting for the server", "error", err)
-	} else if err != nil {
-		return nil, unreachable(err)
-	}
-	member, err := worker.Join(waiting, config)
-	switch status.Code(err) {
-	case codes.DeadlineExceeded:
-		return nil, unreachable(cmp.Or(remote.Greet(ctx, a.engine.Conn, a.remote.Server), errors.New("the server answers, but no dispatcher does; see the server's log")))
-	case codes.Unimplemented:
-		return nil, unreachable(fmt.Errorf("%s has no dispatcher; name the dispatcher's address, or give the gateway --dispatcher-addr", a.remote.Server))
-	default:
-		return member, err
-	}
-}
-
-// serveProbes reports a worker ready from joined on, while it is connected.
-func (a *app) serveProbes(ctx context.Context, address string) (joined func(), err error) {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
-	if err != nil {
-		return nil, fmt.Errorf("%w; give another --listen", err)
-	}
-	own := server.OpenMetrics(ctx, true, "worker")
-	a.onClose(own.Close)
-	probes := server.ServeProbes(listener, own.Handler)
-	own.ReportReady(probes.Ready)
-	a.onClose(probes.Close)
-	return func() {
-		probes.ReadyWhen(func() error {
-			if a.engine.Conn.GetState() == connectivity.TransientFailure {
-				return errors.New("the server cannot be reached")
-			}
-			return nil
-		})
-		context.AfterFunc(ctx, probes.Stopping)
-	}, nil
+	return daemonError(server.Worker{Config: config, Conn: a.engine.Conn, Server: a.remote.Server, Listen: options.listen}.Run(ctx))
 }

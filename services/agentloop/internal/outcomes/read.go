@@ -1,4 +1,4 @@
-// Package outcomes reads a CRM's export: who was written to, and what came of it.
+// Package outcomes brings a CRM's export into memory: who was written to, and what came of it.
 package outcomes
 
 import (

@@ -13,15 +13,15 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/metrics"
 )
 
-// OpenMetrics returns a daemon's metrics.
-func OpenMetrics(ctx context.Context, scraped bool, services ...string) *metrics.Metrics {
+// openMetrics returns a daemon's metrics.
+func openMetrics(ctx context.Context, scraped bool, services ...string) *metrics.Metrics {
 	return metrics.Open(ctx, metrics.Config{Services: services, Scraped: scraped, Warn: func(text string) { slog.Warn(text) }})
 }
 
 // serveMetrics returns what the main port answers to /metrics. Tenants reach that
 // port, and the metrics tell of every namespace, so only --no-auth shows them there.
 func (s *server) serveMetrics(ctx context.Context) (http.Handler, error) {
-	s.metrics = OpenMetrics(ctx, s.NoAuth || s.MetricsListen != "", s.Services...)
+	s.metrics = openMetrics(ctx, s.NoAuth || s.MetricsListen != "", s.Services...)
 	s.onStop(s.metrics.Close)
 	if s.MetricsListen != "" {
 		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", s.MetricsListen)

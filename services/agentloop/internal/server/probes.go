@@ -23,8 +23,8 @@ type Probes struct {
 	check atomic.Pointer[func() error]
 }
 
-// ServeProbes answers on listener until Close. It is not ready until ReadyWhen.
-func ServeProbes(listener net.Listener, metrics http.Handler) *Probes {
+// serveProbes answers on listener until Close. It is not ready until ReadyWhen.
+func serveProbes(listener net.Listener, metrics http.Handler) *Probes {
 	p := &Probes{mux: http.NewServeMux()}
 	p.ReadyWhen(func() error { return errStarting })
 	p.mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })

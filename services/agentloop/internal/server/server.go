@@ -70,7 +70,7 @@ func Run(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
-	probes := ServeProbes(port.web, public)
+	probes := serveProbes(port.web, public)
 	s.onStop(probes.Close)
 	s.metrics.ReportReady(probes.Ready)
 	go port.serve()

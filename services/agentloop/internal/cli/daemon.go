@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
 
 	"github.com/spf13/pflag"
 
+	"github.com/agentloop-dev/agentloop/services/agentloop/internal/server"
 	"github.com/agentloop-dev/agentloop/services/internal/secret"
 	"github.com/agentloop-dev/agentloop/services/internal/telemetry"
 )
@@ -32,4 +34,12 @@ func (a *app) logAsDaemon(secrets, urls []string) error {
 	options.Masker = secret.New(secret.FromEnvironment(variables, nil)...)
 	slog.SetDefault(telemetry.NewLogger(os.Stderr, options))
 	return nil
+}
+
+// daemonError tells a daemon that failed from one that was given bad flags.
+func daemonError(err error) error {
+	if _, failed := errors.AsType[server.FailedError](err); failed {
+		return unreachable(err)
+	}
+	return err
 }
