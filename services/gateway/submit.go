@@ -30,6 +30,29 @@ const (
 	defaultRedeliveries = 5
 )
 
+// Submit checks what a request says and refers to, and spells out its shorthand.
+func (c checked) Submit(ctx context.Context, request *servicev1.SubmitRequest) (*servicev1.SubmitResponse, error) {
+	request.Id = cmp.Or(request.GetId(), newID())
+	ref, err := refOf(request)
+	if err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(checkFields(request), checkLabels(request.GetLabels()), spellOutPipeline(request), c.checkInputs(request.GetInputs())); err != nil {
+		return nil, err
+	}
+	if err := c.checkUploaded(ctx, ref.Namespace, request); err != nil {
+		return nil, err
+	}
+	if err := c.checkSnapshot(ctx, ref.Namespace, request.GetSnapshot()); err != nil {
+		return nil, err
+	}
+	if err := c.spellOutFiles(ctx, ref.Namespace, request); err != nil {
+		return nil, err
+	}
+	return c.gateway.Submit(ctx, request)
+}
+
+// Submit binds the pipeline, holds it to the namespace, and writes the loop's first event.
 func (g *gateway) Submit(ctx context.Context, request *servicev1.SubmitRequest) (*servicev1.SubmitResponse, error) {
 	who, err := g.callerOf(ctx, request)
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/detect"
+	"github.com/agentloop-dev/agentloop/services/internal/agentkind"
 	"github.com/agentloop-dev/agentloop/services/internal/codingcli"
 	"github.com/agentloop-dev/agentloop/services/internal/pipeline"
 	"github.com/agentloop-dev/agentloop/services/internal/settings"
@@ -72,7 +73,7 @@ func (e *exam) run(ctx context.Context, environment *eventsv1.Environment) {
 			e.add(Problem, "its command needs "+missingProgram(e.dir, program), "install it, mend its path, or run chmod +x on it")
 		}
 	default:
-		e.add(OK, "a template", "")
+		e.add(OK, "of the kind "+agentkind.Name(e.agent), "")
 	}
 	e.variables(e.agent.GetEnv())
 }

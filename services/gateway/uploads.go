@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,27 +24,6 @@ const (
 	// parallelReads is how many reads of the store one request has in flight.
 	parallelReads = 16
 )
-
-func (c checked) Submit(ctx context.Context, request *servicev1.SubmitRequest) (*servicev1.SubmitResponse, error) {
-	request.Id = cmp.Or(request.GetId(), newID())
-	ref, err := refOf(request)
-	if err != nil {
-		return nil, err
-	}
-	if err := cmp.Or(checkFields(request), checkLabels(request.GetLabels()), spellOutPipeline(request), c.checkInputs(request.GetInputs())); err != nil {
-		return nil, err
-	}
-	if err := c.checkUploaded(ctx, ref.Namespace, request); err != nil {
-		return nil, err
-	}
-	if err := c.checkSnapshot(ctx, ref.Namespace, request.GetSnapshot()); err != nil {
-		return nil, err
-	}
-	if err := c.spellOutFiles(ctx, ref.Namespace, request); err != nil {
-		return nil, err
-	}
-	return c.gateway.Submit(ctx, request)
-}
 
 func (g *gateway) checkInputs(inputs map[string]*eventsv1.Input) error {
 	for _, name := range slices.Sorted(maps.Keys(inputs)) {
