@@ -72,6 +72,13 @@ linters:
               desc: workers run untrusted code, so they never reach NATS
             - pkg: github.com/agentloop-dev/agentloop/services/internal/eventlog
               desc: workers run untrusted code, so they never reach the log
+        clients-speak-grpc:
+          files: ["**/services/agentloop/internal/{cli,console,mcpserver}/*.go", "!$test"]
+          deny:
+            - pkg: github.com/nats-io
+              desc: a client reaches loops only through the gateway, so a folder and a server behave alike
+            - pkg: github.com/agentloop-dev/agentloop/services/internal/eventlog
+              desc: a client reaches loops only through the gateway, so a folder and a server behave alike
     errcheck:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
     exhaustive:
@@ -80,7 +87,9 @@ linters:
       analyze-types: true
       forbid:
         - pattern: ^time\.(Now|Since|Until|Sleep|After)$
-          msg: the state machine is given the time
+          msg: the state machine and the story are given the time
+        - pattern: ^(agentkind|codingcli)\.Run$
+          msg: only workers run agents
     gosec:
       # Running the user's commands on the user's files is the product's job,
       # and files in a project get the usual permissions.
@@ -93,7 +102,11 @@ linters:
     presets: [std-error-handling]
     rules:
       - linters: [forbidigo]
-        path-except: services/internal/loop/
+        text: given the time
+        path-except: services/internal/(loop|story)/
+      - linters: [forbidigo]
+        text: only workers
+        path: services/(worker|internal/codingcli)/
       # The benchmark measures this checkout.
       - linters: [gomoddirectives]
         path: test/bench/go\.mod
