@@ -36,8 +36,8 @@ Your answer is the file ` + verdictFile + `: one JSON object with these keys.
 `
 )
 
-// ErrNoOpinion says that a judge failed, which says nothing of the work.
-var ErrNoOpinion = errors.New("the judge failed")
+// ErrNoOpinion says that a gate's own means failed, which says nothing of the work.
+var ErrNoOpinion = errors.New("the work cannot be judged")
 
 type judgeGate struct {
 	path, rubric, agent string
@@ -93,7 +93,7 @@ func (g judgeGate) Judge(ctx context.Context, work Work) (*eventsv1.Verdict, err
 		}
 		question.Prompt += fmt.Sprintf("\nYour last answer could not be used: %v.\n", unusable)
 	}
-	return nil, fmt.Errorf("%w: agent %q gave no usable score in two tries, since %w; use an abler model as the judge", ErrNoOpinion, g.agent, unusable)
+	return nil, fmt.Errorf("%w: the judge failed: agent %q gave no usable score in two tries, since %w; use an abler model as the judge", ErrNoOpinion, g.agent, unusable)
 }
 
 func (g judgeGate) record(j *judgement, said opinion, lines int) {

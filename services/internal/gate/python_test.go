@@ -1,6 +1,9 @@
 package gate_test
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 const (
 	pyBuggy = "def total(n):\n    return min(n, 5)\n"
@@ -61,4 +64,13 @@ func TestAPythonBugThatHangs(t *testing.T) {
 	verdict := judge(t, "red_green", project.with(options{"reruns": 0}), work{snapshot: project.snapshot, tree: project.snapshot.with(files{"cart.py": pyFixed})})
 	expect(t, verdict, passes)
 	expectDetail(t, verdict, "targets", "[tests/test_large.py: test_large]")
+}
+
+func TestPytestsOutputLeavesOutWhatDidNotFail(t *testing.T) {
+	t.Parallel()
+	project := pythonBug(t, options{"run": "PYTHONPATH=. pytest"}, files{"cart.py": "def total(n):\n    'A long manual.'\n    return [0, 1, 2][n]\n"})
+	output := project.reproduce(t, files{"tests/test_large.py": pyNew}).verdict.GetDetails().GetFields()["output"].GetStringValue()
+	if !strings.Contains(output, "IndexError") || strings.Contains(output, "A long manual") {
+		t.Errorf("the output is\n%s", output)
+	}
 }

@@ -64,6 +64,10 @@ func (g redGate) judge(ctx context.Context, j *judgement, work Work) error {
 	if err != nil {
 		return err
 	}
+	if slices.ContainsFunc(edits, isTest) && cannotRun(before, after) {
+		return fmt.Errorf("%w: %s exits with status %d and reports no test, with this work and without it. `agentloop logs` shows what it printed. "+
+			"Install what it lacks, or open the sandbox to it, and resume; or cancel, and run with another test command", ErrNoOpinion, g.name(), after.outcome.ExitCode)
+	}
 	if g.testsOnly {
 		refuseSourceEdits(j, edits, testFilesOf(before, after))
 	}
@@ -83,6 +87,14 @@ func (g redGate) judge(ctx context.Context, j *judgement, work Work) error {
 		return err
 	}
 	return g.requireTargets(ctx, j, work, before, after)
+}
+
+// cannotRun reports whether the command breaks down before it reaches any test, which no retry would mend.
+func cannotRun(before, after *suiteRun) bool {
+	const pytestFoundNone = 5
+	status := after.outcome.ExitCode
+	return before.unusable != "" && after.unusable != "" && !after.outcome.TimedOut &&
+		status == before.outcome.ExitCode && status != 0 && status != pytestFoundNone
 }
 
 // refuseBaseline refuses to compare with a snapshot whose run says nothing. One with no tests yet is fine.

@@ -37,7 +37,7 @@ func (p *proof) requirePasses(ctx context.Context) error {
 	silent := func(t test) bool { return !isFailed(t) }
 	accuseAll(filter(unfixed, isFailed), "the target test %s still %s; fix the cause of that failure in the code under test")
 	accuseAll(filter(regressed, isFailed), "the change breaks %s, which passed before and now %s; fix the bug without changing that behaviour")
-	accuseAll(failingNew, "the test %s, which is new or could not run before, %s; it must pass")
+	accuseAll(failingNew, "the test %s, which is new or could not run before, %s; if the test is right, keep it and correct the code")
 	accuseAll(filter(unfixed, silent), "the target test %s %s; it must run and pass")
 	accuseAll(filter(regressed, silent), "the test %s passed before and now %s; it must run and pass")
 	blamed := slices.Concat(unfixed, regressed, failingNew)

@@ -23,6 +23,9 @@ def pytest_configure(config):
     if REPORTS and not os.environ.get("AGENTLOOP_REPORTING"):
         os.environ["AGENTLOOP_REPORTING"] = "yes"
         config.option.maxfail = 0
+        # The default prints every function whole, which crowds the error out of the feedback.
+        if getattr(config.option, "tbstyle", None) == "auto":
+            config.option.tbstyle = "short"
         config.option.continue_on_collection_errors = True
         config.pluginmanager.register(Reporter(str(config.rootdir)))
 

@@ -51,8 +51,11 @@ func Prepare(dir, workspace string) ([]string, error) {
 		{"NPM_CONFIG_CACHE", "npm"},
 		{"PIP_CACHE_DIR", "pip"},
 		{"UV_CACHE_DIR", "uv"},
+		// nyc before version 15 starts no test without it.
+		{"SPAWN_WRAP_SHIM_ROOT", "spawn-wrap"},
 	}
-	env := goCacheProgram(dir)
+	// With a new cache npm would look for a newer npm, and end its output with the news.
+	env := append(goCacheProgram(dir), "npm_config_update_notifier=false")
 	// npm warns of settings that it does not know.
 	if locks["pnpm-lock.yaml"]+locks["pnpm-workspace.yaml"] != "" {
 		folders = append(folders, [2]string{"npm_config_store_dir", "pnpm"}, [2]string{"pnpm_config_store_dir", "pnpm"})
