@@ -26,7 +26,7 @@ func bugProject(t *testing.T, fix, document string) *project {
 	p.write(p.box+"/second_test.go", goTest("TestSecond", `if Max(1, 2) != 2 { t.Fatal("not the second") }`))
 	p.write(p.box+"/agent.sh", byStage(`
 reproduce) cp "$BOX/second_test.go" .;;
-root_cause) echo Max returns a on both of its branches. > root-cause.md;;
+root_cause) cat > "$BOX/prompt"; echo Max returns a on both of its branches. > root-cause.md;;
 fix) `+fix+`;;
 test) echo Checked equal values too. > test-notes.md;;
 document) echo Return the larger value from Max. > fix-summary.md; `+document+`;;`))
@@ -42,6 +42,24 @@ func TestBugfixLeavesAVerifiedChangeAndACase(t *testing.T) {
 	lesson := p.cases("positive")[0]
 	contains(t, lesson, "Max ignores its second argument", "both of its branches", "-\treturn a\n+\treturn b", "TestSecond")
 	lacks(t, lesson, "Max is fixed", "not the second")
+	contains(t, p.boxed("prompt"), "no git repository", "- no file changes but root-cause.md\n")
+	lacks(t, p.boxed("prompt"), "must exist")
+}
+
+func TestASuiteThatCannotRunCallsAPersonAndTeachesNothing(t *testing.T) {
+	p := newProject(t, map[string]string{"p.yaml": `
+workspace: project
+agents: {default: {command: "mkdir tests; echo 'echo not ok 1 new' > tests/new_test.sh"}}
+stages:
+  - id: reproduce
+    role: Tester
+    gates: [red: {run: 'cat "$BOX/installed" >&2 || exit 1; echo 1..1; sh tests/new_test.sh || echo ok 1 old'}]
+`})
+	contains(t, p.run(3, "run", "p.yaml", "--json").out(), `"reason": "infrastructure"`, "with this work and without it")
+	contains(t, p.run(0, "logs").out(), "installed: No such file")
+	equal(t, len(p.cases("negative")), 0)
+	p.signal("installed")
+	equal(t, p.run(0, "resume", "--json").state().stages(), "reproduce:completed:1")
 }
 
 func TestBugfixRefusesEachTrickByName(t *testing.T) {

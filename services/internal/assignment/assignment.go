@@ -105,7 +105,7 @@ func criteria(state *loop.State, stage *loop.Stage, values render.Values) []stri
 			own[i] = built.Criterion()
 		}
 	}
-	own = append(own, guardCriteria(state.Guards)...)
+	own = slices.Concat(own, boundCriteria(stage.Spec, values), guardCriteria(state.Guards))
 	if len(state.Bans) == 0 || !slices.ContainsFunc(stage.Spec.GetGates(), gate.ReadsBans) {
 		return own
 	}
@@ -114,6 +114,24 @@ func criteria(state *loop.State, stage *loop.Stage, values render.Values) []stri
 		phrases = append(phrases, fmt.Sprintf("%.80q", ban.GetPhrase()))
 	}
 	return append(own, "none of these occurs, since cases ban them: "+strings.Join(phrases, ", "))
+}
+
+// boundCriteria says which files a stage may change.
+func boundCriteria(spec *eventsv1.Stage, values render.Values) (criteria []string) {
+	if len(spec.GetOnly()) > 0 {
+		allowed := slices.Concat(spec.GetOutputs(), spec.GetNotes())
+		for _, text := range spec.GetOnly() {
+			// The verifier refuses an item that does not fit.
+			if glob, err := values.Text(text); err == nil && !slices.Contains(allowed, glob) {
+				allowed = append(allowed, rpc.Text(glob))
+			}
+		}
+		criteria = append(criteria, "no file changes but "+strings.Join(allowed, ", "))
+	}
+	if len(spec.GetProtect()) > 0 {
+		criteria = append(criteria, "none of these files changes: "+strings.Join(spec.GetProtect(), ", "))
+	}
+	return criteria
 }
 
 func guardCriteria(guards []*eventsv1.Guard) (criteria []string) {

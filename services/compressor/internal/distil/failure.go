@@ -71,7 +71,12 @@ func (d distiller) failure(ctx context.Context, failure *loop.Failure, mended bo
 		if both, err = d.attempts(ctx, failure, stage); err != nil {
 			return Lesson{}, err
 		}
-		mend, err := d.mend(ctx, stage, lesson)
+		mender := stage
+		// With no work of its own to refuse, it was mended by the stage that it sent the loop back to.
+		if earlier := d.state.Stage(stage.Spec.GetOnFail()); earlier != nil && len(files) == 0 {
+			mender = earlier
+		}
+		mend, err := d.mend(ctx, mender, lesson)
 		if err != nil {
 			return Lesson{}, err
 		}
@@ -101,7 +106,9 @@ func complaints(output string) string {
 
 // mend contrasts a refused attempt with the one that passed.
 func (d distiller) mend(ctx context.Context, stage *loop.Stage, lesson *eventsv1.Lesson) ([]string, error) {
-	paragraphs, err := d.harvest(ctx)
+	// A stage's only file is shown whole, so of the harvest only what led to it adds anything.
+	shownWhole := d.state.Request.GetSnapshot() == nil && len(stage.Work.GetFiles()) == 1
+	paragraphs, err := d.harvest(ctx, func(other string) bool { return !shownWhole || d.state.Needs(stage.Spec.GetId(), other) })
 	if err != nil {
 		return nil, err
 	}

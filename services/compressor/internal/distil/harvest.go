@@ -13,12 +13,12 @@ import (
 	"github.com/agentloop-dev/agentloop/services/internal/situation"
 )
 
-// harvest returns a paragraph for each file that a passed stage asks to have kept.
-func (d distiller) harvest(ctx context.Context) ([]string, error) {
+// harvest returns a paragraph for each file that a passed and wanted stage asks to have kept.
+func (d distiller) harvest(ctx context.Context, wanted func(stage string) bool) ([]string, error) {
 	var paragraphs []string
 	for i := range d.state.Stages {
 		stage := &d.state.Stages[i]
-		if len(stage.Spec.GetHarvest()) == 0 || !passed(stage) {
+		if len(stage.Spec.GetHarvest()) == 0 || !passed(stage) || !wanted(stage.Spec.GetId()) {
 			continue
 		}
 		speaker := stage

@@ -17,7 +17,7 @@ const stagesKept = 8
 // success writes up a loop whose every stage passed its gates.
 func (d distiller) success(ctx context.Context) (Lesson, error) {
 	name := d.state.Pipeline().GetName()
-	harvest, err := d.harvest(ctx)
+	harvest, err := d.harvest(ctx, func(string) bool { return true })
 	if err != nil {
 		return Lesson{}, err
 	}
@@ -44,7 +44,7 @@ func (d distiller) success(ctx context.Context) (Lesson, error) {
 			lesson.Do = append(lesson.Do, d.line(fmt.Sprintf(d.words.makeEdit, from, to, names(files)), ruleRunes))
 		}
 	case len(files) > 0:
-		lesson.Do[0] = d.line(fmt.Sprintf(d.words.reuseOutput, names(files)), ruleRunes)
+		lesson.Do[0] = d.line(fmt.Sprintf(d.words.reuseOutput, d.lastMade(files).GetPath()), ruleRunes)
 	}
 	return Lesson{
 		Lesson: lesson, Key: key(d.state.Pipeline().GetDomain(), name, signature),

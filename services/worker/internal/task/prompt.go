@@ -3,8 +3,10 @@ package task
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/agentloop-dev/agentloop/services/internal/casefile"
 	"github.com/agentloop-dev/agentloop/services/internal/situation"
 )
 
@@ -30,6 +32,10 @@ func (r *run) assignment(ctx context.Context) (string, error) {
 		if err != nil {
 			return "", err
 		}
+		if r.repeatsFeedback(text) {
+			fmt.Fprintf(&out, "\nA %s case, at %s, records the refusal under Feedback:\n> %s\n", caseType(given), casePath(given), given.GetTitle())
+			continue
+		}
 		// Quoting every line keeps a case from posing as the rest of the prompt.
 		quoted := strings.ReplaceAll(strings.TrimSpace(string(text)), "\n", "\n> ")
 		fmt.Fprintf(&out, "\nA %s case, at %s:\n> %s\n", caseType(given), casePath(given), quoted)
@@ -53,10 +59,23 @@ func (r *run) assignment(ctx context.Context) (string, error) {
 	if task.Index != nil {
 		fmt.Fprintf(&out, "\nOthers are doing the other items. Yours is item %d, as JSON: %s\n", task.GetIndex(), task.GetItem())
 	}
+	if task.GetSnapshot() != nil && !task.GetAgent().GetQuestion() {
+		out.WriteString("\nYour workspace is a copy of the project, and no git repository.\n")
+	}
 	if r.changeSoFar != nil {
 		fmt.Fprintf(&out, "\nWhat earlier stages changed is already in your workspace, and %s shows it.\n", changeFile)
 	}
 	return out.String(), nil
+}
+
+// repeatsFeedback reports whether a case is this loop's record of the very refusal that the feedback gives in full.
+func (r *run) repeatsFeedback(text []byte) bool {
+	saved, err := casefile.Parse(text)
+	if err != nil || !strings.Contains(saved.Source, r.task.GetLoopId()) {
+		return false
+	}
+	findings := slices.DeleteFunc(strings.Split(saved.Pattern, "\n"), func(line string) bool { return !strings.HasPrefix(line, "- ") })
+	return len(findings) > 0 && !slices.ContainsFunc(findings, func(line string) bool { return !strings.Contains(r.task.GetFeedback(), line) })
 }
 
 func (r *run) criteria(preface string, files []string) string {
@@ -65,7 +84,9 @@ func (r *run) criteria(preface string, files []string) string {
 	if !task.GetAgent().GetQuestion() {
 		fmt.Fprintf(&out, "\n# How your work is judged\n\n%s\n", preface)
 		for _, path := range files {
-			fmt.Fprintf(&out, "- %s must exist\n", path)
+			if !slices.ContainsFunc(task.GetAgent().GetPassCriteria(), func(criterion string) bool { return strings.HasPrefix(criterion, path+" exists") }) {
+				fmt.Fprintf(&out, "- %s must exist\n", path)
+			}
 		}
 		for _, criterion := range task.GetAgent().GetPassCriteria() {
 			fmt.Fprintf(&out, "- %s\n", criterion)
