@@ -70,6 +70,7 @@ agents:                            # By name. Each has one of model, cli, comman
       opt_out: stop@example.com    # The address or URL at which to opt out.
       contact: help@example.com    # Where to send complaints.
       consent: Met at a trade fair # Why the recipient may be written to.
+      lead: Opened a new depot     # What is known of the recipient. If it is Japanese, auto rules want consent before any stage.
       rules: auto                  # Whose rules the footer follows: us, jp, both or auto.
 
 stages:                            # Required. The work, in order.

@@ -185,6 +185,21 @@ func TestLinesOfUnitsAndTotalsStartNoLoop(t *testing.T) {
 agents: {default: {template: {out.txt: "{{.inputs.first_name}}/{{.inputs.city}}/{{.goal}}"}}}
 stages: [{id: write, role: Writer, outputs: [out.txt], gates: [file: {path: out.txt}]}]
 `})
-	p.run(1, batchOf("--map", "goal=amount")...)
+	contains(t, p.run(1, batchOf("--map", "goal=amount")...).err(), "a line of totals")
 	equal(t, p.outcomes(), "1 invalid, 2 completed Ann//2, 3 completed Total/Paris/3, 4 invalid")
+}
+
+func TestGatheredTablesAreJoinedByTheirColumnsNames(t *testing.T) {
+	p := newProject(t, map[string]string{"mine.csv": "a,b\n", "rows.csv": "table\n\"x,row\n=1,é\"\n\"y,x\n2,3\n4,5\"\n\"x\n6,7\"\n", "p.yaml": `
+agents: {default: {template: {t.csv: "{{.inputs.table}}"}}}
+stages: [{id: write, role: Writer, outputs: [t.csv], gates: [file: {path: t.csv}]}]
+`})
+	for file, want := range map[string]string{"mine.csv": "other than a gathered", "./rows.csv": "uses that file", "all.xlsx": "end in .csv"} {
+		contains(t, p.run(2, batchOf("--gather", "t.csv="+file)...).err(), want)
+	}
+	equal(t, p.read("mine.csv"), "a,b\n")
+	p.run(0, batchOf()...)
+	contains(t, p.run(0, batchOf("--gather", "t.csv=new/all.csv")...).err(), "leaves out 1 completed row")
+	results := p.results("out.jsonl")
+	equal(t, p.read("new/all.csv"), fmt.Sprintf("\ufeffrow,loop_id,x,outputs.row,y\n1,%s,'=1,é,\n2,%[2]s,3,,2\n2,%[2]s,5,,4\n", results[0].LoopID, results[1].LoopID))
 }

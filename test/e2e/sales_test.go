@@ -24,7 +24,7 @@ var salesCases = map[string]salesCase{
 		sequence: "## Day 0\nSubject: =Your Dayton warehouse\n\nWho watches the chilled warehouse in Dayton at night?\n\n" +
 			"## Day 4\nSubject: Night pickers\n\nNew pickers on the night shift leave doors open. Would an alert help?\n\n" +
 			"## Day 10\nSubject: Spoiled produce\n\nIf spoiled produce is under control, I will stop here. Is it?\n",
-		stock: "Subject: Re: hello\n\nHi [Name], I hope this email finds you well. Act now!\n", footer: "commercial message from Coldwatch, Inc.", labels: "**Hook:**",
+		stock: "Subject: Re: hello\n\nHi [Name], I hope this email finds you well. Act now!\n", footer: "commercial message from Coldwatch, Inc.\r\n", labels: "**Hook:**",
 	},
 	"ja": {
 		goal: "冷蔵室の温度上昇をすぐに知らせる無線センサー", sender: "コールドウォッチ営業部 <sales@coldwatch.example>", address: "〒100-0000 東京都千代田区見本町1-2-3",
@@ -62,7 +62,9 @@ func TestSalesPacksAVerifiedSequence(t *testing.T) {
 			got := p.run(0, append(run, "--input", "email=buyer@lead.example", "--input", "consent=met at a fair", "--apply", "--json")...).state()
 			equal(t, got.stages(), "icp:completed:1 value_hypothesis:completed:1 sequence:completed:3 objections:completed:2 dispatch:completed:2")
 			contains(t, p.boxed("prompt2"), "unfilled merge field", "stock phrase", "uses no fact", "answers none", "spam's wording")
+			equal(t, strings.Count(p.boxed("prompt2"), "uses no fact"), 1)
 			contains(t, p.boxed("prompt3"), "not on a later day")
+			lacks(t, strings.Join(p.cases("negative"), ""), c.labels, "Mime-Version")
 
 			p.write("crm.csv", "Email,Replied on\nBuyer@lead.example,2026-03-04\n")
 			contains(t, p.run(0, "memory", "outcome", "crm.csv", "--key", "email", "--metric", "replied on").out(),
@@ -105,4 +107,34 @@ func TestSalesRefusesABadEnvelopeBeforeAnyStage(t *testing.T) {
 		contains(t, p.run(2, append(run, "--input", "consent=yes", "--input", "email=a@lead.example")...).err(), want)
 	}
 	equal(t, p.boxed("runs"), "")
+}
+
+func TestAListOfLeadsBecomesOneTableForAMailMerge(t *testing.T) {
+	c := salesCases["en"]
+	p, _ := salesProject(t, "en")
+	p.write(filepath.Join(p.box, "sequence1"), c.sequence)
+	const facts = `,"Opened a chilled warehouse in Dayton. Hires pickers for the night shift. Spoiled produce costs margin."` + "\n"
+	p.write("leads.csv", "Email,News,Consent\nn/a"+facts+"ja@lead.example,川越で冷蔵倉庫を開設した\nａ＠lead.example"+facts+"A@Lead.example"+facts+"mailto:b@lead.example"+facts+"c@lead.example"+facts+"d@lead.example,2026-01-31\n")
+	batch := []string{
+		"batch", "sales", "leads.csv", "--out", "out.csv", "--goal", c.goal, "--key", "email", "--map", "lead=*", "--limit", "1",
+		"--input", "sender=" + c.sender, "--input", "postal_address=" + c.address, "--gather", "outbox/sequence.csv=mail.csv",
+	}
+	contains(t, p.run(1, batch...).err(), `row 1 (line 2): its email: "n/a" is not`, "row 2 (line 3): its consent: Japan's", "is also that of row 3")
+	p.run(1, batch...)
+	lines, err := csv.NewReader(strings.NewReader(p.read("mail.csv"))).ReadAll()
+	equal(t, err, nil)
+	var got []string
+	for _, line := range lines {
+		got = append(got, line[0]+" "+line[3]+" "+line[5])
+	}
+	equal(t, strings.Join(got, ", "), "row day to, 3 0 a@lead.example, 3 4 a@lead.example, 3 10 a@lead.example, 5 0 b@lead.example, 5 4 b@lead.example, 5 10 b@lead.example")
+	equal(t, lines[1][6], "'=Your Dayton warehouse")
+	equal(t, strings.Count(p.run(1, append(batch, "--limit", "2")...).err(), "holds no fact"), 1)
+}
+
+func TestJapaneseMessagesWithoutConsentAreNotPacked(t *testing.T) {
+	p, run := salesProject(t, "ja")
+	p.write(filepath.Join(p.box, "sequence1"), salesCases["ja"].sequence)
+	got := p.run(3, append(run, "--input", "language=en", "--input", "email=buyer@lead.example", "--json")...)
+	contains(t, got.out(), `"reason": "blocked"`, "opt-in")
 }

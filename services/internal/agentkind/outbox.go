@@ -27,7 +27,7 @@ var outbox = kind{
 	templates: func(agent *eventsv1.Agent) map[string]string { return agent.GetOutbox().GetEnvelope() },
 }
 
-var envelopeKeys = []string{"from", "to", "postal_address", "opt_out", "contact", "consent", "rules"}
+var envelopeKeys = []string{"from", "to", "postal_address", "opt_out", "contact", "consent", "lead", "rules"}
 
 func readOutbox(mapping yamlfile.Value) *eventsv1.OutboxAgent {
 	fields := mapping.Fields(append([]string{"sequence", "folder"}, envelopeKeys...))
@@ -56,7 +56,7 @@ func envelopeOf(agent *eventsv1.OutboxAgent, values render.Values) (envelope out
 	}
 	envelope = outreach.Envelope{
 		From: text("from"), To: text("to"), PostalAddress: text("postal_address"), OptOut: text("opt_out"),
-		Contact: text("contact"), Consent: text("consent"), Rules: text("rules"),
+		Contact: text("contact"), Consent: text("consent"), Lead: text("lead"), Rules: text("rules"),
 	}
 	return envelope, err
 }
@@ -96,7 +96,10 @@ func runOutbox(ctx context.Context, task Task, agent *eventsv1.Agent, work *even
 	if unusable == nil {
 		packed, unusable = envelope.Pack(sequence)
 	}
-	if unusable != nil {
+	if errors.Is(unusable, outreach.ErrNoConsent) {
+		work.Blocked = unusable.Error()
+		return nil
+	} else if unusable != nil {
 		work.Failure = fmt.Sprintf("in %s, %v", name, unusable)
 		return nil
 	}

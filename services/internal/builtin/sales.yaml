@@ -25,6 +25,7 @@ agents:
       opt_out: "{{.inputs.opt_out}}"
       contact: "{{.inputs.contact}}"
       consent: "{{.inputs.consent}}"
+      lead: "{{.inputs.lead}}"
       rules: "{{.inputs.rules}}"
 
 stages:
@@ -33,12 +34,14 @@ stages:
     prompt: |
       We offer this: {{.goal}}
 
-      What is known of the lead: {{.inputs.lead}}
+      What is known of the lead:
+      {{.inputs.lead}}
 
       Write icp.md in under 200 words: who gains most from the offer, how well this lead fits, and the
       two or three facts about them that bear on it most, in the lead's own key words. Keep what is
       known apart from what you assume, and invent nothing. If a case records an assumption that proved
-      wrong, do not make it again. If the lead plainly has no use for the offer, report that you are blocked.
+      wrong, do not make it again. If the lead plainly has no use for the offer, or is not to be contacted,
+      report that you are blocked.
     notes: [icp.md]
     gates:
       - file: {path: icp.md, min_words: 30}
@@ -49,7 +52,8 @@ stages:
     prompt: |
       We offer this: {{.goal}}
 
-      What is known of the lead: {{.inputs.lead}}
+      What is known of the lead:
+      {{.inputs.lead}}
 
       From icp.md, write hypothesis.md in under 120 words: one fact about this lead, the problem that
       it probably causes them, how the offer would change that, and the question whose answer would
@@ -66,11 +70,13 @@ stages:
     prompt: |
       We offer this: {{.goal}}
 
-      What is known of the lead: {{.inputs.lead}}
+      What is known of the lead:
+      {{.inputs.lead}}
 
-      Write sequence.md: three plain-text emails from {{.inputs.sender}} that test hypothesis.md. Head
-      them "## Day 0", "## Day 4" and "## Day 10" (in Japanese "## 0日目" and so on). Under each heading
-      put a line "Subject: ..." ("件名: ..."), a blank line, and a body of under 100 words.
+      Write sequence.md: three plain-text emails from {{.inputs.sender}} that test hypothesis.md, in the
+      language of the lead's facts. Head them "## Day 0", "## Day 4" and "## Day 10" (in Japanese
+      "## 0日目" and so on). Under each heading put a line "Subject: ..." ("件名: ..."), a blank line,
+      and a body of under 100 words.
 
       Open the first with a fact about this lead and why it made you write. Give the second a new fact
       or a useful idea. Let the third close politely. Each must use a fact in the lead's own key words,
@@ -88,7 +94,8 @@ stages:
     prompt: |
       We offer this: {{.goal}}
 
-      What is known of the lead: {{.inputs.lead}}
+      What is known of the lead:
+      {{.inputs.lead}}
 
       Read sequence.md as this lead would. Write objections.md: the three objections that they are
       likeliest to raise, each as a heading that starts with "## ", with a reply of two or three

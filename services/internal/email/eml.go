@@ -12,6 +12,7 @@ import (
 
 	_ "github.com/emersion/go-message/charset" // reads ISO-2022-JP, Shift_JIS and the rest
 	"github.com/emersion/go-message/mail"
+	"golang.org/x/text/width"
 
 	"github.com/agentloop-dev/agentloop/services/internal/plaintext"
 )
@@ -94,15 +95,16 @@ func (m Message) EML() ([]byte, error) {
 
 var namedAddress = regexp.MustCompile(`^\s*"?([^<>\r\n]*?)"?[\s　]*[<＜]([^<>\s]+)[>＞]\s*$`)
 
-// ParseAddress reads one address as people type it: a name needs no quotes round its commas.
+// ParseAddress reads one address as people type it: in full-width letters, pasted
+// as a link, or with no quotes round the commas of its name.
 func ParseAddress(text string) (*mail.Address, error) {
 	name, bare := "", strings.TrimSpace(text)
 	if found := namedAddress.FindStringSubmatch(text); found != nil {
 		name, bare = found[1], found[2]
 	}
-	address, err := mail.ParseAddress(bare)
+	address, err := mail.ParseAddress(strings.TrimPrefix(width.Fold.String(bare), "mailto:"))
 	if err != nil || !strings.Contains(address.Address[strings.LastIndex(address.Address, "@"):], ".") {
-		return nil, fmt.Errorf("%.80q is not one email address; write it like Sales Team <sales@example.com>", text)
+		return nil, fmt.Errorf("%.80q is not one email address; write it like name@example.com, or Name <name@example.com>", text)
 	}
 	address.Name = cmp.Or(name, address.Name)
 	return address, nil

@@ -17,7 +17,7 @@ type spamGate struct {
 
 var spamCriteria = map[string]string{
 	"identity": "names its sender", "address": "gives a postal address", "opt_out": "says how to opt out", "ad_notice": "is marked as commercial",
-	"subject": "has a subject that says what its body is about, with no Re: or false urgency", "wording": "has no spammy wording or shouting",
+	"subject": "has a subject with a key word of its body, and no Re: or false urgency", "wording": "has no spammy wording or shouting",
 }
 
 func newSpam(o *options) Gate {

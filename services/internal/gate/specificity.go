@@ -42,7 +42,8 @@ func newSpecificity(o *options) Gate {
 func (g specificityGate) Criterion() string {
 	criterion := unquoteGlob(g.glob) + " has no unfilled merge field or [placeholder], and no stock opener"
 	if g.MinFacts > 0 {
-		criterion += fmt.Sprintf("; it, or each message in it, uses at least %d of the lead's facts in the lead's own key words", g.MinFacts)
+		criterion += fmt.Sprintf("; it, or each message in it, uses at least %d of the lead's facts (a name, title or industry is none), "+
+			"with two of the fact's own key words, untranslated, in one paragraph", g.MinFacts)
 	}
 	if g.minMessages > 1 {
 		criterion += fmt.Sprintf("; it holds at least %d different messages", g.minMessages)

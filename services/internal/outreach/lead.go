@@ -34,6 +34,10 @@ var (
 		`company|organi[sz]ation|account|contact|role|position|department|id|url|website|domain|linkedin|address|industry|sector|segment|` +
 		`city|state|country|region|location|hq|headquarters|language|(company )?size|` +
 		`会社|会社名|企業名|社名|氏名|名前|姓|名|担当者名?|役職|部署名?|メール(アドレス)?|電話(番号)?|住所|所在地|業種|業界|地域|規模|ウェブサイト)$`)
+	// These are the seller's own bookkeeping, and say nothing of the lead.
+	ledgerLabel = lazy.Regexp(`(?i)^(consent|opt[ _-]?(in|out)|(lead|account|contact)[ _-]?(owner|source|status|score)|sender|postal[ _-]address|同意|配信許可|自社担当者?|営業担当者?)$`)
+	// A date or a number with no words round it is nothing to write about.
+	bareFigure   = lazy.Regexp(`^[\PL年月日]*$`)
 	labelledLine = lazy.Regexp(`^[\s*_>|-]*([\pL][\pL\pN /_-]{0,29}?)[*_\s]*[:|][*_\s]*(.*?)[\s|]*$`)
 )
 
@@ -52,7 +56,7 @@ func ReadLead(name, text, offer string) (Lead, error) {
 	}
 	var lead Lead
 	for _, field := range fields {
-		if mergeLabel().MatchString(field.label) {
+		if mergeLabel().MatchString(field.label) || ledgerLabel().MatchString(field.label) || bareFigure().MatchString(field.value) {
 			continue
 		}
 		sentences := prose.ParsePlain(field.value).Sentences()
@@ -114,6 +118,14 @@ func nestedFields(label string, value yamlfile.Value) []field {
 		fields = []field{{label, value.Text("")}}
 	}
 	return fields
+}
+
+func (l Lead) inJapanese() bool {
+	var text strings.Builder
+	for _, fact := range l.facts {
+		text.WriteString(fact.text)
+	}
+	return prose.LanguageOf(text.String()) == prose.Japanese
 }
 
 // usedBy reports whether some of a fact's terms are enough to have used it. Names

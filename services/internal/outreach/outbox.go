@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -25,8 +26,13 @@ type Envelope struct {
 	OptOut, Contact string
 	// Consent is why the recipient may be written to.
 	Consent string
-	Rules   string
+	// Lead is what is known of the recipient, whose language the messages will be in.
+	Lead  string
+	Rules string
 }
+
+// ErrNoConsent says that no rewriting will make a sequence fit to send.
+var ErrNoConsent = errors.New("the messages are in Japanese, and Japan's rules are opt-in; start again with the consent that this lead gave, or with rules=us")
 
 // FieldError names the part of an Envelope that is wrong.
 type FieldError struct{ Field, Problem string }
@@ -38,7 +44,7 @@ func (e Envelope) Check(language string) error {
 	sender, fromErr := email.ParseAddress(e.From)
 	_, toErr := email.ParseAddress(e.To)
 	_, optOutErr := optOutURI(cmp.Or(e.OptOut, e.From))
-	japan := e.Rules == Japan || e.Rules == Both || cmp.Or(e.Rules, Auto) == Auto && language == "ja"
+	lead, _ := ReadLead("", e.Lead, "") // a gate refuses one of no use
 	switch {
 	case fromErr != nil:
 		return &FieldError{"from", fromErr.Error()}
@@ -50,10 +56,14 @@ func (e Envelope) Check(language string) error {
 		return &FieldError{"postal_address", "it is empty; give the sender's postal address"}
 	case optOutErr != nil:
 		return &FieldError{"opt_out", optOutErr.Error()}
-	case japan && strings.TrimSpace(e.Consent) == "":
+	case e.lacksConsent(language == "ja" || lead.inJapanese()):
 		return &FieldError{"consent", "Japan's rules are opt-in, so say why this lead may be written to, such as a card that they gave or an address that they publish"}
 	}
 	return nil
+}
+
+func (e Envelope) lacksConsent(japanese bool) bool {
+	return strings.TrimSpace(e.Consent) == "" && (e.Rules == Japan || e.Rules == Both || cmp.Or(e.Rules, Auto) == Auto && japanese)
 }
 
 func optOutURI(text string) (string, error) {
@@ -61,7 +71,7 @@ func optOutURI(text string) (string, error) {
 	if link, err := url.Parse(text); err == nil && (link.Scheme == "https" || link.Scheme == "http") && link.Host != "" && !strings.ContainsAny(text, "<> ") {
 		return link.String(), nil
 	}
-	if address, err := email.ParseAddress(strings.TrimPrefix(text, "mailto:")); err == nil {
+	if address, err := email.ParseAddress(text); err == nil {
 		return "mailto:" + address.Address, nil
 	}
 	return "", fmt.Errorf("%.80q is neither an email address nor a URL; give one that takes opt-outs", text)
@@ -69,6 +79,13 @@ func optOutURI(text string) (string, error) {
 
 // Pack returns a checked envelope's files for a sequence, by name: a draft of each message, and IndexFile.
 func (e Envelope) Pack(sequence []email.Message) (map[string][]byte, error) {
+	if e.lacksConsent(slices.ContainsFunc(sequence, inJapanese)) {
+		return nil, ErrNoConsent
+	}
+	recipient, err := email.ParseAddress(e.To)
+	if err != nil {
+		return nil, err
+	}
 	files := map[string][]byte{}
 	rows := [][]string{{"step", "day", "from", "to", "subject", "body", "file", "consent"}}
 	for i, message := range sequence {
@@ -85,9 +102,8 @@ func (e Envelope) Pack(sequence []email.Message) (map[string][]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		rows = append(rows, []string{strconv.Itoa(i + 1), strconv.Itoa(message.Day), e.From, e.To, message.Subject, message.Body, name, e.Consent})
+		rows = append(rows, []string{strconv.Itoa(i + 1), strconv.Itoa(message.Day), e.From, recipient.Address, message.Subject, message.Body, name, e.Consent})
 	}
-	var err error
 	files[IndexFile], err = spreadsheet(rows)
 	return files, err
 }
@@ -98,7 +114,7 @@ func (e Envelope) address(message *email.Message) error {
 	if err := errors.Join(fromErr, optOutErr); err != nil {
 		return err
 	}
-	footer := "\n\n--\nThis is a commercial message from %s.\n%s\nContact: %s\nTo opt out of further messages: %s"
+	footer := "\n\n--\nThis is a commercial message from %s\n%s\nContact: %s\nTo opt out of further messages: %s"
 	if inJapanese(*message) {
 		footer = "\n\n--\nこのメールは %s からの広告です。\n住所: %s\nお問い合わせ・苦情の受付: %s\n配信停止をご希望の場合はこちらへご連絡ください: %s"
 	}

@@ -36,6 +36,8 @@ var (
 	// Capitalised words that follow each other are one name, and so is a firm with its legal form.
 	termPattern = lazy.Regexp(`(?:株式会社|有限会社|合同会社)[\p{Han}\p{Katakana}ーA-Za-z]+|[\p{Han}\p{Katakana}ーA-Za-z]+?(?:株式会社|有限会社|合同会社|様|さん)|` +
 		`\d+(?:[.,]\d+)*|\p{Lu}[\p{Latin}\d]*(?:[ &-]+\p{Lu}[\p{Latin}\d]*)*|\p{Latin}{3,}|\p{Han}{2,}|[\p{Katakana}ー]{2,}`)
+	// A counter belongs to its number, and not to the word of two or four kanji after it, as in 2台増設.
+	counted   = lazy.Regexp(`(\d)[台名人件社個本枚棟基回倍割円年月日]((?:\p{Han}{2}){1,2}(?:\P{Han}|$))`)
 	legalForm = lazy.Regexp(`株式会社|有限会社|合同会社|様$|さん$`)
 )
 
@@ -47,7 +49,7 @@ func termsOf(text string) []term {
 			terms = append(terms, found)
 		}
 	}
-	for _, word := range termPattern().FindAllString(text, -1) {
+	for _, word := range termPattern().FindAllString(counted().ReplaceAllString(text, "$1 $2"), -1) {
 		switch letters := []rune(word); {
 		case legalForm().MatchString(word):
 			add(term{legalForm().ReplaceAllString(word, ""), true})

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/text/width"
+
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/services/internal/blob"
 	"github.com/agentloop-dev/agentloop/services/internal/loop"
@@ -71,7 +73,7 @@ func PrivateMask(ctx context.Context, blobs *blob.Store, inputs map[string]*even
 	}
 	addAll := func(text string) {
 		addLines(text)
-		secrets = append(secrets, outcomekey.Address().FindAllString(text, -1)...)
+		secrets = append(secrets, outcomekey.Address().FindAllString(width.Fold.String(text), -1)...)
 		if text = strings.TrimSpace(text); strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{") {
 			eachString(text, addLines)
 		}

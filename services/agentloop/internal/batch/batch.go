@@ -48,6 +48,7 @@ type Batch struct {
 	Needed   []string
 	// Out is the file of results, and Artifacts a folder for the loops' files, if any.
 	Out, Artifacts string
+	Gathers        []Gather
 	// Concurrency is the most loops under way, and Limit the most to run, unless it is zero.
 	Concurrency, Limit int
 	// Budget's tokens and cost count the results already in Out. Its duration is this run's.
@@ -80,7 +81,9 @@ type landing struct {
 	view *servicev1.Loop
 	// worked says that the loop had not settled before, and kept that its earlier result stands.
 	worked, kept bool
-	err          error
+	// refused says that the engine would start no loop for the row.
+	refused bool
+	err     error
 }
 
 // Run does the rows that are left. Whatever the error, Out then has the results so far.
@@ -110,6 +113,9 @@ func (b *Batch) Run(ctx context.Context) (*Summary, error) {
 	r.summary.Causes = r.causes.Sorted()
 	if err == nil && r.summary.Invalid == r.summary.Rows && r.summary.Rows > 1 && r.sameProblem != "" {
 		err = fmt.Errorf("no row can run: %s", r.sameProblem)
+	}
+	for _, gather := range b.Gathers {
+		err = errors.Join(err, b.gather(gather, ledger.resultsOf(ledger.rows, true)))
 	}
 	return &r.summary, errors.Join(b.outError(ledger.close(b.Columns)), err)
 }
@@ -206,6 +212,9 @@ func (r *run) record(done landing) error {
 	}
 	if done.worked {
 		r.settled++
+	}
+	if done.refused {
+		r.admitted--
 	}
 	if done.UnpricedTokens > 0 && r.Budget.GetCostUsd() > 0 {
 		r.Display.Warn("some tokens have no price, so --budget cost_usd does not count them; set prices in agentloop.yaml, or a budget in tokens")

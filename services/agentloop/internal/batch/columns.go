@@ -33,7 +33,7 @@ func (m Mapping) Needed() []string {
 // Expected returns the names that the header must have. One that it may lack could be a word in the data.
 func (m Mapping) Expected() []string {
 	names := slices.DeleteFunc(m.Needed(), func(name string) bool { return m.Columns[name] != "" })
-	names = slices.AppendSeq(names, maps.Values(m.Columns))
+	names = slices.DeleteFunc(slices.AppendSeq(names, maps.Values(m.Columns)), func(name string) bool { return strings.TrimSpace(name) == wholeRow })
 	if m.Key != "" {
 		names = append(names, m.Key)
 	}
@@ -90,7 +90,7 @@ func (m Mapping) Match(header []string) (Columns, error) {
 		}
 	}
 	if len(problems) > 0 {
-		return c, fmt.Errorf("%s\nIts columns are: %.1000s", strings.Join(problems, "\n"), strings.Join(header, ", "))
+		return c, fmt.Errorf("%s\nIts columns are: %.1000s\nTo give an input the whole row, use --map INPUT='*'", strings.Join(problems, "\n"), strings.Join(header, ", "))
 	}
 	return c, nil
 }
@@ -102,7 +102,7 @@ func (c *Columns) find(name string) (column int, problem string) {
 	case column < 0:
 		problem = fmt.Sprintf("the column %q is missing", name)
 		if nearest := yamlfile.Nearest(name, c.header); nearest != "" {
-			problem += fmt.Sprintf(" (is it %q?)", nearest)
+			problem += fmt.Sprintf(" (is it %q?)", strings.TrimSpace(nearest))
 		}
 	case slices.ContainsFunc(c.header[column+1:], named):
 		problem = fmt.Sprintf("two columns are named %q; rename one", name)

@@ -31,7 +31,7 @@ const (
 func writeCSV(w io.Writer, all results, order []string) error {
 	inputSet, outputSet, ascii := map[string]bool{}, map[string]bool{}, true
 	note := func(texts ...string) {
-		ascii = ascii && !strings.ContainsFunc(strings.Join(texts, ""), func(r rune) bool { return r > unicode.MaxASCII })
+		ascii = ascii && isASCII(strings.Join(texts, ""))
 	}
 	for r, err := range all {
 		if err != nil {
@@ -50,11 +50,7 @@ func writeCSV(w io.Writer, all results, order []string) error {
 	inputs := slices.DeleteFunc(slices.Clone(order), func(name string) bool { return !inputSet[name] })
 	inputs = append(inputs, slices.DeleteFunc(slices.Sorted(maps.Keys(inputSet)), func(name string) bool { return slices.Contains(order, name) })...)
 	outputs := slices.Sorted(maps.Keys(outputSet))
-	if !ascii {
-		// Without it Excel misreads UTF-8.
-		_, _ = io.WriteString(w, "\ufeff") // the table's Error reports it
-	}
-	table := csv.NewWriter(w)
+	table := spreadsheet(w, ascii)
 	own := slices.Concat(leading, middle)
 	_ = table.Write(slices.Concat(leading, titles(inputs, inputPrefix, own), middle, titles(outputs, outputPrefix, slices.Concat(own, inputs))))
 	for r, err := range all {
@@ -65,6 +61,18 @@ func writeCSV(w io.Writer, all results, order []string) error {
 	}
 	table.Flush()
 	return table.Error()
+}
+
+func isASCII(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII })
+}
+
+// spreadsheet starts a table. Without a byte order mark, Excel misreads UTF-8.
+func spreadsheet(w io.Writer, ascii bool) *csv.Writer {
+	if !ascii {
+		_, _ = io.WriteString(w, "\ufeff") // the table's Error reports it
+	}
+	return csv.NewWriter(w)
 }
 
 // titles prefixes only the names that would be mistaken.

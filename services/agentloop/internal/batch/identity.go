@@ -14,6 +14,7 @@ import (
 
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/rows"
+	"github.com/agentloop-dev/agentloop/services/internal/email"
 	"github.com/agentloop-dev/agentloop/services/internal/textfile"
 )
 
@@ -64,8 +65,12 @@ func digest(texts ...string) uint64 {
 	return binary.BigEndian.Uint64(sum.Sum(nil))
 }
 
-// keyDigest is the same for a key as it was typed and as a CSV of results holds it.
+// keyDigest is the same for a key as it was typed and as a CSV of results holds it,
+// and for every spelling of an email address, so that nobody is written to twice.
 func keyDigest(key string) uint64 {
+	if address, err := email.ParseAddress(key); err == nil {
+		key = strings.ToLower(address.Address)
+	}
 	return digest(textfile.InertCell(strings.TrimSpace(key)))
 }
 
@@ -103,7 +108,7 @@ func (b *Batch) identify(row job, seen map[uint64]int32) (identity uint64, probl
 			problem = fmt.Sprintf("its %s is empty, and the pipeline requires it; fill it in", name)
 		}
 	}
-	identity, problem = digest(filled...), cmp.Or(problem, b.noData(row))
+	identity, problem = digest(filled...), cmp.Or(b.noData(row), problem)
 	switch key := row.inputs[b.Columns.key]; {
 	case problem != "":
 	case b.Columns.key == "":

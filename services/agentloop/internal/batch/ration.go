@@ -17,12 +17,12 @@ const (
 func (r *run) admit() (bool, error) {
 	for r.summary.Stopped == "" {
 		switch {
-		case r.Limit > 0 && r.admitted >= r.Limit:
+		case r.atLimit() && r.flying == 0:
 			r.summary.Stopped = ByLimit
-		case r.spent() != "":
+		case r.spent() != "" && !r.atLimit():
 			r.summary.Stopped = ByBudget
 			r.Display.Say(r.spent() + ", so no more rows start")
-		case r.flying == 0 || r.flying < r.Concurrency && r.affordable():
+		case r.flying == 0 || r.flying < r.Concurrency && !r.atLimit() && r.affordable():
 			r.admitted++
 			return true, nil
 		default:
@@ -33,6 +33,9 @@ func (r *run) admit() (bool, error) {
 	}
 	return false, nil
 }
+
+// atLimit may cease to hold while rows are under way, since one that the engine refuses gives its place back.
+func (r *run) atLimit() bool { return r.Limit > 0 && r.admitted >= r.Limit }
 
 // spent names the part of the budget that is used up, if any.
 func (r *run) spent() string {

@@ -29,7 +29,7 @@ func (b *Batch) work(ctx context.Context, row job, view *servicev1.Loop) landing
 	}
 	if refused, ok := errors.AsType[*RefusedError](done.err); ok {
 		row.Problem = refused.Why
-		return landing{line: row.Line, result: b.resultOf(row, nil)}
+		return landing{line: row.Line, result: b.resultOf(row, nil), refused: true}
 	}
 	if done.err == nil {
 		done.view, done.err = b.Loops.Await(ctx, view)

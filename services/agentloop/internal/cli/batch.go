@@ -34,7 +34,7 @@ const (
 type batchOptions struct {
 	runOptions
 	out, artifacts, goal, key, sheet, name string
-	maps, budget                           []string
+	maps, budget, gathers                  []string
 	limit, concurrency                     int
 }
 
@@ -60,6 +60,7 @@ func (a *app) batchCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.StringVar(&options.out, "out", "", "the `file` of results, ending in .jsonl or .csv")
 	flags.StringVar(&options.artifacts, "artifacts", "", "also copy each completed loop's files into this `folder`, under its ID")
+	flags.StringArrayVar(&options.gathers, "gather", nil, "also stack a CSV that each completed loop made into one table, as `output=file`")
 	flags.StringVar(&options.goal, "goal", "", "the goal, as `text` for the rows with none in a column named goal")
 	flags.StringArrayVar(&options.inputs, "input", nil, "an input for the rows that lack it, as `name=text`, or name=@path for a file or folder")
 	flags.StringArrayVar(&options.maps, "map", nil, "take an input from a column of another name, as `input=column`; * is the whole row")
@@ -102,6 +103,13 @@ func (a *app) batch(ctx context.Context, name, path string, options batchOptions
 		return err
 	}
 	b := &batch.Batch{Out: options.out, Artifacts: options.artifacts, Limit: options.limit, Budget: budget, Display: a.display}
+	gathers, err := pairs("gather", options.gathers)
+	if err == nil {
+		b.Gathers, err = batch.GathersOf(gathers, path, options.out)
+	}
+	if err != nil {
+		return err
+	}
 	if err := a.openRows(b, path, file, shared, options); err != nil {
 		return err
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/services/agentloop/internal/batch"
+	"github.com/agentloop-dev/agentloop/services/internal/lazy"
 	"github.com/agentloop-dev/agentloop/services/internal/rpc"
 )
 
@@ -56,9 +57,28 @@ func (l batchLoops) Start(ctx context.Context, id string, cells map[string]strin
 		response, err = l.submit(ctx, request)
 	}
 	if status.Code(err) == codes.InvalidArgument {
-		return nil, &batch.RefusedError{Why: status.Convert(err).Message()}
+		return nil, &batch.RefusedError{Why: blameCells(status.Convert(err).Message(), cells)}
 	}
 	return response.GetLoop(), err
+}
+
+// badInput matches a problem that starts with a place in the pipeline, and a flag or a gate's option.
+var badInput = lazy.Regexp(`^(?:\S+:\d+:\d+: )?(?:--input )?(\S+)(: .*)`)
+
+// blameCells says once what is wrong with each input that the row gave, however many stages read it.
+func blameCells(refusal string, cells map[string]string) string {
+	var problems []string
+	for problem := range strings.SplitSeq(refusal, "\n") {
+		if parts := badInput().FindStringSubmatch(problem); parts != nil {
+			if _, own := cells[parts[1]]; own {
+				problem = "its " + parts[1] + parts[2]
+			}
+		}
+		if !slices.Contains(problems, problem) {
+			problems = append(problems, problem)
+		}
+	}
+	return strings.Join(problems, "\n")
 }
 
 // inputsOf takes every cell as text, even one that starts with an @. A blank one yields to --input or a default.

@@ -124,4 +124,7 @@ func TestAWorkbookIsReadAsItIsDisplayed(t *testing.T) {
 			t.Errorf("got  %q\nwant %q", got, want)
 		}
 	}
+	if got := read(t, path, rows.Options{Expected: []string{"email"}}); !strings.Contains(got, "a note") {
+		t.Errorf("where no sheet has the columns, got %q, and not the widest", got)
+	}
 }

@@ -78,6 +78,11 @@ func (t *Table) readSheet(book *excelize.File, options Options) error {
 			return err
 		case equals == nil || found.named > best.named:
 			best, equals = found, []string{sheet}
+		case best.named == 0 && len(options.Expected) > 0:
+			// None will do, and the caller will say which columns the likeliest lacks.
+			if width(found.Cells) > width(best.Cells) {
+				best, equals = found, []string{sheet}
+			}
 		case found.named == best.named:
 			equals = append(equals, sheet)
 		}
