@@ -15,12 +15,15 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/tls"
+	"log/slog"
 	"os"
 	"strings"
 	"sync"
 	"time"
 
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
 	"github.com/agentloop-dev/agentloop/pkg/internal/link"
@@ -100,6 +103,8 @@ const (
 	// handBackWait is how long stopped tasks have to be reported.
 	handBackWait = 3 * time.Second
 	leaveWait    = 2 * time.Second
+	// announceWait ends a call that waits for a dispatcher to come, or to thaw.
+	announceWait = 3 * time.Second
 )
 
 // Serve does tasks until ctx ends. Then it takes nothing new, drains and leaves
@@ -143,7 +148,7 @@ func (m *Member) announce(ctx context.Context) (*servicev1.JoinResponse, error) 
 }
 
 func (m *Member) stayListed(ctx context.Context, draining <-chan struct{}) {
-	for {
+	for away := false; ; {
 		select {
 		case <-ctx.Done():
 			return
@@ -153,7 +158,17 @@ func (m *Member) stayListed(ctx context.Context, draining <-chan struct{}) {
 			m.mu.Unlock()
 		case <-time.After(m.heartbeat):
 		}
-		_, _ = m.announce(ctx) // Lease meets the same errors
+		// Lease meets the same errors, but keeps quiet about a server that is away.
+		call, cancel := context.WithTimeout(ctx, max(m.heartbeat, announceWait))
+		_, err := m.announce(call)
+		cancel()
+		if code := status.Code(err); !away && (code == codes.Unavailable || code == codes.DeadlineExceeded) {
+			away = true
+			slog.WarnContext(ctx, "no dispatcher answers; this worker takes no task until one does", "error", err)
+		} else if err == nil && away {
+			away = false
+			slog.InfoContext(ctx, "a dispatcher answers again")
+		}
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/servicev1"
+	"github.com/agentloop-dev/agentloop/services/internal/eventlog"
 )
 
 func (g *gateway) ListPools(ctx context.Context, request *servicev1.ListPoolsRequest) (*servicev1.ListPoolsResponse, error) {
@@ -34,6 +35,13 @@ func (g *gateway) ListPools(ctx context.Context, request *servicev1.ListPoolsReq
 		if err != nil {
 			return nil, err
 		}
+		paused, err := g.Holds.PausedFor(ctx, pool)
+		if err != nil {
+			return nil, err
+		}
+		if paused > g.Roster.Lag() {
+			load = asWorkersTell(load, workers[pool.Name])
+		}
 		response.Pools = append(response.Pools, &servicev1.Pool{
 			Held: strings.Join(holds, ", and "),
 			Name: pool.Name, Concurrency: int32(load.Concurrency), Running: int32(load.Running), Waiting: int64(load.Waiting), Workers: workers[pool.Name],
@@ -41,4 +49,16 @@ func (g *gateway) ListPools(ctx context.Context, request *servicev1.ListPoolsReq
 	}
 	slices.SortFunc(response.GetPools(), func(a, b *servicev1.Pool) int { return strings.Compare(a.GetName(), b.GetName()) })
 	return response, nil
+}
+
+// asWorkersTell moves the tasks that no worker holds from running to waiting. The queue counts
+// a task that was given back as out until it is taken again, which in a paused pool is never.
+func asWorkersTell(load eventlog.Load, workers []*servicev1.Worker) eventlog.Load {
+	held := 0
+	for _, worker := range workers {
+		held += int(worker.GetRunning())
+	}
+	back := max(0, load.Running-held)
+	load.Running, load.Waiting = load.Running-back, load.Waiting+uint64(back)
+	return load
 }

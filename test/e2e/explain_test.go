@@ -80,6 +80,30 @@ stages: [{id: train, role: Trainer, pool: gpu, outputs: [a], gates: [file: {path
 	contains(t, p.run(0, "explain").out(), "a person has been needed for", "approve")
 }
 
+func TestAPauseAndALostDispatcherAreNamed(t *testing.T) {
+	p := newProject(t, oneStage("echo good > out.txt", "", ""))
+	s := newSite(p)
+	_, url := s.nats(1, "")
+	services := s.serveApart(1, "--no-auth", "--nats", url, "--lease", "2s")
+	p.use(s)
+	worker := s.worker()
+	p.run(0, "pause", "--reason", "a bad prompt")
+	p.run(0, "run", "p.yaml", "--id", "a", "--detach")
+	p.awaitCause("held")
+	contains(t, p.run(0, "explain").out(), "the namespace was paused by", "(a bad prompt)", "agentloop unpause")
+	contains(t, p.run(0, "list", "--status", "running").out(), "WAITING", "for a worker of pool default", "(a bad prompt)")
+	p.await("the held task to count as waiting", func() bool {
+		return strings.Contains(p.run(0, "workers").out(), "0 running of at most 1000, 1 waiting")
+	})
+
+	dispatcher := services["dispatcher"][0].send(syscall.SIGKILL).ends(-1)
+	p.await("the worker to complain", func() bool { return strings.Contains(worker.log(), "no dispatcher answers") })
+	dispatcher.begin().ready()
+	p.run(0, "unpause")
+	p.awaitLoop("a", "completed")
+	p.await("the worker to say that all is well", func() bool { return strings.Contains(worker.log(), "a dispatcher answers again") })
+}
+
 func TestExplainNamesAnInterruption(t *testing.T) {
 	p := newProject(t, oneStage(`echo x > "$BOX/there"; sleep 600`, "", ""))
 	running := p.start("run", "p.yaml")

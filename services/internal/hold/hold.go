@@ -49,6 +49,20 @@ func (h *Holds) Why(ctx context.Context, pool eventlog.Pool) (reasons []string, 
 	return reasons, err
 }
 
+// PausedFor returns how long a pool has been paused, which is 0 if it is not.
+func (h *Holds) PausedFor(ctx context.Context, pool eventlog.Pool) (longest time.Duration, err error) {
+	if h == nil {
+		return 0, nil
+	}
+	paused, err := h.recent(ctx, pool.Namespace)
+	for _, pause := range paused {
+		if pause.GetPool() == "" || pause.GetPool() == pool.Name {
+			longest = max(longest, time.Since(pause.GetTime().AsTime()))
+		}
+	}
+	return longest, err
+}
+
 // Cap is zero unless a namespace has reached one.
 type Cap struct {
 	// Why stays the same for as long as the cap and the month do.

@@ -30,6 +30,14 @@ func Open(ctx context.Context, js jetstream.JetStream, replicas int, lease time.
 	return &Roster{bucket, 2 * lease}, err
 }
 
+// Lag is how old a live worker's word of itself can be.
+func (r *Roster) Lag() time.Duration {
+	if r == nil {
+		return 0
+	}
+	return r.silence / 2
+}
+
 func key(pool eventlog.Pool, worker string) string {
 	return pool.Namespace + "." + pool.Name + "." + hex.EncodeToString([]byte(worker))
 }

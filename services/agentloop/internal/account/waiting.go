@@ -13,6 +13,7 @@ import (
 
 // The causes of a Wait.
 const (
+	Held         = "held"
 	NoWorker     = "no_worker"
 	WorkersBusy  = "workers_busy"
 	PoolFull     = "pool_full"
@@ -104,6 +105,8 @@ func waitOf(i *story.Interval, pools *servicev1.ListPoolsResponse, now time.Time
 		return say(NoWorker, "no worker in pool %s: %s began %s ago, on worker %s, which has gone", wait.Pool, doer(i), age, i.Worker)
 	case i.Kind != story.Queue:
 		return say(Queued, "%s began %s ago, on worker %s, which has gone; another will take it", doer(i), age, i.Worker)
+	case pool.GetHeld() != "":
+		return say(Held, "%s has been queued for %s: %s", doer(i), age, pool.GetHeld())
 	case known && ready == 0:
 		return say(NoWorker, "no worker in pool %s for %s, to run %s", wait.Pool, age, doer(i))
 	case known && pool.GetRunning() >= pool.GetConcurrency():

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -68,12 +69,20 @@ func (a *app) remedies(view *servicev1.Loop, waits []account.Wait) (commands [][
 	}
 	for _, wait := range waits {
 		switch {
-		case wait.Cause == account.NoWorker, wait.Cause == account.WorkersBusy:
+		case wait.Cause == account.Held && strings.Contains(wait.Text, "the namespace was paused"):
+			offer("agentloop "+a.globals+"unpause", "hand out tasks again, with an admin's token")
+		case wait.Cause == account.Held && strings.Contains(wait.Text, " was paused"):
+			offer("agentloop "+a.globals+"unpause --pool "+progress.Quote(wait.Pool), "hand out tasks again, with an admin's token")
+		case wait.Cause == account.Held:
+			offer("agentloop "+a.globals+"usage", "see the month's spend; the cap is in the server's --config")
+		case wait.Cause == account.NoWorker:
+			offer("agentloop "+a.globals+"worker --pool "+progress.Quote(wait.Pool), "add a worker, with a worker's token; if some run, see their logs")
+		case wait.Cause == account.WorkersBusy:
 			offer("agentloop "+a.globals+"worker --pool "+progress.Quote(wait.Pool), "add a worker, with a worker's token")
 		case wait.Cause == account.PoolFull:
 			offer("agentloop "+a.globals+"workers", "see the pool; its concurrency is in the server's --config")
 		case wait.Cause == account.Service && a.onServer() && time.Since(wait.Since) > slowService:
-			offer("agentloop serve "+wait.Service, "if none is running; else see its log")
+			offer("agentloop serve "+wait.Service, "with the other services' flags, if none is running; else see its log")
 		case wait.Cause == account.Working, wait.Cause == account.BackingOff:
 			offer(a.command("logs", view.GetId())+" --follow", "see what it prints")
 		case wait.Cause == account.NeedsPerson && wait.Stage != "":

@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -109,6 +111,10 @@ func (a *app) printLoops(loops []*servicev1.Loop, many selection) error {
 		return nil
 	}
 	rows := [][]string{a.withNamespace("NAMESPACE", "ID", "STATUS", "PIPELINE", "CYCLES", "STARTED", "GOAL")}
+	waits := !slices.ContainsFunc(loops, func(view *servicev1.Loop) bool { return view.GetStatus() != eventsv1.Status_STATUS_RUNNING })
+	if waits {
+		rows[0] = append(rows[0], "WAITING")
+	}
 	groups := escalation.Groups{}
 	for _, view := range loops {
 		groups.Add(view)
@@ -122,6 +128,10 @@ func (a *app) printLoops(loops []*servicev1.Loop, many selection) error {
 			view.GetId(), status, progress.Line(cmp.Or(view.GetShared(), view.GetPipeline()), 30), fmt.Sprint(view.GetCycle()),
 			view.GetCreatedAt().AsTime().Local().Format("2006-01-02 15:04"), progress.Line(view.GetGoal(), 50),
 		))
+		if waiting := view.GetWaiting(); waits && waiting != nil {
+			age := time.Since(waiting.GetSince().AsTime()).Round(time.Second)
+			rows[len(rows)-1] = append(rows[len(rows)-1], fmt.Sprintf("%v for %s", age, progress.Line(waiting.GetFor(), 200)))
+		}
 	}
 	progress.Table(a.out, "", rows)
 	flags := many.labelFlags()

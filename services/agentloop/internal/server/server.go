@@ -182,7 +182,7 @@ func (s *server) start(ctx context.Context, w node.Wiring, port *port, probes *P
 		s.background(ctx, map[string]node.Run{"worker": func(ctx context.Context) error { return s.work(ctx, w.Log, doors.inner) }})
 	}
 	slog.InfoContext(ctx, "serving", "services", strings.Join(s.Services, ","), "listen", port.listener.Addr().String(), "tls", port.tls != nil,
-		"auth", !s.NoAuth, "nats", s.describeNATS(w), "redis", w.Redis != nil, "workers", s.Workers)
+		"auth", !s.NoAuth, "nats", s.describeNATS(w), "redis", w.Redis != nil, "workers", s.Workers, "version", telemetry.Version())
 	return nil
 }
 
