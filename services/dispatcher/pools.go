@@ -135,7 +135,7 @@ func (s *Service) tend(ctx context.Context) error {
 		}
 		queue, err := s.open(ctx, pool, terms)
 		if err == nil {
-			err = queue.Nudge()
+			err = queue.Nudge(ctx)
 		}
 		failures = errors.Join(failures, err)
 	}

@@ -8,6 +8,8 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/agentloop-dev/agentloop/services/internal/broker"
 )
 
 // Pool names the consumer of some workers' tasks.
@@ -37,7 +39,8 @@ type Terms struct {
 
 // Queue is an open Pool.
 type Queue struct {
-	consumer jetstream.Consumer
+	conn     *nats.Conn
+	consumer *jetstream.ConsumerInfo
 }
 
 // Lease is an unacknowledged task message, as the subject that acknowledges it.
@@ -65,9 +68,11 @@ func (l *Log) OpenPool(ctx context.Context, pool Pool, terms Terms) (*Queue, err
 		config.AckWait = terms.Lease
 	}
 	if config.MaxAckPending = terms.Concurrency; config.AckWait != info.Config.AckWait || config.MaxAckPending != info.Config.MaxAckPending {
-		consumer, err = l.stream.UpdateConsumer(ctx, config)
+		if consumer, err = l.stream.UpdateConsumer(ctx, config); err != nil {
+			return nil, err
+		}
 	}
-	return &Queue{consumer}, err
+	return &Queue{l.js.Conn(), consumer.CachedInfo()}, nil
 }
 
 // Load is how busy a pool is.
@@ -88,18 +93,15 @@ func (l *Log) PoolLoad(ctx context.Context, pool Pool) (Load, error) {
 
 // Nudge moves a queue that was idle when opened to the log's end. Left far
 // behind, its next pull would stall every append while it scanned.
-func (q *Queue) Nudge() error {
-	if info := q.consumer.CachedInfo(); info.NumPending > 0 || info.NumAckPending > 0 || info.NumWaiting > 0 {
+func (q *Queue) Nudge(ctx context.Context) error {
+	if info := q.consumer; info.NumPending > 0 || info.NumAckPending > 0 || info.NumWaiting > 0 {
 		return nil
 	}
-	batch, err := q.consumer.FetchNoWait(1)
-	if err != nil {
-		return err
-	}
-	for message := range batch.Messages() {
+	messages, err := broker.Pull(ctx, q.conn, q.consumer, 1, topUpWait)
+	for _, message := range messages {
 		err = message.Nak()
 	}
-	return errors.Join(err, batch.Error())
+	return err
 }
 
 // ClosePool forgets a pool. Its tasks wait until their loops are resumed.
@@ -126,7 +128,7 @@ func (l *Log) Pools(ctx context.Context) ([]Pool, error) {
 
 // LeaseTime returns how long a lease lasts unless it is renewed.
 func (q *Queue) LeaseTime() time.Duration {
-	return q.consumer.CachedInfo().Config.AckWait
+	return q.consumer.Config.AckWait
 }
 
 // Taken is a task's wake, with its lease.
@@ -135,32 +137,41 @@ type Taken struct {
 	Lease Lease
 }
 
-// topUpWait is for tasks that another dispatcher has taken meanwhile, or that the pool has no room for.
-const topUpWait = 10 * time.Millisecond
+const (
+	longestPull = 30 * time.Second
+	// topUpWait is for tasks that another dispatcher has taken meanwhile, or that the pool has no room for.
+	topUpWait = 10 * time.Millisecond
+)
 
-// Take waits for a task until ctx ends, and returns it with as many of those behind it as most allows.
+// Take waits for a task until ctx's deadline, and returns it with as many of those behind it as most allows.
 func (q *Queue) Take(ctx context.Context, most int) (taken []Taken, err error) {
-	first, err := q.consumer.Next(jetstream.FetchContext(ctx))
-	if err != nil {
-		if ctx.Err() != nil || errors.Is(err, nats.ErrTimeout) {
-			err = nil
-		}
+	if ctx.Err() != nil {
+		return nil, nil //nolint:nilerr // no task came in time
+	}
+	wait := longestPull
+	if deadline, ok := ctx.Deadline(); ok {
+		// NATS should end the pull first.
+		wait = time.Until(deadline) * 9 / 10
+	}
+	messages, err := broker.Pull(ctx, q.conn, q.consumer, 1, wait)
+	if len(messages) == 0 {
 		return nil, err
 	}
-	take := func(message jetstream.Msg) {
-		if wake, unreadable := wakeOf(message); unreadable != nil {
+	if about, _ := messages[0].Metadata(); about != nil && about.NumPending > 0 && most > 1 {
+		// The next call meets any error again.
+		more, _ := broker.Pull(context.WithoutCancel(ctx), q.conn, q.consumer, min(most-1, int(min(about.NumPending, maxGroup))), topUpWait)
+		messages = append(messages, more...)
+	}
+	for _, message := range messages {
+		about, unreadable := message.Metadata()
+		var wake Wake
+		if unreadable == nil {
+			wake, unreadable = wakeAt(about.Sequence.Stream, message.Subject, message.Header)
+		}
+		if unreadable != nil {
 			err = errors.Join(err, unreadable, message.Term())
 		} else {
-			taken = append(taken, Taken{wake, Lease(message.Reply())})
-		}
-	}
-	take(first)
-	if about, _ := first.Metadata(); about != nil && about.NumPending > 0 && most > 1 {
-		// The next call meets any error again.
-		if more, err := q.consumer.Fetch(min(most-1, int(min(about.NumPending, maxGroup))), jetstream.FetchMaxWait(topUpWait)); err == nil {
-			for message := range more.Messages() {
-				take(message)
-			}
+			taken = append(taken, Taken{wake, Lease(message.Reply)})
 		}
 	}
 	return taken, err

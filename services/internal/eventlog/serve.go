@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -23,20 +24,24 @@ type Wake struct {
 	position    uint64
 }
 
-func wakeOf(message jetstream.Msg) (wake Wake, err error) {
-	if wake.Ref, err = refOf(message.Subject()); err != nil {
-		return wake, err
-	}
+func wakeOf(message jetstream.Msg) (Wake, error) {
 	metadata, err := message.Metadata()
 	if err != nil {
+		return Wake{}, err
+	}
+	return wakeAt(metadata.Sequence.Stream, message.Subject(), message.Headers())
+}
+
+func wakeAt(position uint64, subject string, header nats.Header) (wake Wake, err error) {
+	if wake.Ref, err = refOf(subject); err != nil {
 		return wake, err
 	}
-	wake.position, wake.Traceparent = metadata.Sequence.Stream, message.Headers().Get(telemetry.Header)
+	wake.position, wake.Traceparent = position, header.Get(telemetry.Header)
 	// These wake no step, and are read by ServeSettled.
-	if next := standing(message.Subject()); next == nextPerson || next == nextEnded {
+	if next := standing(subject); next == nextPerson || next == nextEnded {
 		return wake, nil
 	}
-	_, err = fmt.Sscanf(message.Headers().Get(wakeHeader), wakeFormat, &wake.Step, &wake.Woken)
+	_, err = fmt.Sscanf(header.Get(wakeHeader), wakeFormat, &wake.Step, &wake.Woken)
 	return wake, err
 }
 

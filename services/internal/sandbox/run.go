@@ -53,12 +53,8 @@ type Exit struct {
 	StartError string
 }
 
-const (
-	// How long a supervisor may take to stop before it is killed.
-	stopPatience = termGrace + time.Second
-	// How long to read output that an unrelated process is holding open.
-	drainPatience = 2 * time.Second
-)
+// stopPatience is how long a supervisor may take to stop before it is killed.
+const stopPatience = termGrace + time.Second
 
 // Run runs command and returns once all its descendants are dead. The error is
 // ctx's or a *LimitError, or says that supervision itself failed.
@@ -102,6 +98,7 @@ type supervisor struct {
 	mark    string
 	// The supervisor takes the end of orders for the death of this process.
 	orders, reports, stdin *os.File
+	outputs                outputs
 }
 
 func startSupervisor(command Command) (*supervisor, error) {
@@ -125,13 +122,10 @@ func startSupervisor(command Command) (*supervisor, error) {
 		Dir:         command.Dir,
 		Env:         []string{"GOMAXPROCS=2"},
 		Stdin:       read[2],
-		Stdout:      command.Stdout,
-		Stderr:      command.Stderr,
 		ExtraFiles:  []*os.File{read[0], write[1]},
 		SysProcAttr: supervisorAttributes(),
-		WaitDelay:   drainPatience,
 	}
-	if err := s.process.Start(); err != nil {
+	if err := s.start(command.Stdout, command.Stderr); err != nil {
 		closeAll(s.orders, s.reports, s.stdin)
 		return nil, err
 	}
@@ -147,6 +141,19 @@ func startSupervisor(command Command) (*supervisor, error) {
 		}
 	}()
 	return s, nil
+}
+
+func (s *supervisor) start(stdout, stderr io.Writer) (err error) {
+	defer func() { s.outputs.release() }()
+	if s.process.Stdout, err = s.outputs.into(stdout); err != nil {
+		return err
+	}
+	if stderr == stdout {
+		s.process.Stderr = s.process.Stdout
+	} else if s.process.Stderr, err = s.outputs.into(stderr); err != nil {
+		return err
+	}
+	return s.process.Start()
 }
 
 // wait stops the command if ctx ends, and leaves none of its processes.
@@ -165,7 +172,7 @@ func (s *supervisor) wait(ctx context.Context) (report, error) {
 	}
 	_ = s.process.Process.Kill() // It has nothing left to do, but may be suspended.
 	err := s.process.Wait()
-	if _, exited := errors.AsType[*exec.ExitError](err); exited || errors.Is(err, exec.ErrWaitDelay) {
+	if _, exited := errors.AsType[*exec.ExitError](err); exited {
 		err = nil
 	}
 	if lost {
@@ -174,7 +181,7 @@ func (s *supervisor) wait(ctx context.Context) (report, error) {
 	if result.Failure != "" {
 		err = errors.New(result.Failure)
 	}
-	return result, errors.Join(err, survivors)
+	return result, errors.Join(err, survivors, s.outputs.finish())
 }
 
 func (s *supervisor) stop(reported <-chan struct{}) {

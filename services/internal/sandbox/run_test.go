@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/agentloop-dev/agentloop/services/internal/sandbox"
 )
@@ -65,6 +66,33 @@ func TestStreamsStayApart(t *testing.T) {
 	command.Stdin, command.Stdout, command.Stderr = strings.NewReader(prompt), &stdout, &stderr
 	if _, err := sandbox.Run(t.Context(), command); err != nil || stdout.String() != prompt || stderr.String() != "warning\n" {
 		t.Errorf("got %v, %d bytes of output, and %q", err, stdout.Len(), &stderr)
+	}
+}
+
+// starved takes longer over its first write than a command needs to end.
+type starved struct {
+	dir     string
+	written []byte
+}
+
+func (s *starved) Write(text []byte) (int, error) {
+	if s.written == nil {
+		if err := os.WriteFile(filepath.Join(s.dir, "go"), nil, 0o600); err != nil {
+			return 0, err
+		}
+		time.Sleep(3 * time.Second)
+	}
+	s.written = append(s.written, text...)
+	return len(text), nil
+}
+
+func TestASlowMachineLosesNoOutput(t *testing.T) {
+	t.Parallel()
+	output := &starved{dir: t.TempDir()}
+	command := shell(output.dir, "echo first; until [ -e go ]; do sleep 0.01; done; echo last")
+	command.Stdout = output
+	if _, err := sandbox.Run(t.Context(), command); err != nil || string(output.written) != "first\nlast\n" {
+		t.Errorf("got %q, %v", output.written, err)
 	}
 }
 
