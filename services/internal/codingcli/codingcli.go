@@ -74,8 +74,15 @@ func each(fact func(*preset) string) (facts []string) {
 // Names returns the CLIs' names, in order of preference.
 func Names() []string { return each(func(p *preset) string { return p.name }) }
 
-// Logins returns where in a home folder the CLIs keep their logins.
-func Logins() []string { return each(func(p *preset) string { return p.usualLogin }) }
+// Logins returns the paths of the CLIs' logins: the usual ones, and those to which a variable has moved them.
+func Logins() []string {
+	usual := each(func(p *preset) string { return filepath.Join(os.Getenv("HOME"), p.usualLogin) })
+	moved := each(func(p *preset) string {
+		path, _ := filepath.Abs(filepath.Join(p.folder(), p.loginFile))
+		return path
+	})
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(usual, moved))))
+}
 
 // Providers returns whose tokens each CLI uses. Several may share one.
 func Providers() []string { return each(func(p *preset) string { return p.provider }) }

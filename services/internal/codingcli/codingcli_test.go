@@ -2,7 +2,7 @@ package codingcli
 
 import (
 	"os"
-	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -13,9 +13,11 @@ func TestTheLoginThatTheSandboxHidesIsTheOneThatEachCLIReads(t *testing.T) {
 		t.Setenv(name, "")
 	}
 	t.Setenv("HOME", "/home/user")
-	for i, p := range presets {
-		if hidden, read := filepath.Join("/home/user", Logins()[i]), filepath.Join(p.folder(), p.loginFile); hidden != read {
-			t.Errorf("%s reads %s, but %s is hidden", p.name, read, hidden)
-		}
+	if len(Logins()) != len(presets) {
+		t.Errorf("some CLI reads its login elsewhere than in its usual place: %v", Logins())
+	}
+	t.Setenv("CODEX_HOME", "/srv/codex")
+	if hidden := Logins(); !slices.Contains(hidden, "/srv/codex/auth.json") || !slices.Contains(hidden, "/home/user/.codex/auth.json") {
+		t.Errorf("with a login moved, only these are hidden: %v", hidden)
 	}
 }

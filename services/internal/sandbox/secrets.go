@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"syscall"
 )
@@ -24,15 +23,16 @@ var sessionSockets = strings.Fields(`bus systemd gnupg keyring podman docker.soc
 
 // Secrets returns the well-known stores of credentials, the sockets that lead
 // out of a sandbox, and the .env files near the top of the project. logins are
-// further paths in the home folder.
+// further absolute paths.
 func Secrets(projectDir string, logins []string) []string {
 	paths := []string{
 		os.Getenv("SSH_AUTH_SOCK"), fmt.Sprintf("/tmp/tmux-%d", os.Getuid()),
 		"/var/run/docker.sock", "/run/podman", "/run/containerd", "/run/systemd/private", "/run/dbus",
 	}
-	for _, name := range slices.Concat(homeSecrets, logins) {
+	for _, name := range homeSecrets {
 		paths = append(paths, filepath.Join(os.Getenv("HOME"), name))
 	}
+	paths = append(paths, logins...)
 	for _, name := range sessionSockets {
 		paths = append(paths, fmt.Sprintf("/run/user/%d/%s", os.Getuid(), name))
 	}
