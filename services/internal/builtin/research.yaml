@@ -186,7 +186,7 @@ stages:
       figures. Quote the sources in {{.inputs.sources}}, or the question as [^4]: question "its words". For a
       scenario, quote its lines of stress.md, say "if" or "would" (場合), and tell the reader which of its inputs
       are only assumed. Headings need no footnote. Nor does your own advice, if it has no figure and is worded
-      as a request or "We recommend ..." (〜してください, 〜を推奨します).
+      as a request or "We recommend ..." (〜してください, or 〜を推奨します with no は or が).
 
       In Japanese, the headings are 理由, リスク and 次のステップ.
     outputs: [brief.md]

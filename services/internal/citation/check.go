@@ -80,7 +80,7 @@ func (c claim) uncited() string {
 	case !c.declarative():
 		return fmt.Sprintf("%q cites no source for its figure, attribution or superlative; take that out, or end it with %s", c.Excerpt(), footnote)
 	case !c.checkable():
-		return fmt.Sprintf(`%q cites no source; end it with %s, or remove it. If it is your own advice, word it as "We recommend ..." (〜を推奨します, 〜してください), and give its reason in a cited sentence`, c.Excerpt(), footnote)
+		return fmt.Sprintf(`%q cites no source; end it with %s, or remove it. If it is your own advice, word it as "We recommend ..." (〜してください, or 〜を推奨します with no は or が), and give its reason in a cited sentence`, c.Excerpt(), footnote)
 	}
 	return fmt.Sprintf("%q cites no source; end it with %s, or remove it", c.Excerpt(), footnote)
 }

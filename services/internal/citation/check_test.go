@@ -315,6 +315,7 @@ func TestAdviceNeedsNoCitationButItsReasonAndFiguresDo(t *testing.T) {
 		"一部門での試行から始めることを推奨します。":                               "",
 		"We recommend leaving, because the mill is bankrupt.": "give its reason in a cited sentence",
 		"工場が閉鎖されたため、撤退を推奨します。":                                "cites no source",
+		"政府はすべての企業に導入を推奨する。":                                  "cites no source",
 		"3か月後に報告してください。":                                      "cites no source for its figure",
 	} {
 		if _, said := check(t, text, false); !strings.Contains(said, want) || (want == "") != (said == "") {

@@ -20,9 +20,9 @@ var (
 		`(?:a|an|the|our|your|us|it|them|this|these|that|each|every|any|now|today) ))|` +
 		`(?:ください|下さい|ましょう|なさい|せよ|すること)[。!]?$`)
 	advice = lazy.Regexp(`^(?:We|I) (?:recommend|propose|advise) |を(?:(?:推奨|提案|お勧め|おすすめ)(?:します|する|いたします)|勧め(?:ます|る))。?$`)
-	// reason brings a claim into a piece of advice.
-	reason = lazy.Regexp(`\b(?:because|since|as|given)\b|ので|ため、|から、`)
-	leadIn = lazy.Regexp(`(?i)^(?:\S+ )?[^\s\p{Hiragana}]{1,20}:$|(?:\b(?:follows|following|below|these)\b.*|(?:次|以下)の.{0,12}):$|(?:次|以下)の(?:とおり|通り)(?:です|である|だ)?。$`)
+	// claimed marks advice that states something too: its reason, or that it is somebody else's.
+	claimed = lazy.Regexp(`\b(?:because|since|as|given)\b|ので|ため、|から、|[\p{Han}\p{Katakana}ーA-Za-z][はが]`)
+	leadIn  = lazy.Regexp(`(?i)^(?:\S+ )?[^\s\p{Hiragana}]{1,20}:$|(?:\b(?:follows|following|below|these)\b.*|(?:次|以下)の.{0,12}):$|(?:次|以下)の(?:とおり|通り)(?:です|である|だ)?。$`)
 
 	// caption is a word or two standing for a heading, and fileName an entry in a list of sources.
 	caption = lazy.Regexp(`^(?:[A-Z][a-z]+(?: [A-Za-z]+)?|[\p{Han}\p{Katakana}ー]{1,6})$`)
@@ -73,7 +73,7 @@ func (c claim) declarative() bool {
 	}
 	text := c.parts[0].text
 	title := caption().MatchString(text) || c.bold && !strings.ContainsAny(text, ".。!")
-	if c.Kind == prose.Paragraph && title && !pastTense().MatchString(text) || fileName().MatchString(text) || advice().MatchString(text) && !reason().MatchString(text) {
+	if c.Kind == prose.Paragraph && title && !pastTense().MatchString(text) || fileName().MatchString(text) || advice().MatchString(text) && !claimed().MatchString(text) {
 		return false
 	}
 	return !question().MatchString(text) && !command().MatchString(text) && !leadIn().MatchString(text)
