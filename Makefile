@@ -68,7 +68,7 @@ test-k8s:
 
 # These need the package registries, and PostgreSQL installed.
 test-repositories:
-	go test -count=1 -parallel 4 -timeout 15m -tags repositories -run 'Pnpm|EditableInstall|ToolchainsWork|DatabaseOn' ./test/e2e
+	go test -count=1 -parallel 4 -timeout 15m -tags repositories -run 'Pnpm|OldNyc|EditableInstall|ToolchainsWork|DatabaseOn' ./test/e2e
 
 # See docs/guarantees.md.
 test-kills:

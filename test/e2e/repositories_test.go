@@ -127,3 +127,12 @@ func TestAnEditableInstallLoadsTheWorkspacesCode(t *testing.T) {
 		})
 	}
 }
+
+func TestMochaUnderAnOldNyc(t *testing.T) {
+	p := newProject(t, map[string]string{
+		".gitignore": "node_modules\n.nyc_output\n", "package.json": `{"scripts": {"test": "nyc mocha --reporter dot"}}`, "calc.js": "exports.max = Math.min;\n",
+		"test/calc.js": "it('larger', () => require('assert').equal(require('../calc').max(1, 2), 2));\n",
+	})
+	p.sh("git init -q; npm install --silent --save-dev nyc@14 mocha@6")
+	p.onlyAFixIsGreen("echo 'exports.max = Math.max;' > calc.js", "larger")
+}

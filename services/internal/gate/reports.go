@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -18,14 +19,18 @@ const maxReport = 256 << 20
 const standardOutput = "the command's output"
 
 // unreadable is a report that cannot be judged.
-type unreadable struct{ name, reason string }
+type unreadable struct {
+	name, reason string
+	// foreign says that it is in no format of report, as a runner's output is when nothing builds.
+	foreign bool
+}
 
 // readReports merges reports, given by name.
 func readReports(ctx context.Context, files map[string]File) (merged testreport.Report, bad []unreadable, err error) {
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		file := files[name]
 		if file != nil && file.Size() > maxReport {
-			bad = append(bad, unreadable{name, fmt.Sprintf("it is larger than %d MiB", maxReport>>20)})
+			bad = append(bad, unreadable{name: name, reason: fmt.Sprintf("it is larger than %d MiB", maxReport>>20)})
 			continue
 		}
 		text, err := readUpTo(ctx, file, 2*maxReport) // Decoding may lengthen it.
@@ -34,7 +39,7 @@ func readReports(ctx context.Context, files map[string]File) (merged testreport.
 		}
 		report, unparsed := testreport.Parse(text)
 		if unparsed != nil {
-			bad = append(bad, unreadable{name, unparsed.Error()})
+			bad = append(bad, unreadable{name, unparsed.Error(), errors.Is(unparsed, testreport.ErrUnknownFormat)})
 		}
 		merged.Add(report)
 	}

@@ -77,7 +77,10 @@ func TestRedWantsASteadyFailure(t *testing.T) {
 		"a command that is missing":  {options: options{"run": "no-such-runner"}, want: "could not start"},
 		"a command with no results":  {options: options{"run": "echo failed; exit 1"}, want: "have it print TAP or JUnit XML"},
 		"a report that is not there": {options: options{"path": "out.xml"}, want: "reported no test in out.xml"},
-		"a hang with no name":        {options: options{"run": "sleep 600", "timeout": "100ms"}, want: "timed out"},
+		"one of two reports damaged": {
+			options: options{"run": `cd "$AGENTLOOP_REPORTS"; echo 'ok 1' > a; echo '{"numTotalTests": 9, "testRes' > b`}, want: "left a report that cannot be read",
+		},
+		"a hang with no name": {options: options{"run": "sleep 600", "timeout": "100ms"}, want: "timed out"},
 	})
 }
 

@@ -91,6 +91,7 @@ func (s suite) run(ctx context.Context, tree Tree, v variation) (*suiteRun, erro
 	}
 	run := newSuiteRun(report, outcome, roots)
 	run.adapted = adapted
+	damaged := filter(bad, func(report unreadable) bool { return !report.foreign })
 	run.unusable = inconclusive(s.harness.Command, outcome)
 	switch empty := len(run.tests)+len(run.problems) == 0; {
 	case outcome.TimedOut && run.namesHang():
@@ -98,6 +99,9 @@ func (s suite) run(ctx context.Context, tree Tree, v variation) (*suiteRun, erro
 	case run.unusable != "":
 	case s.glob != "" && len(bad) > 0:
 		run.unusable = fmt.Sprintf("%s is no test report: %s; have %s write it whole", bad[0].name, bad[0].reason, s.name())
+	case adapted && len(damaged) > 0:
+		// The other reports would pass for the whole suite.
+		run.unusable = fmt.Sprintf("one of the test runs of %s left a report that cannot be read: %s; see that it runs to its end", s.name(), damaged[0].reason)
 	case empty && s.glob != "":
 		run.unusable = fmt.Sprintf("%s reported no test in %s; see that the code builds, that a test runs, and that the report goes there", s.name(), s.glob)
 	case empty:

@@ -21,9 +21,11 @@ func TestJavaScriptRunnersAreGivenTheirFlags(t *testing.T) {
 		"node node_modules/vitest/vitest.mjs --bail=1":     "--run --reporter=default --reporter=json --outputFile.json=FILE --bail=0",
 		"node node_modules/mocha/bin/mocha.js -R dot -b x": "x --reporter FILE --no-bail",
 		"node node_modules/.bin/eslint --bail":             "--bail",
+		"node launch.js node_modules/.bin/mocha -b":        "--reporter FILE --no-bail",
 	} {
 		harness := runner.Harness{Command: command, Adapt: true}
 		project := files{regexp.MustCompile(`node_modules\S+`).FindString(command): `console.log(process.argv.slice(2).join(' '))`}
+		project["launch.js"] = `process.argv.splice(1, 2, require('path').resolve(process.argv[2])); require('module').runMain()`
 		for name, content := range harness.Files() {
 			project[name] = string(content)
 		}

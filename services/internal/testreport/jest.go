@@ -12,8 +12,10 @@ type jestReport struct {
 	TestResults []struct {
 		Name, Status, Message string
 		AssertionResults      []struct {
-			AncestorTitles  []string
-			Title, Status   string
+			// A title is whatever the test passed as one, which old versions do not turn into text.
+			AncestorTitles  []any
+			Title           any
+			Status          string
 			FailureMessages []string
 		}
 	}
@@ -31,8 +33,11 @@ func parseJest(text string) (Report, error) {
 		inFile := regexp.MustCompile(`(` + regexp.QuoteMeta(file.Name) + `):(\d+)`)
 		explained := file.Status != "failed"
 		for _, result := range file.AssertionResults {
-			name := strings.Join(append(result.AncestorTitles, result.Title), nesting)
-			test := Test{Suite: file.Name, Name: name, Status: Skipped, File: file.Name, Declared: true}
+			var titles []string
+			for _, title := range append(result.AncestorTitles, result.Title) {
+				titles = append(titles, fmt.Sprint(title))
+			}
+			test := Test{Suite: file.Name, Name: strings.Join(titles, nesting), Status: Skipped, File: file.Name, Declared: true}
 			switch result.Status {
 			case "passed":
 				test.Status = Passed
