@@ -97,6 +97,11 @@ func readerOf(t *testing.T, name, page string) *reader {
 				p.write("brief.md", "The price is fixed.[^1]\n\n[^1]: contract.txt \"The price is fixed at $540 a tonne\"\n")
 			}
 		}}
+	case "sales.md":
+		p, _ := salesProject(t, "en")
+		p.write(p.box+"/sequence1", salesCases["en"].sequence)
+		p.write("leads.csv", "E-mail,News\na@lead.example,"+leadFacts)
+		return &reader{project: p, swaps: []string{"leads.xlsx", "leads.csv"}}
 	case "planning.md":
 		p, _ := autoProject(t, map[string][]modelAnswer{drafting: {says(guideDraft)}, "the Outliner": {says("1. Boil")}, "the Guide Writer": {says("good")}})
 		return &reader{project: p}

@@ -36,6 +36,9 @@ var salesCases = map[string]salesCase{
 	},
 }
 
+// leadFacts end a row of a list, and are those that the English sequence uses.
+const leadFacts = "Opened a chilled warehouse in Dayton. Hires pickers for the night shift. Spoiled produce costs margin.\n"
+
 // salesProject's agent writes a stock sequence first, then one with its days out of order, then a good one.
 func salesProject(t *testing.T, language string) (*project, []string) {
 	t.Helper()
@@ -113,7 +116,7 @@ func TestAListOfLeadsBecomesOneTableForAMailMerge(t *testing.T) {
 	c := salesCases["en"]
 	p, _ := salesProject(t, "en")
 	p.write(filepath.Join(p.box, "sequence1"), c.sequence)
-	const facts = `,"Opened a chilled warehouse in Dayton. Hires pickers for the night shift. Spoiled produce costs margin."` + "\n"
+	const facts = "," + leadFacts
 	p.write("leads.csv", "Email,News,Consent\nn/a"+facts+"ja@lead.example,川越で冷蔵倉庫を開設した\nａ＠lead.example"+facts+"A@Lead.example"+facts+"mailto:b@lead.example"+facts+"c@lead.example"+facts+"d@lead.example,2026-01-31\n")
 	batch := []string{
 		"batch", "sales", "leads.csv", "--out", "out.csv", "--goal", c.goal, "--key", "email", "--map", "lead=*", "--limit", "1",
