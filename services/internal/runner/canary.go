@@ -35,7 +35,8 @@ func NewCanary(host, content, beside, mark string) Canary {
 	case path.Ext(host) == ".rs":
 		return appended(2, rustCanary, mark)
 	case javaScript.MatchString(host):
-		return appended(1, "\n;%s\n", scriptCanary(host, content, mark))
+		// Where `npm test` lints first, a canary in another style would keep every test from running.
+		return appended(1, "\n/* eslint-disable */\n;%s\n", scriptCanary(host, content, mark))
 	default:
 		return Canary{}
 	}

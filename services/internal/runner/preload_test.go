@@ -50,7 +50,7 @@ func TestAScriptCanaryIsWrittenInItsHostsStyle(t *testing.T) {
 		"require('node:test')('a', () => assert.strictEqual(1, 1))": "require('node:test').test('mark', () => { assert.strictEqual(1 + 1, 3); });",
 	} {
 		got := string(runner.NewCanary("a.test.js", host, "a", "mark").Files["a.test.js"])
-		if !strings.HasPrefix(got, host) || !strings.Contains(got, want) {
+		if !strings.HasPrefix(got, host+"\n/* eslint-disable */\n") || !strings.Contains(got, want) {
 			t.Errorf("got %q, want %q appended", got, want)
 		}
 	}
