@@ -130,7 +130,9 @@ var (
 // This also covers the commands in prose, and those that the next test cannot run.
 func TestTheManualNamesOnlyCommandsAndFlagsThatExist(t *testing.T) {
 	surface := "\n" + filesOf(t, "test/e2e/testdata/surface.txt")["test/e2e/testdata/surface.txt"]
-	has := func(line string) bool { return strings.Contains(surface, "\n"+line+"\n") || strings.Contains(surface, "\n"+line+" -") }
+	has := func(line string) bool {
+		return strings.Contains(surface, "\n"+line+"\n") || strings.Contains(surface, "\n"+line+" -")
+	}
 	checked := 0
 	for name, page := range filesOf(t, "README*.md", "docs/*.md", "examples/*/README.md") {
 		code := slices.Concat(codeBlocks(page, "sh"), codeInLine.FindAllString(codeInPage.ReplaceAllString(page, ""), -1))

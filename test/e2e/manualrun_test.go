@@ -197,7 +197,7 @@ stages: [{id: reply, role: Clerk, outputs: [reply.txt], harvest: {hook: reply.tx
 		"draft.md": "# Case: Receipts showed the wrong day\n- **Type:** negative\n\n## Lessons and Heuristics\n- Do: print the shop's local date.\n",
 
 		".loop-memory/positive-cases/CASE-004-shortcut.md": "# Case: A shortcut for small orders\n\n## Lessons and Heuristics\n- Do: skip the queue.\n",
-		".loop-memory/negative-cases/CASE-007-tokens.md":   "# Case: Tokens leaked\n- **Proposed guard:** `localStorage`\n\n## Lessons and Heuristics\n- Don't: store them there.\n",
+		".loop-memory/negative-cases/CASE-007-storage.md":  "# Case: Tokens leaked\n- **Proposed guard:** `localStorage`\n\n## Lessons and Heuristics\n- Don't: store them there.\n",
 	})
 	p.write(p.box+"/agent.sh", byStage(`
 reproduce) echo '[ "$(total 5000)" = 5000 ]' > tests/free.sh;;

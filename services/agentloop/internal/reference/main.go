@@ -20,7 +20,7 @@ func main() {
 		log.Fatal(err)
 	}
 	for name, content := range files {
-		if err := os.WriteFile(filepath.Join(dir, name), content, 0o644); err != nil { //nolint:gosec // the manual is public
+		if err := os.WriteFile(filepath.Join(dir, name), content, 0o644); err != nil {
 			log.Fatal(err)
 		}
 	}
