@@ -49,6 +49,14 @@ func (m *Member) do(working, reporting context.Context, leased *servicev1.Task, 
 	m.report(held, leased, report)
 }
 
+// decline hands back a task that was never begun. Nothing renews its lease, so trying
+// for longer than that would only keep a stopping worker from its exit.
+func (m *Member) decline(ctx context.Context, leased *servicev1.Task, why error) {
+	ctx, cancel := context.WithTimeout(ctx, leased.GetLease().AsDuration())
+	defer cancel()
+	m.report(ctx, leased, handedBack(why, nil))
+}
+
 func handedBack(why error, partial *servicev1.ReportRequest) *servicev1.ReportRequest {
 	return fault(&servicev1.Fault{
 		Kind: servicev1.FaultKind_FAULT_KIND_HANDED_BACK, Cause: why.Error(),

@@ -45,7 +45,7 @@ func (m *Member) run(taking, working, reporting context.Context, handle Handler)
 	// start takes a task for which a slot is held.
 	start := func(leased *servicev1.Task) {
 		if taking.Err() != nil {
-			running.Go(func() { m.report(reporting, leased, handedBack(errStopping, nil)) })
+			running.Go(func() { m.decline(reporting, leased, errStopping) })
 			return
 		}
 		m.hold(leased.GetId(), true)
@@ -82,7 +82,7 @@ func (m *Member) run(taking, working, reporting context.Context, handle Handler)
 			}
 			for _, leased := range response.GetTasks() {
 				if replaced && !slots.TryAcquire(1) {
-					running.Go(func() { m.report(reporting, leased, handedBack(errNoRoom, nil)) })
+					running.Go(func() { m.decline(reporting, leased, errNoRoom) })
 				} else {
 					start(leased)
 				}

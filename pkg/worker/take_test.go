@@ -81,3 +81,26 @@ func TestAStalledDispatcherHoldsUpNeitherTasksNorResults(t *testing.T) {
 		})
 	}
 }
+
+// vanishing hands out a task, and takes no report.
+type vanishing struct{ *stalling }
+
+func (vanishing) Report(ctx context.Context, _ *servicev1.ReportRequest, _ ...grpc.CallOption) (*servicev1.ReportResponse, error) {
+	<-ctx.Done()
+	return nil, ctx.Err()
+}
+
+func TestATaskThatCannotBeHandedBackDoesNotHoldUpADrain(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		taking, stop := context.WithTimeout(t.Context(), time.Second)
+		defer stop()
+		draining, end := context.WithTimeout(t.Context(), time.Hour)
+		defer end()
+		member := &Member{dispatcher: vanishing{&stalling{stall: 2 * time.Second}}, config: Config{Concurrency: 1}, holding: map[string]bool{}}
+		err := member.run(taking, draining, draining, nil)
+		if err != nil || draining.Err() != nil {
+			t.Errorf("the worker waited out its drain for a task that it never began; error %v", err)
+		}
+		time.Sleep(handBackWait)
+	})
+}
