@@ -34,10 +34,11 @@ func TestBundled(t *testing.T) {
 	t.Run("workers are kept apart", b.workersAreKeptApart)
 	t.Run("a pool's backlog", b.backlog)
 	t.Run("no container crashed", b.noCrashes)
-	t.Run("Deployments restart under load", b.restartDeployments)
+	t.Run("a new image under load, and back", b.newImageAndBack)
 	t.Run("NATS restarts under load", b.restartNATS)
 	t.Run("no container crashed since", b.noCrashes)
 	t.Run("upgrade", b.upgrade)
+	t.Run("an upgrade from a full stop", b.upgradeFromAStop)
 	t.Run("uninstall", b.uninstall)
 }
 

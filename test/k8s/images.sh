@@ -28,6 +28,8 @@ roots=$(layer roots /etc/ssl/certs/ca-certificates.crt=etc/ssl/certs/ca-certific
 	push agentloop "$roots,$binary" $(settings services)
 	push agentloop-worker "$layers/worker.tar,$binary" $(settings worker)
 }
+# The next version is the same program, since no other has been released.
+for image in agentloop agentloop-worker; do crane tag "$REGISTRY/$image:test" next >>"$CACHE/logs/images.log" 2>&1; done
 
 # Stand-ins for the published images, from the same programs.
 push nats "$(layer nats "$CACHE/bin/nats-server=nats-server")" --entrypoint /nats-server

@@ -11,17 +11,41 @@ import (
 	"time"
 )
 
-func (b bundled) restartDeployments(t *testing.T) {
-	b.underLoad(t, "deployments", func() {
-		b.kubectl(t, "rollout", "restart", "deployment")
-		b.kubectl(t, "rollout", "status", "deployment", "--timeout", "7m")
-		eventually(t, func() error {
-			if going := b.kubectl(t, "get", "pods", "-o", "jsonpath={.items[*].metadata.deletionTimestamp}"); going != "" {
-				return fmt.Errorf("pods have been stopping since %s", going)
-			}
-			return nil
-		})
+// newImageAndBack follows docs/upgrades.md. Each way, it replaces every pod of agentloop's.
+func (b bundled) newImageAndBack(t *testing.T) {
+	b.underLoad(t, "upgrade", func() {
+		must(t, b.tryHelm(t.Context(), "--set", "image.tag=next"))
+		b.awaitOnly(t, "next")
 	})
+	b.underLoad(t, "rollback", func() {
+		run(t, "helm", "rollback", "agentloop", "-n", b.namespace, "--wait", "--timeout", "7m")
+		b.awaitOnly(t, "test")
+	})
+}
+
+func (b bundled) awaitOnly(t *testing.T, tag string) {
+	t.Helper()
+	eventually(t, func() error {
+		images := b.kubectl(t, "get", "pods", "-l", "app.kubernetes.io/component!=test", "-o", "jsonpath={.items[*].spec.containers[*].image}")
+		for image := range strings.FieldsSeq(images) {
+			if strings.Contains(image, "/agentloop") && !strings.HasSuffix(image, ":"+tag) {
+				return fmt.Errorf("a pod still runs %s", image)
+			}
+		}
+		return nil
+	})
+}
+
+// upgradeFromAStop follows the steps for a new store format.
+func (b bundled) upgradeFromAStop(t *testing.T) {
+	_, err := b.submitter.try(t.Context(), "run", absolute(t, "testdata/load.yaml"), "stopped", "--detach", "--id", "stopped")
+	must(t, err)
+	b.kubectl(t, "delete", "deployment", "-l", "app.kubernetes.io/instance=agentloop", "--cascade=foreground")
+	if left := b.pods(t, "gateway", ".metadata.name"); len(left) > 0 {
+		t.Fatalf("the gateways %v outlived their Deployment", left)
+	}
+	b.helm(t, "--set", "image.tag=next")
+	b.submitter.awaitCompleted(t, []string{"stopped"})
 }
 
 func (b bundled) restartNATS(t *testing.T) {
