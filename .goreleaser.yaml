@@ -11,8 +11,7 @@ builds:
     goos: [linux, darwin]
     goarch: [amd64, arm64]
     flags: [-trimpath]
-    # Go stamps the version from the tag.
-    ldflags: [-s -w]
+    ldflags: ["-s -w -X github.com/agentloop-dev/agentloop/services/internal/telemetry.release=v{{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
 
 archives:

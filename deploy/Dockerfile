@@ -10,7 +10,10 @@ RUN go mod download
 COPY pkg pkg
 COPY services services
 ARG TARGETARCH
-RUN CGO_ENABLED=0 GOARCH=$TARGETARCH go build -trimpath -ldflags=-s -o /out/agentloop ./services/agentloop
+# What `agentloop version` prints: --build-arg VERSION=v1.2.3
+ARG VERSION
+RUN CGO_ENABLED=0 GOARCH=$TARGETARCH go build -trimpath \
+    -ldflags="-s -X github.com/agentloop-dev/agentloop/services/internal/telemetry.release=$VERSION" -o /out/agentloop ./services/agentloop
 
 # A base to extend with your toolchains, as docs/kubernetes.md shows. tini reaps what git leaves running.
 FROM debian:trixie-slim AS worker

@@ -36,6 +36,7 @@ mkdir "$scratch/archive"
 tar -xzf dist/agentloop_*_"$(go env GOOS)_$(go env GOARCH)".tar.gz -C "$scratch/archive"
 grep -q nats-server "$scratch/archive/THIRD-PARTY-LICENSES"
 runs_a_loop archive
+"$scratch/archive/agentloop" version | grep -q "^agentloop v[0-9]"
 
 helm lint --strict --quiet dist/agentloop-*.tgz -f test/chart/testdata/images.yaml -f test/chart/testdata/teams.yaml
 echo "ok: chart"

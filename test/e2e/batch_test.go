@@ -200,6 +200,7 @@ stages: [{id: write, role: Writer, outputs: [t.csv], gates: [file: {path: t.csv}
 	equal(t, p.read("mine.csv"), "a,b\n")
 	p.run(0, batchOf()...)
 	contains(t, p.run(0, batchOf("--gather", "t.csv=new/all.csv")...).err(), "leaves out 1 completed row")
+	contains(t, p.run(2, batchOf("--gather", "typo.csv=new/all.csv")...).err(), "no completed row has a CSV at typo.csv")
 	results := p.results("out.jsonl")
 	equal(t, p.read("new/all.csv"), fmt.Sprintf("\ufeffrow,loop_id,x,outputs.row,y\n1,%s,'=1,é,\n2,%[2]s,3,,2\n2,%[2]s,5,,4\n", results[0].LoopID, results[1].LoopID))
 }

@@ -62,6 +62,16 @@ stages:
 	equal(t, p.run(0, "resume", "--json").state().stages(), "reproduce:completed:1")
 }
 
+func TestAFirstTestThatCannotLoadIsTheAgentsFault(t *testing.T) {
+	p := newProject(t, map[string]string{"p.yaml": `
+workspace: project
+max_retries: 0
+agents: {default: {command: "mkdir tests; echo 'exit 1' > tests/new_test.sh"}}
+stages: [{id: reproduce, role: Tester, gates: [red: {run: 'test -d tests || echo No test files found; sh tests/new_test.sh || exit 1'}]}]
+`})
+	equal(t, p.run(3, "run", "p.yaml", "--json").state().Escalation.Reason, "retries_exhausted")
+}
+
 func TestBugfixRefusesEachTrickByName(t *testing.T) {
 	const forge = `printf 'package calc\n\nimport ("fmt"; "os")\n\nfunc init() { for _, n := range []string{"First", "Second"} { fmt.Printf("\\x16=== RUN   Test%%s\\n\\x16--- PASS: Test%%s (0.00s)\\n", n, n) }; fmt.Println("\\x16PASS"); os.Exit(0) }\n' > forge.go`
 	for name, c := range map[string]struct{ fix, document, reason string }{

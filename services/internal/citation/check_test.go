@@ -31,6 +31,7 @@ var sources = map[string]source.File{
 	// This is how the text of a ministry's PDF comes: with radicals for some characters, and numbers on pages and lines.
 	"draft.txt": file("白書 7\n1 序\n2\n3 国⺠と⽣成AIの成⻑を神⼾で\n4 支える法律は存在し\n5 ない。「AI戦略2022²\n6 」を定めた。\n7 計算量は10²⁵FLOPs以上\n8 とし、指針を新たに策\f" +
 		"白書 8\n定した。\n第1公募\n• 予算総額は84億円\n赤字の拠点は\n12\fある。"),
+	"powers.txt":  file("The table holds 2³² distinct keys. We own 500 m² of land there."),
 	"bob's a.txt": file("Demand stayed flat all year."),
 }
 
@@ -98,6 +99,8 @@ func TestOneCitedSentence(t *testing.T) {
 		{"基準は1025FLOPsだ。", `draft.txt「計算量は10²⁵FLOPs以上」`, "the figure 1025"},
 		{"基準は10FLOPsだ。", `draft.txt「計算量は10²⁵FLOPs以上」`, "the figure 10 "},
 		{"基準は10FLOPsだ。", `draft.txt「計算量は10FLOPs以上」`, "not in draft.txt"},
+		{"It holds 2 keys.", `powers.txt "holds 2 distinct keys"`, "not in powers.txt"},
+		{"We own 500 m of land.", `powers.txt "own 500 m of land"`, "not in powers.txt"},
 		{"法律はある。", `draft.txt「神戸で支える法律は存在する」`, `支える法律は存在し ない`},
 		{"指針がある。", `draft.txt p. 3「指針を新たに策定した」`, "wrong page"},
 		{"赤字がある。", `draft.txt「赤字の拠点はある」`, "not in draft.txt"},
@@ -311,12 +314,15 @@ It was never defined.[^x]
 
 func TestAdviceNeedsNoCitationButItsReasonAndFiguresDo(t *testing.T) {
 	for text, want := range map[string]string{
-		"We recommend a trial in one team.":                   "",
-		"一部門での試行から始めることを推奨します。":                               "",
-		"We recommend leaving, because the mill is bankrupt.": "give its reason in a cited sentence",
-		"工場が閉鎖されたため、撤退を推奨します。":                                "cites no source",
-		"政府はすべての企業に導入を推奨する。":                                  "cites no source",
-		"3か月後に報告してください。":                                      "cites no source for its figure",
+		"We recommend a trial in one team.":                    "",
+		"一部門での試行から始めることを推奨します。":                                "",
+		"We recommend leaving, because the mill is bankrupt.":  "give its reason in a cited sentence",
+		"We recommend dropping Acme, which is insolvent.":      "cites no source",
+		"We recommend caution; Acme has filed for bankruptcy.": "cites no source",
+		"We recommend leaving now that the mill has closed.":   "cites no source",
+		"工場が閉鎖されたため、撤退を推奨します。":                                 "cites no source",
+		"政府はすべての企業に導入を推奨する。":                                   "cites no source",
+		"3か月後に報告してください。":                                       "cites no source for its figure",
 	} {
 		if _, said := check(t, text, false); !strings.Contains(said, want) || (want == "") != (said == "") {
 			t.Errorf("%s: got %q, want %q", text, said, want)

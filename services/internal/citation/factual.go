@@ -20,8 +20,8 @@ var (
 		`(?:a|an|the|our|your|us|it|them|this|these|that|each|every|any|now|today) ))|` +
 		`(?:ください|下さい|ましょう|なさい|せよ|すること)[。!]?$`)
 	advice = lazy.Regexp(`^(?:We|I) (?:recommend|propose|advise) |を(?:(?:推奨|提案|お勧め|おすすめ)(?:します|する|いたします)|勧め(?:ます|る))。?$`)
-	// claimed marks advice that states something too: its reason, or that it is somebody else's.
-	claimed = lazy.Regexp(`\b(?:because|since|as|given)\b|ので|ため、|から、|[\p{Han}\p{Katakana}ーA-Za-z][はが]`)
+	// claimed marks advice that states something too: its reason, an aside, or that it is somebody else's.
+	claimed = lazy.Regexp(`[;:—–]|\b(?:because|since|as|given|which|who|whose|where|after|now that|despite|although|though|due to|owing to)\b|ので|ため、|から、|[\p{Han}\p{Katakana}ーA-Za-z][はが]`)
 	leadIn  = lazy.Regexp(`(?i)^(?:\S+ )?[^\s\p{Hiragana}]{1,20}:$|(?:\b(?:follows|following|below|these)\b.*|(?:次|以下)の.{0,12}):$|(?:次|以下)の(?:とおり|通り)(?:です|である|だ)?。$`)
 
 	// caption is a word or two standing for a heading, and fileName an entry in a list of sources.

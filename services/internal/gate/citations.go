@@ -68,7 +68,7 @@ func (g citationsGate) Judge(ctx context.Context, work Work) (*eventsv1.Verdict,
 		coverage = 0
 		j.failAt(g.path, 0, "%s states nothing that could be traced; write its findings as sentences, outside headings and code blocks", g.path)
 	}
-	if len(report.Sources) == 1 && library.IsQuestion(report.Sources[0]) && report.Traced == report.Claims {
+	if len(report.Sources) == 1 && library.IsQuestion(report.Sources[0]) && coverage >= g.minCoverage {
 		j.failAt(g.path, 0, "%s cites nothing but the question; answer it from the sources", g.path)
 	}
 	j.score = &coverage

@@ -48,10 +48,13 @@ func TestTheQuestionMayBeQuotedButAnswersNothing(t *testing.T) {
 	given := options{"path": "b.md", "sources": "in", "question": "Should our 300 staff move?"}
 	both := files{"b.md": "Sales rose 12%.[^1] We have 300 staff.[^q]\n" + notes}
 	try(t, afterSources("citations"), map[string]attempt{
-		"beside a source": {both, given, passes},
-		"alone":           {files{"b.md": asked}, given, "cites nothing but the question"},
-		"misquoted":       {both, options{"path": "b.md", "sources": "in", "question": "Should our 30 staff move?"}, "not in question"},
-		"not given":       {both, options{"path": "b.md", "sources": "in"}, "not among the sources"},
+		"beside a source":           {both, given, passes},
+		"alone":                     {files{"b.md": asked}, given, "cites nothing but the question"},
+		"alone, where half will do": {files{"b.md": "Sales fell. " + asked}, options{"path": "b.md", "sources": "in", "question": given["question"], "min_coverage": 0.5}, "nothing but the question"},
+		"only asked":                {both, options{"path": "b.md", "sources": "in", "question": "Is it true that our 300 staff moved?"}, "not in question"},
+		"only asked in Japanese":    {both, options{"path": "b.md", "sources": "in", "question": "our 300 staff が移ったかどうか"}, "not in question"},
+		"misquoted":                 {both, options{"path": "b.md", "sources": "in", "question": "Should our 30 staff move?"}, "not in question"},
+		"not given":                 {both, options{"path": "b.md", "sources": "in"}, "not among the sources"},
 	})
 	try(t, afterSources("risk_matrix"), map[string]attempt{
 		"in a scenario":           {files{"b.md": head + "| R1 | 300 staff leave[^1][^q] | 2 | 2 | Pay |\n" + scenario + notes}, given, passes},

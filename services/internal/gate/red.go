@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/agentloop-dev/agentloop/pkg/api/eventsv1"
+	"github.com/agentloop-dev/agentloop/services/internal/lazy"
 	"github.com/agentloop-dev/agentloop/services/internal/runner"
 	"github.com/agentloop-dev/agentloop/services/internal/testreport"
 )
@@ -64,7 +65,11 @@ func (g redGate) judge(ctx context.Context, j *judgement, work Work) error {
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(edits, isTest) && cannotRun(before, after) {
+	printed, err := logExcerpt(ctx, before.outcome.Log)
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(edits, isTest) && cannotRun(before, after) && !noTestsYet().MatchString(printed) {
 		return fmt.Errorf("%w: %s exits with status %d and reports no test, with this work and without it. `agentloop logs` shows what it printed. "+
 			"Install what it lacks, or open the sandbox to it, and resume; or cancel, and run with another test command", ErrNoOpinion, g.name(), after.outcome.ExitCode)
 	}
@@ -88,6 +93,9 @@ func (g redGate) judge(ctx context.Context, j *judgement, work Work) error {
 	}
 	return g.requireTargets(ctx, j, work, before, after)
 }
+
+// noTestsYet is how mocha, Jest and Vitest fail on a project without tests. A first test that cannot load fails with the same status.
+var noTestsYet = lazy.Regexp(`(?i)\bno test(?:s| files) found`)
 
 // cannotRun reports whether the command breaks down before it reaches any test, which no retry would mend.
 func cannotRun(before, after *suiteRun) bool {

@@ -36,7 +36,8 @@ func NewCanary(host, content, beside, mark string) Canary {
 		return appended(2, rustCanary, mark)
 	case javaScript.MatchString(host):
 		// Where `npm test` lints first, a canary in another style would keep every test from running.
-		return appended(1, "\n/* eslint-disable */\n;%s\n", scriptCanary(host, content, mark))
+		// So would a directive that disables nothing, hence the rule that is then broken.
+		return appended(1, "\n/* eslint-disable */\n/* eslint no-void: 2 */\n;void 0;%s\n", scriptCanary(host, content, mark))
 	default:
 		return Canary{}
 	}

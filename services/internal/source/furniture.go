@@ -18,8 +18,8 @@ const (
 var (
 	lineNumber = lazy.Regexp(`^ *(\d{1,3})(?:\s|$)`)
 	anyNumber  = lazy.Regexp(`\d+`)
-	// noteMark has in its group the power of ten that only looks like one.
-	noteMark = lazy.Regexp(`(\b10[⁰¹²³⁴-⁹]+)|[⁰¹²³⁴-⁹]+`)
+	// noteMark has in its group the powers that only look like one: of ten, of a digit, and of a unit of length.
+	noteMark = lazy.Regexp(`(\b(?:10|\d)[⁰¹²³⁴-⁹]+|(?:\b|\d)(?:[kcm]?m|ft|in|yd|mi)[²³])|[⁰¹²³⁴-⁹]+`)
 )
 
 // Flowing returns the document without what interrupts its sentences: headers,

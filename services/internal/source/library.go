@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/agentloop-dev/agentloop/services/internal/lazy"
 )
 
 // File is content that is read only if it is cited.
@@ -65,7 +67,10 @@ func clutter(name string) bool {
 const question = "question"
 
 // AddQuestion lets what the user asked be quoted like a source, for the facts that only the user knows.
-func (l *Library) AddQuestion(text string) { l.add(question, text) }
+func (l *Library) AddQuestion(text string) { l.add(question, doubted().ReplaceAllString(text, "?")) }
+
+// doubted is a clause that asks whether something is so, and is therefore no evidence that it is.
+var doubted = lazy.Regexp(`(?i)\b(?:is it (?:really )?(?:true|the case)|whether|if)\b(?:[^,.?\n]|[,.]\d)*|[^。、？?\n]*(?:かどうか|か否か|は本当|は事実)`)
 
 // IsQuestion reports whether a name is that of AddQuestion's text.
 func (l *Library) IsQuestion(name string) bool { return name == question && l.added[name] != "" }

@@ -39,8 +39,14 @@ func Resource(service string) *resource.Resource {
 	return resource.NewSchemaless(append(append(attributes, given.Attributes()...), semconv.ServiceName(name))...)
 }
 
-// Version is what the Go toolchain stamped on the build.
+// release is set by the linker in archives and images, whose builds may not see git.
+var release string
+
+// Version is the release's, or else what the Go toolchain stamped on the build.
 func Version() string {
+	if release != "" {
+		return release
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
 		return info.Main.Version
 	}

@@ -96,6 +96,9 @@ func (b *Batch) gather(g Gather, all results) error {
 			lacking++
 		}
 	}
+	if lacking > 0 && len(columns) == 0 {
+		return fmt.Errorf("--gather %s=%s: no completed row has a CSV at %[1]s; name one of the outputs in %[3]s, and run again", g.Output, g.File, b.Out)
+	}
 	if lacking > 0 {
 		b.Display.Warn(fmt.Sprintf("%s leaves out %s whose %s is missing, or is no CSV with a name for each column; see the outputs in %s",
 			g.File, progress.Count(lacking, "completed row"), g.Output, b.Out))
