@@ -128,16 +128,16 @@ func (r *reader) prepareFor(name, page string) {
 		r.server = newSite(r.project).serve("--no-auth").address
 	case "memory.md":
 		r.server = newSite(r.project).serve("--no-auth").address
-	case "on-call.md", "spend.md":
+	case "on-call.md", "spend.md", "upgrades.md":
+		r.env = append(r.env, "HOME="+r.TempDir())
 		r.server = serveAll(r.project, "--no-auth").address
+		r.run(0, "run", "reply.yaml", "--id", "ID")
 	case "cluster.md":
 		r.before = func(line string) {
 			if r.restock(line); strings.HasPrefix(line, "agentloop worker ") {
 				r.write("worker.token", "any")
 			}
 		}
-	case "kubernetes.md":
-		r.write("config.yaml", "namespaces: {team-a: {}}")
 	case "tracing.md":
 		r.swaps = []string{"http://localhost:4318", newReceiver(r).url}
 	case "review.md":
@@ -193,7 +193,8 @@ func shopkeeper(t *testing.T) *reader {
 		"reply.yaml": `agents: {default: {template: {reply.txt: "Thank you for writing."}}}
 stages: [{id: reply, role: Clerk, outputs: [reply.txt], harvest: {hook: reply.txt}, gates: [file: {path: reply.txt}]}]`,
 		"tickets.csv": "email\na@example.com\nb@example.com\n", "crm.csv": "email,replied\na@example.com,yes\nb@example.com,no\n",
-		"LESSONS.md": aLesson, "tasks/lessons.md": aLesson, "docs/solutions/money.md": aLesson, ".learnings/LEARNINGS.md": aLesson,
+		"config.yaml": "namespaces: {team-a: {}}",
+		"LESSONS.md":  aLesson, "tasks/lessons.md": aLesson, "docs/solutions/money.md": aLesson, ".learnings/LEARNINGS.md": aLesson,
 		"draft.md": "# Case: Receipts showed the wrong day\n- **Type:** negative\n\n## Lessons and Heuristics\n- Do: print the shop's local date.\n",
 
 		".loop-memory/positive-cases/CASE-004-shortcut.md": "# Case: A shortcut for small orders\n\n## Lessons and Heuristics\n- Do: skip the queue.\n",
