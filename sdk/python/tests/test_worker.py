@@ -108,6 +108,31 @@ def test_a_task_that_comes_late_is_handed_back_if_another_has_its_place(dispatch
     assert reports[0].fault.cause == _member.NO_ROOM
 
 
+def test_a_task_that_cannot_be_handed_back_does_not_hold_up_a_drain(dispatcher, monkeypatch):
+    asked, stopping = threading.Event(), threading.Event()
+
+    def lease_late(method, number):
+        if method == "Lease":
+            asked.set()
+            stopping.wait(LONG)
+        return method == "Report"
+
+    async def main():
+        worker = asyncio.create_task(agentloop.serve_async(lambda task: Result(), "sdk", drain=10 * LONG))
+        await asyncio.to_thread(asked.wait, LONG)
+        worker.cancel()
+        await asyncio.sleep(0.2)
+        stopping.set()
+        stopped, _ = await asyncio.wait([worker], timeout=LONG / 2)
+        return stopped
+
+    monkeypatch.setattr(_member, "_HAND_BACK_WAIT", LONG)
+    dispatcher.frozen = lease_late
+    dispatcher.tasks.put(dispatcher.task("late", lease=0.5))
+    assert asyncio.run(main())
+    assert dispatcher.calls["Report"] > 0
+
+
 def test_a_lease_that_runs_out_stops_the_function_and_reports_nothing(dispatcher):
     stopped = queue.Queue()
     dispatcher.frozen = lambda method, number: method == "Renew"

@@ -31,11 +31,16 @@ class Lease:
             report = handle(running, self._task)
             # What a stopped function left behind says nothing of its work.
             if running.ended.is_set():
-                self.hand_back(held, SHUT_DOWN, _usage_in(report))
+                self._hand_back(held, SHUT_DOWN, _usage_in(report))
             else:
                 self._report(held, report)
 
-    def hand_back(self, scope: Scope, why: str, usage: Usage | None = None) -> None:
+    def decline(self, reporting: Scope, why: str) -> None:
+        """Hands back a task that was never begun. Nothing renews its lease, so it tries no longer than that."""
+        with reporting.child(self._length) as held:
+            self._hand_back(held, why)
+
+    def _hand_back(self, scope: Scope, why: str, usage: Usage | None = None) -> None:
         self._report(scope, ReportRequest(fault=Fault(kind=FAULT_KIND_HANDED_BACK, cause=why, usage=usage)))
 
     def _keep(self, held: Scope) -> None:

@@ -154,7 +154,7 @@ class Member:
         if self._self.draining or len(self._holding) >= self._self.concurrency:
             self._handing_back += 1
             why = SHUT_DOWN if self._self.draining else NO_ROOM
-            self._beside(partial(lease.hand_back, self._reporting, why), self._handed_back)
+            self._beside(partial(lease.decline, self._reporting, why), self._handed_back)
         else:
             self._holding.append(task.id)
             work = partial(lease.do, self._working, self._reporting, self._handle)
