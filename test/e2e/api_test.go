@@ -3,7 +3,6 @@ package e2e
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 )
@@ -20,8 +19,8 @@ func TestTheManualsCurlAndGrpcurlExamplesDriveALoop(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, block := range regexp.MustCompile("(?ms)^```sh\n(.*?)^```").FindAllStringSubmatch(string(page), -1) {
-			for line := range strings.Lines(block[1]) {
+		for _, block := range codeBlocks(string(page), "sh") {
+			for line := range strings.Lines(block) {
 				if printed, isComment := strings.CutPrefix(line, "# "); isComment {
 					want.WriteString(printed)
 				} else {

@@ -65,13 +65,10 @@ func (g redGate) judge(ctx context.Context, j *judgement, work Work) error {
 	if err != nil {
 		return err
 	}
-	printed, err := logExcerpt(ctx, before.outcome.Log)
-	if err != nil {
-		return err
-	}
-	if slices.ContainsFunc(edits, isTest) && cannotRun(before, after) && !noTestsYet().MatchString(printed) {
-		return fmt.Errorf("%w: %s exits with status %d and reports no test, with this work and without it. `agentloop logs` shows what it printed. "+
-			"Install what it lacks, or open the sandbox to it, and resume; or cancel, and run with another test command", ErrNoOpinion, g.name(), after.outcome.ExitCode)
+	if slices.ContainsFunc(edits, isTest) && cannotRun(before, after) {
+		if err := g.blameSetUp(ctx, before); err != nil {
+			return err
+		}
 	}
 	if g.testsOnly {
 		refuseSourceEdits(j, edits, testFilesOf(before, after))
@@ -92,6 +89,16 @@ func (g redGate) judge(ctx context.Context, j *judgement, work Work) error {
 		return err
 	}
 	return g.requireTargets(ctx, j, work, before, after)
+}
+
+// blameSetUp returns the error that calls a person, unless the project only had no tests yet.
+func (g redGate) blameSetUp(ctx context.Context, before *suiteRun) error {
+	printed, err := logExcerpt(ctx, before.outcome.Log)
+	if err != nil || noTestsYet().MatchString(printed) {
+		return err
+	}
+	return fmt.Errorf("%w: %s exits with status %d and reports no test, with this work and without it. `agentloop logs` shows what it printed. "+
+		"Install what it lacks, or open the sandbox to it, and resume; or cancel, and run with another test command", ErrNoOpinion, g.name(), before.outcome.ExitCode)
 }
 
 // noTestsYet is how mocha, Jest and Vitest fail on a project without tests. A first test that cannot load fails with the same status.
